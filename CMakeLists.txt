@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.20)
+project(heed VERSION 0.1.0 DESCRIPTION "Neural machine translation for CPUs" LANGUAGES CXX)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(HEED_TESTS "Build the tests" OFF)
+option(HEED_BENCHMARKS "Build the kernel and layer benchmarks" OFF)
+option(HEED_WERROR "Treat compiler warnings as errors" OFF)
+set(HEED_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/compiler.cmake)
+include(cmake/layers.cmake)
+
+# A layer may include only from those before it.
+set(HEED_LAYERS base text metrics tensor backend/cpu autodiff nn models data search store translate report train
+                experiment server cli)
+foreach(layer IN LISTS HEED_LAYERS)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+if(HEED_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(HEED_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,31 @@
+#include "base/log.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
+
+#include <memory>
+
+namespace heed::log {
+namespace {
+
+spdlog::logger& logger() {
+  static spdlog::logger instance = [] {
+    spdlog::logger made("heed", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
+    made.set_pattern("%H:%M:%S %^%l%$: %v");
+    return made;
+  }();
+  return instance;
+}
+
+spdlog::level::level_enum to_spdlog(Level level) {
+  if (level == Level::info) return spdlog::level::info;
+  return level == Level::warning ? spdlog::level::warn : spdlog::level::err;
+}
+
+}  // namespace
+
+void write(Level level, std::string_view message) { logger().log(to_spdlog(level), "{}", message); }
+
+void set_level(Level level) { logger().set_level(to_spdlog(level)); }
+
+}  // namespace heed::log

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string_view>
+#include <utility>
+
+/// Logging to stderr. spdlog stays behind this header, which keeps builds quick.
+namespace heed::log {
+
+enum class Level { info, warning, error };
+
+void write(Level level, std::string_view message);
+/// Drops messages below `level`.
+void set_level(Level level);
+
+template <typename... Args>
+void info(fmt::format_string<Args...> message, Args&&... args) {
+  write(Level::info, fmt::format(message, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+void warn(fmt::format_string<Args...> message, Args&&... args) {
+  write(Level::warning, fmt::format(message, std::forward<Args>(args)...));
+}
+
+}  // namespace heed::log

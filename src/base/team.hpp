@@ -1,0 +1,50 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace heed {
+
+/// The cores that this process may use, under its affinity mask and its container's CPU quota.
+int available_cores();
+
+/// Lasting threads that run one job together. They sleep between jobs, so a busy machine slows them only in
+/// proportion, and each may open an OpenMP region of its own inside a kernel.
+class Team {
+ public:
+  explicit Team(int size);
+  ~Team();
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+
+  int size() const { return static_cast<int>(helpers_.size()) + 1; }
+
+  /// Calls job(member) once for each member, the caller being member 0, and waits. Rethrows a member's exception.
+  template <typename Job>
+  void run(const Job& job) {
+    run_erased(&job, [](const void* erased, int member) { (*static_cast<const Job*>(erased))(member); });
+  }
+
+ private:
+  using Call = void (*)(const void*, int);
+  void run_erased(const void* job, Call call);
+  void serve(int member);
+  void perform(int member);
+
+  std::mutex mutex_;
+  std::condition_variable started_;
+  std::condition_variable finished_;
+  const void* job_ = nullptr;
+  Call call_ = nullptr;
+  uint64_t round_ = 0;
+  int working_ = 0;
+  bool closing_ = false;
+  std::exception_ptr failure_;
+  std::vector<std::thread> helpers_;
+};
+
+}  // namespace heed

@@ -1,0 +1,1 @@
+heed_tests(base heed_base)
