@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "autodiff/parameter.hpp"
+#include "base/vocabulary_shape.hpp"
+#include "models/config.hpp"
+
+namespace heed {
+
+class Model;
+class FrozenWeights;
+
+/// A model with its own copy of the weights, packed for inference. Read-only, so any number of threads may share it.
+class FrozenModel {
+ public:
+  FrozenModel(const ModelConfig& config, const VocabularyShape& vocabulary, WeightSource& source, Precision precision,
+              int threads);
+  ~FrozenModel();
+
+  const ModelConfig& config() const;
+  const VocabularyShape& vocabulary() const;
+  const Model& model() const { return *model_; }
+  const FrozenWeights& weights() const { return *weights_; }
+
+ private:
+  std::unique_ptr<Model> model_;
+  std::unique_ptr<FrozenWeights> weights_;
+};
+
+}  // namespace heed

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+namespace heed {
+
+enum class CellType { gru, lstm };
+enum class NormPlace { pre, post };
+enum class PositionType { sinusoidal, learned, none };
+enum class WindowType { global, monotonic, predictive };
+/// Which state an RNN decoder attends with: this step's (Luong) or the last one's (Bahdanau).
+enum class QueryState { current, previous };
+
+struct SelfAttentionConfig {
+  std::string score = "scaled_dot";
+  /// Width of the score's tanh layer, over all heads. 0: the model's.
+  int dim = 0;
+  /// How many neighbours a token sees on each side. 0: all.
+  int radius = 0;
+};
+
+/// How a decoder reads the source.
+struct SourceAttentionConfig {
+  std::string score = "scaled_dot";
+  /// Width of the score's tanh layer, over all heads. 0: the model's.
+  int dim = 0;
+  WindowType window = WindowType::global;
+  int half_width = 10;
+  QueryState query = QueryState::current;
+};
+
+}  // namespace heed

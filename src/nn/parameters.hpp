@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "autodiff/parameter.hpp"
+
+namespace heed {
+
+/// Collects a model's parameters while its layers are built, naming each by its place.
+class ParameterScope {
+ public:
+  explicit ParameterScope(ParameterTable& table) : table_(&table) {}
+
+  ParameterScope operator/(const std::string& child) const;
+  Parameter add(const std::string& name, int rows, int cols, ParameterKind kind, Initial initial) const;
+  /// Unique to this place and the same in every run: keys its dropout masks.
+  uint64_t site() const;
+
+ private:
+  ParameterTable* table_;
+  std::string prefix_;
+};
+
+/// Draws each parameter from the seed and its name alone, so models that differ in one part start alike in the rest.
+void initialise(const ParameterTable& table, uint64_t seed, std::span<float> weights);
+
+}  // namespace heed
