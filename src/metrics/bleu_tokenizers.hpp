@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "metrics/metric.hpp"
+
+namespace heed {
+
+enum class BleuTokenizer { v13a, zh, character, intl, none };
+
+/// 13a, zh, char, intl or none.
+std::string_view to_string(BleuTokenizer tokenizer);
+/// Throws InputError, listing the names, for an unknown one.
+BleuTokenizer parse_bleu_tokenizer(std::string_view name);
+
+/// `zh` if the references are Chinese, else `13a`. The caller gives the notice.
+BleuTokenizer suitable_bleu_tokenizer(const References& references);
+
+/// The line with white space between its tokens.
+std::u32string separate_tokens(std::u32string_view line, BleuTokenizer tokenizer);
+
+}  // namespace heed

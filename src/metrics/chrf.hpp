@@ -1,0 +1,28 @@
+#pragma once
+
+#include "metrics/metric.hpp"
+
+namespace heed {
+
+struct ChrfOptions {
+  /// Longest word n-grams counted beside the character n-grams: 0 for chrF, 2 for chrF++.
+  int word_order = 0;
+  bool lowercase = false;
+};
+
+/// The F2 score of character 1-grams to 6-grams (Popović 2015 and 2017).
+class Chrf : public Metric {
+ public:
+  explicit Chrf(ChrfOptions options = {}) : options_(options) {}
+
+  std::string name() const override;
+  double score(const Statistics& total) const override;
+
+ private:
+  std::string settings() const override;
+  Statistics measure(std::string_view hypothesis, std::span<const std::string_view> references) const override;
+
+  ChrfOptions options_;
+};
+
+}  // namespace heed
