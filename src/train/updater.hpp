@@ -9,6 +9,7 @@
 #include "autodiff/parameter.hpp"
 #include "base/sequences.hpp"
 #include "base/vocabulary_shape.hpp"
+#include "store/checkpoints.hpp"
 #include "store/config.hpp"
 
 namespace heed {
@@ -20,11 +21,6 @@ struct UpdateResult {
   double gradient_norm;
   /// False if the loss or the gradient was not finite. The weights and the optimiser are then left as they were.
   bool applied;
-};
-
-struct StateBuffer {
-  std::string name;
-  std::span<float> values;
 };
 
 struct ProfileEntry {
