@@ -1,0 +1,96 @@
+#include "cli/options.hpp"
+
+#include <charconv>
+
+#include "base/error.hpp"
+
+namespace heed::cli {
+namespace {
+
+template <typename Number>
+Number parse_number(const std::string& given, Range<Number> range, const char* kind) {
+  Number value{};
+  const char* end = given.data() + given.size();
+  const auto [stop, error] = std::from_chars(given.data(), end, value);
+  const bool within = value >= range.least && value <= range.most;
+  if (error != std::errc() || stop != end || !within) {
+    refuse("\"{}\" is not {} from {} to {}", given, kind, range.least, range.most);
+  }
+  return value;
+}
+
+Path parse_path(const std::string& given) {
+  if (given.empty()) refuse("the path is empty");
+  return given;
+}
+
+Option& taking(Option::Values values, Option& option) {
+  option.values = values;
+  return option;
+}
+
+}  // namespace
+
+Option& Option::required() {
+  mandatory = true;
+  return *this;
+}
+
+Option& Option::needs(std::string other) {
+  needed.push_back(std::move(other));
+  return *this;
+}
+
+Option& Option::excludes(std::string other) {
+  excluded.push_back(std::move(other));
+  return *this;
+}
+
+Option& Options::flag(std::string names, bool& value, std::string help) {
+  return taking(Option::Values::none,
+                add(std::move(names), "", std::move(help), [&value](const std::string&) { value = true; }));
+}
+
+Option& Options::text(std::string names, std::string value_name, std::string& value, std::string help) {
+  return add(std::move(names), std::move(value_name), std::move(help),
+             [&value](const std::string& given) { value = given; });
+}
+
+Option& Options::texts(std::string names, std::string value_name, std::vector<std::string>& values, std::string help) {
+  return taking(Option::Values::one_each_time, add(std::move(names), std::move(value_name), std::move(help),
+                                                   [&values](const std::string& given) { values.push_back(given); }));
+}
+
+Option& Options::path(std::string names, std::string value_name, Path& value, std::string help) {
+  return add(std::move(names), std::move(value_name), std::move(help),
+             [&value](const std::string& given) { value = parse_path(given); });
+}
+
+Option& Options::paths(std::string names, std::string value_name, std::vector<Path>& values, std::string help) {
+  return taking(Option::Values::several,
+                add(std::move(names), std::move(value_name), std::move(help),
+                    [&values](const std::string& given) { values.push_back(parse_path(given)); }));
+}
+
+Option& Options::add(std::string names, std::string value_name, std::string help,
+                     std::function<void(const std::string&)> take) {
+  options_.push_back({.names = std::move(names),
+                      .value_name = std::move(value_name),
+                      .help = std::move(help),
+                      .take = std::move(take)});
+  return options_.back();
+}
+
+int64_t Options::parse_integer(const std::string& given, Range<int64_t> range) {
+  return parse_number(given, range, "a whole number");
+}
+
+double Options::parse_real(const std::string& given, Range<double> range) {
+  return parse_number(given, range, "a number");
+}
+
+void Options::refuse_choice(const std::string& given, const std::string& listed) {
+  refuse("\"{}\" is not one of {}", given, listed);
+}
+
+}  // namespace heed::cli
