@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/sequences.hpp"
+#include "data/corpus.hpp"
+
+namespace heed {
+
+struct BatchOptions {
+  /// Target tokens, end-of-sentence included. A batch passes it by at most its corpus's longest sentence.
+  int batch_tokens = 2048;
+  uint64_t seed = 1;
+  /// A batch joins about this many runs, each of sentences of one length. Fewer shorten an RNN's time loop; more make
+  /// an update a fairer sample of the corpus.
+  int runs = 4;
+  /// TokenizerConfig::sampling.
+  float sampling = 0;
+};
+
+/// Every epoch's batches. Each depends only on the corpus, the options and its number, so there is no state to save.
+class BatchStream {
+ public:
+  /// `corpus` must outlive the stream.
+  BatchStream(const Corpus& corpus, const BatchOptions& options);
+
+  /// The same in every epoch.
+  int64_t batches_per_epoch() const { return batches_per_epoch_; }
+
+  /// Replaces `batch` by batch `number`, counted from 0 through all epochs: step - 1. Longest target first.
+  /// Any order works; entering another epoch costs one shuffle.
+  void fill(int64_t number, Batch& batch);
+
+ private:
+  struct Item {
+    uint32_t pair;
+    int length;
+  };
+  struct Pair {
+    std::vector<int> source;
+    std::vector<int> target;
+  };
+
+  std::vector<Item> draw_items(uint64_t key) const;
+  void plan(int64_t epoch);
+  void resample(Pair& pair, uint64_t key, int& spare_tokens) const;
+
+  const Corpus* corpus_;
+  BatchOptions options_;
+  int64_t batches_per_epoch_ = 0;
+  int64_t epoch_ = -1;
+  std::vector<Item> items_;
+  std::vector<size_t> cuts_;
+  std::vector<Pair> pairs_;
+  std::vector<size_t> order_;
+};
+
+}  // namespace heed

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "data/survey.hpp"
+#include "text/tokenizers.hpp"
+
+namespace heed {
+
+/// Of one side's kept sentences, in pieces with end-of-sentence.
+struct Lengths {
+  int64_t total = 0;
+  int64_t unknown = 0;
+  int median = 0;
+  int percentile_99 = 0;
+  int longest = 0;
+};
+
+struct CorpusFacts {
+  int64_t kept = 0;
+  int64_t too_long = 0;
+  int64_t bad_ratio = 0;
+  Lengths source;
+  Lengths target;
+};
+
+/// The training pairs as ids, filtered, in a mapped file of the cache.
+class Corpus {
+ public:
+  /// One of DataConfig::train: the pairs from `begin` up to `end`.
+  struct Part {
+    int64_t begin;
+    int64_t end;
+    double weight;
+  };
+
+  /// Throws InputError if the filters leave no pair.
+  Corpus(const Survey& survey, Tokenizers tokenizers, int threads);
+
+  int64_t size() const { return facts_.kept; }
+  const CorpusFacts& facts() const { return facts_; }
+  const std::vector<Part>& parts() const { return parts_; }
+  const Tokenizers& tokenizers() const { return tokenizers_; }
+  /// The most pieces that the filter lets a sentence have, end-of-sentence not counted.
+  int max_length() const { return max_length_; }
+
+  int target_length(int64_t pair) const;
+  /// Replaces the contents of `source` and `target`. Both end in end-of-sentence.
+  void read(int64_t pair, std::vector<int>& source, std::vector<int>& target) const;
+
+ private:
+  Tokenizers tokenizers_;
+  int max_length_;
+  std::shared_ptr<const Blob> blob_;
+  std::string_view ids_;
+  std::string_view index_;
+  CorpusFacts facts_;
+  std::vector<Part> parts_;
+};
+
+/// Logs what was kept and dropped, lengths and duplicates, and warns of overlap and of a tiny corpus.
+void log_summary(const Survey& survey, const Corpus& corpus);
+
+}  // namespace heed

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "text/tokenizer_config.hpp"
+#include "text/tokenizers.hpp"
+
+namespace heed {
+
+/// Cleaned sentences of each side.
+struct TextSample {
+  std::vector<std::string> source;
+  std::vector<std::string> target;
+};
+
+/// SentencePiece learns from no longer sentence than this, in bytes.
+constexpr size_t longest_sample_sentence = 4192;
+
+/// Loads the models that `config` names, and trains the others. The same sample always gives the same bytes.
+Tokenizers make_tokenizers(const TokenizerConfig& config, const TextSample& sample);
+
+}  // namespace heed
