@@ -14,7 +14,7 @@ std::string_view to_string(BleuTokenizer tokenizer);
 /// Throws InputError, listing the names, for an unknown one.
 BleuTokenizer parse_bleu_tokenizer(std::string_view name);
 
-/// `zh` if the references are Chinese, else `13a`. The caller gives the notice.
+/// `zh` if the references are Chinese, `char` if Japanese, else `13a`. The caller gives the notice.
 BleuTokenizer suitable_bleu_tokenizer(const References& references);
 
 /// The line with white space between its tokens.

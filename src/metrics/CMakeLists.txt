@@ -1,0 +1,3 @@
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+
+heed_layer(metrics USES base LIBRARIES ${UTF8PROC_LIBRARY})

@@ -1,0 +1,3 @@
+find_package(nlohmann_json REQUIRED)
+
+heed_tests(metrics heed_metrics nlohmann_json::nlohmann_json)
