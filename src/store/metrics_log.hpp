@@ -23,8 +23,8 @@ class MetricsLog {
 
  private:
   Path path_;
+  uint64_t size_;
   int descriptor_;
-  uint64_t size_ = 0;
 };
 
 }  // namespace heed

@@ -5,11 +5,10 @@
 
 #include "store/config_file.hpp"
 #include "store/weights.hpp"
+#include "text/tokenizers.hpp"
 
 // docs/model-format.md describes the folder.
 namespace heed {
-
-class Tokenizer;
 
 inline constexpr std::string_view config_file_name = "config.json";
 inline constexpr std::string_view weights_file_name = "model.safetensors";
@@ -19,10 +18,13 @@ inline constexpr std::string_view metrics_file_name = "metrics.jsonl";
 /// All comes from the folder's config.json, but the `data` and `decoding` keys that a config or an override gives.
 Config read_model_config(const Path& model, const Overrides& overrides = {});
 
+/// For a run that may have no weights yet.
+Tokenizers read_tokenizers(const Path& folder);
+
 /// All that is needed to translate with a model, or to fine-tune it.
 struct SavedModel {
   Config config;
-  std::shared_ptr<const Tokenizer> tokenizer;
+  Tokenizers tokenizers;
   /// Known to belong to the tokenizer, and to have the shapes that the config asks for.
   std::unique_ptr<WeightsFile> weights;
 };
@@ -44,10 +46,10 @@ class ModelFolderWriter {
   bool holds_run() const;
 
   /// Deletes the files of any earlier run, and no others; then writes the config and the tokenizer.
-  void start(const Config& config, const Tokenizer& tokenizer) const;
+  void start(const Config& config, const Tokenizers& tokenizers) const;
   /// Rewrites config.json alone, as after a resume with a larger budget.
   void save_config(const Config& config) const;
-  void save_weights(const ParameterTable& table, WeightSource& source, const Tokenizer& tokenizer) const;
+  void save_weights(const ParameterTable& table, WeightSource& source, const Tokenizers& tokenizers) const;
 
  private:
   Path folder_;

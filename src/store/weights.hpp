@@ -20,7 +20,8 @@ class WeightsFile final : public WeightSource {
   explicit WeightsFile(const Path& file);
   ~WeightsFile() override;
 
-  uint64_t tokenizer_fingerprint() const;
+  /// Refuses weights that were trained with another tokenizer.
+  void check_tokenizer(uint64_t fingerprint) const;
   /// Refuses a file that lacks a parameter of `table`, has it in another shape, or has others.
   void check_against(const ParameterTable& table) const;
 

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/config_file.hpp"
+#include "store/json.hpp"
+#include "store/schema.hpp"
+
+namespace heed {
+
+/// A config's JSON with the overrides applied. It knows where each value came from.
+class ConfigDocument {
+ public:
+  ConfigDocument(std::string_view text, const Path& file, const Overrides& overrides);
+
+  const Json& root() const { return root_; }
+  /// Whether it is a model folder's config.json, in which every key is written out.
+  bool is_stored() const { return is_stored_; }
+  /// Null if the key is absent, or is null.
+  const Json* find(std::string_view key) const;
+
+  bool is_overridden(std::string_view key) const;
+  /// The file or "--set", to start a message about `key`.
+  std::string origin(std::string_view key) const;
+  /// The path that `key` gave, made absolute.
+  Path resolve(std::string_view key, const std::string& path) const;
+
+ private:
+  void take_format_version();
+  void apply(const std::string& assignment);
+
+  Path file_;
+  Json root_;
+  bool is_stored_ = false;
+  std::vector<std::string> overridden_;
+};
+
+}  // namespace heed
