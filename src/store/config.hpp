@@ -69,6 +69,8 @@ struct TrainingConfig {
 struct Config {
   Path output;
   uint64_t seed = 1;
+  /// Written by training: the 99th percentile of its source sentences' pieces. 0: unknown.
+  int trained_length = 0;
   DataConfig data;
   TokenizerConfig tokenizer;
   ModelConfig model;

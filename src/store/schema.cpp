@@ -225,6 +225,9 @@ std::vector<Key> keys_of(Config& config) {
   const Section key{&keys, ""};
   key("output", &config.output, "Required. The model folder to write.");
   key("seed", &config.seed, any_seed, "Decides the starting weights, the order of the data and dropout.");
+  key("trained_length", &config.trained_length, count_from(0),
+      "Written by training: the 99th percentile of its source sentences' pieces. `translate` warns of far longer "
+      "lines.");
   data_keys(key / "data", config.data);
   tokenizer_keys(key / "tokenizer", config.tokenizer);
   model_keys(key / "model", config.model);
