@@ -6,6 +6,11 @@ target_include_directories(heed_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heed_test_support PUBLIC heed_base GTest::gtest GTest::gmock GTest::gtest_main)
 target_compile_definitions(heed_test_support PUBLIC HEED_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# scripts/test.sh points this at the environment that it makes.
+find_program(HEED_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin REQUIRED)
+
+add_custom_target(unit_tests)
+
 # heed_tests(NAME library...) makes the program NAME_tests of the current folder. Its files are compiled as one unit,
 # because parsing GoogleTest again for each would triple the build; names must not clash within a folder.
 function(heed_tests name)
@@ -14,6 +19,7 @@ function(heed_tests name)
   target_link_libraries(${name}_tests PRIVATE heed_test_support ${ARGN})
   target_compile_options(${name}_tests PRIVATE -O0)
   set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  add_dependencies(unit_tests ${name}_tests)
   add_test(NAME ${name} COMMAND ${name}_tests)
   set_tests_properties(${name} PROPERTIES LABELS unit)
 endfunction()

@@ -1,5 +1,2 @@
-# scripts/test.sh points this at the environment that it makes.
-find_program(HEED_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin REQUIRED)
-
 add_test(NAME cli COMMAND ${HEED_PYTHON} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(cli PROPERTIES LABELS cli ENVIRONMENT HEED_BIN=$<TARGET_FILE:heed>)

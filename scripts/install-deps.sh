@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+usage="Usage: scripts/install-deps.sh [GROUP...]
+
+Installs the missing Debian or Ubuntu packages, as root or through sudo. The groups:
+  build      what heed needs (the default)
+  download   what scripts/get-data.sh needs
+  test       GoogleTest and Python
+  lint       clang-format, clang-tidy and ShellCheck
+  benchmark  Google Benchmark, and oneDNN to compare with"
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+packages=()
+for group in "${@:-build}"; do
+  case $group in
+    build)
+      packages+=(cmake g++ make ninja-build pkg-config)
+      packages+=(libcli11-dev libeigen3-dev libfmt-dev libhwy-dev libsentencepiece-dev libspdlog-dev)
+      packages+=(libutf8proc-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+      ;;
+    download) packages+=(ca-certificates curl) ;;
+    test) packages+=(curl libgmock-dev libgtest-dev python3 python3-venv) ;;
+    lint) packages+=(clang-format clang-tidy git shellcheck) ;;
+    benchmark) packages+=(libbenchmark-dev libdnnl-dev python3 python3-dev python3-venv time) ;;
+    -h | --help) echo "$usage" && exit ;;
+    *) refuse "there is no group '$group'"$'\n'"$usage" ;;
+  esac
+done
+
+if ! command -v dpkg-query >/dev/null; then
+  echo "This is not Debian or Ubuntu. Make sure that you have your system's versions of: ${packages[*]}" >&2
+  exit
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+  status=$(dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null || true)
+  grep -qx installed <<<"$status" || missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+if [[ $(id -u) != 0 ]]; then
+  command -v sudo >/dev/null || refuse "there is no sudo; as root, run: apt-get install ${missing[*]}"
+  as_root=(sudo "${as_root[@]}")
+fi
+step "Installing ${missing[*]}"
+# One broken third-party source fails the update, and need not stop the installation.
+"${as_root[@]}" apt-get update -qq || echo "apt-get update failed; trying with the package lists as they are" >&2
+"${as_root[@]}" apt-get install -y --no-install-recommends -o DPkg::Lock::Timeout=120 "${missing[@]}"
