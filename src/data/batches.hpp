@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/random.hpp"
 #include "base/sequences.hpp"
 #include "data/corpus.hpp"
 
@@ -42,7 +43,7 @@ class BatchStream {
     std::vector<int> target;
   };
 
-  std::vector<Item> draw_items(uint64_t key) const;
+  std::vector<Item> draw_items(Random& random) const;
   void plan(int64_t epoch);
   void resample(Pair& pair, uint64_t key, int& spare_tokens) const;
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "data/config.hpp"
@@ -11,6 +12,7 @@
 namespace heed {
 
 class Blob;
+class BlobWriter;
 
 /// What one pass over the training text finds.
 struct SurveyFacts {
@@ -20,13 +22,13 @@ struct SurveyFacts {
   int64_t duplicates = 0;
   /// Left out of the tokenizer's sample for their length.
   int64_t unsampled = 0;
-  /// Pairs that an epoch sees, before the length filters, and the bytes of their target side. Both follow the weights.
+  /// Pairs that an epoch sees, before the length filters, and the bytes of their target side. Both follow the weights,
+  /// and the bytes are an estimate where pairs are held out.
   int64_t pairs = 0;
   int64_t target_bytes = 0;
   /// Validation and test pairs with a sentence that is also trained on.
   int64_t valid_overlap = 0;
   int64_t test_overlap = 0;
-  uint64_t text_hash = 0;
 };
 
 /// The first step of preparing data, which needs no tokenizer: reads and checks every corpus, holds out a validation
@@ -56,20 +58,31 @@ class Survey {
   Tokenizers tokenizers(const TokenizerConfig& config) const;
 
   /// Reads the pairs of config().train[part] again, cleaned, without the empty and the held-out ones.
+  /// Throws InputError if they have changed since the survey.
   void read_training_pairs(size_t part, const PairSink& sink) const;
 
  private:
+  struct Part {
+    /// Pairs are numbered through all parts, leaving out the empty ones.
+    int64_t begin = 0;
+    uint64_t hash = 0;
+  };
+
+  std::optional<uint64_t> cache_key() const;
+  void scan(BlobWriter& writer);
+  void load();
+
   DataConfig config_;
-  SurveyFacts facts_;
   std::vector<TextPair> valid_;
   std::vector<TextPair> test_;
-  TextSample sample_;
-  /// Pairs are numbered through all parts, leaving out the empty ones.
-  std::vector<int64_t> part_ends_;
-  std::vector<uint64_t> part_hashes_;
-  std::vector<int64_t> held_out_;
-  /// For each part that can be read only once, such as a FIFO, a copy of its text.
+  /// For each part that can be read only once, such as a FIFO, a copy of its pairs.
   std::vector<std::shared_ptr<const Blob>> copies_;
+  /// What scan() wrote, and load() reads the rest from.
+  std::shared_ptr<const Blob> findings_;
+  SurveyFacts facts_;
+  std::vector<Part> parts_;
+  std::vector<int64_t> held_out_;
+  std::string_view sample_;
 };
 
 }  // namespace heed

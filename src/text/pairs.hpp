@@ -21,7 +21,8 @@ struct TextPair {
 using PairSink = std::function<void(TextPair&)>;
 
 /// Streams a corpus of any format through `sink`, reading each file once. Faults throw InputError.
-void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink);
+/// With `notices`, logs which columns it chose and what it left out.
+void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices = true);
 
 /// The corpora one after another, as a validation or test set: weights play no part. Refuses a corpus with no pair.
 std::vector<TextPair> read_pairs(const std::vector<CorpusConfig>& corpora, const Languages& languages);

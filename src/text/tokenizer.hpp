@@ -59,9 +59,10 @@ class Tokenizer {
   /// Characters and words have only one way.
   std::vector<int> resample(std::span<const int> ids, float strength, uint64_t key) const;
 
+  /// Whether a sentence's ids are those of its words, end to end.
+  bool encodes_by_word() const;
   const Segmenter& segmenter() const { return *segmenter_; }
   const Vocabulary& vocabulary() const { return *vocabulary_; }
-  bool unspaced_cjk() const { return unspaced_cjk_; }
 
  private:
   std::shared_ptr<const Segmenter> segmenter_;

@@ -20,4 +20,7 @@ constexpr size_t longest_sample_sentence = 4192;
 /// Loads the models that `config` names, and trains the others. The same sample always gives the same bytes.
 Tokenizers make_tokenizers(const TokenizerConfig& config, const TextSample& sample);
 
+/// Gives a notice for each side that has fewer pieces than `config` asked for.
+void log_shrinking(const TokenizerConfig& config, const Tokenizers& tokenizers);
+
 }  // namespace heed

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/vocabulary_shape.hpp"
@@ -40,20 +41,19 @@ class Tokenizers {
   static Tokenizers from_files(const NamedBytes& files);
   NamedBytes files() const;
 
-  const Tokenizer& source() const { return source_; }
-  const Tokenizer& target() const { return target_; }
+  const Tokenizer& source() const { return sides_.first; }
+  const Tokenizer& target() const { return sides_.second; }
   const TokenizerParts& parts() const { return *parts_; }
 
   VocabularyShape shape() const;
   /// Whether an id means the same on both sides, as tying all embeddings needs.
-  bool share_vocabulary() const { return &source_.vocabulary() == &target_.vocabulary(); }
+  bool share_vocabulary() const { return &source().vocabulary() == &target().vocabulary(); }
   /// Stable, so it may be stored.
   uint64_t fingerprint() const;
 
  private:
   std::shared_ptr<const TokenizerParts> parts_;
-  Tokenizer source_;
-  Tokenizer target_;
+  std::pair<Tokenizer, Tokenizer> sides_;
 };
 
 }  // namespace heed

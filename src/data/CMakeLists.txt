@@ -1,0 +1,1 @@
+heed_layer(data USES base text)

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "text/pairs.hpp"
+#include "text/tokenizer_training.hpp"
+
+namespace heed {
+
+/// What is remembered of cleaned training pairs as they stream past: the hashes of all, and the text of a bounded
+/// sample. The sample is the distinct pairs with the lowest hashes, so it does not depend on their order.
+class PairIndex {
+ public:
+  struct Split {
+    /// Numbers of pairs, rising. None shares a sentence with a pair that is left.
+    std::vector<int64_t> held_out;
+    /// Distinct pairs among them.
+    std::vector<TextPair> valid;
+  };
+
+  explicit PairIndex(size_t sample_bytes = size_t{24} << 20U) : sample_budget_(sample_bytes) {}
+
+  /// Gives the pair's hash. May move from it.
+  uint64_t add(TextPair& pair);
+  int64_t size() const { return static_cast<int64_t>(hashes_.size()); }
+  /// Pairs that were too long for the sample.
+  int64_t unsampled() const { return unsampled_; }
+
+  /// Call once all are added. Marks, and counts, the repeats of an earlier pair.
+  int64_t find_duplicates();
+  /// Call after find_duplicates(). Sets aside a twentieth of the distinct pairs, and at most about `most`; or none,
+  /// if there are too few. Those no longer count for overlap() or sample().
+  Split hold_out(int64_t most);
+
+  /// How many of `pairs` have a sentence that is trained on.
+  int64_t overlap(const std::vector<TextPair>& pairs) const;
+  TextSample sample() const;
+
+ private:
+  struct Hashes {
+    uint64_t source;
+    uint64_t target;
+  };
+  struct Sampled {
+    uint32_t number;
+    TextPair pair;
+  };
+
+  template <typename Key, typename Visit>
+  void for_equal_neighbours(const Key& key, const Visit& visit) const;
+  std::vector<uint32_t> groups() const;
+
+  std::deque<Hashes> hashes_;
+  std::vector<bool> duplicate_;
+  std::vector<bool> held_out_;
+  std::map<uint64_t, Sampled> sample_;
+  size_t sample_budget_;
+  size_t sample_bytes_ = 0;
+  uint64_t sample_ceiling_ = UINT64_MAX;
+  int64_t unsampled_ = 0;
+};
+
+}  // namespace heed

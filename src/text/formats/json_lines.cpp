@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "text/clean.hpp"
+#include "text/formats/columns.hpp"
+#include "text/formats/formats.hpp"
+#include "text/lines.hpp"
+#include "text/unicode.hpp"
+
+namespace heed {
+namespace {
+
+/// Collects a line's values under dotted names, such as "translation.en". An array's items are named from 1.
+class Fields : public nlohmann::json::json_sax_t {
+ public:
+  Row names;
+  Row values;
+  /// Which of them are strings.
+  std::vector<size_t> texts;
+  std::string fault;
+
+  bool null() override { return add(""); }
+  bool boolean(bool value) override { return add(value ? "true" : "false"); }
+  bool number_integer(number_integer_t value) override { return add(std::to_string(value)); }
+  bool number_unsigned(number_unsigned_t value) override { return add(std::to_string(value)); }
+  bool number_float(number_float_t /*value*/, const string_t& spelling) override { return add(spelling); }
+  bool binary(binary_t& /*value*/) override { return add(""); }
+  bool string(string_t& value) override {
+    texts.push_back(values.size());
+    return add(std::move(value));
+  }
+  bool key(string_t& name) override {
+    constexpr size_t longest_name = 200;
+    name.resize(valid_utf8_prefix(std::string_view(name).substr(0, longest_name)));
+    levels_.back().name = std::move(name);
+    return true;
+  }
+  bool start_object(size_t /*size*/) override { return open(false); }
+  bool start_array(size_t /*size*/) override { return open(true); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+  bool parse_error(size_t position, const std::string& /*token*/, const nlohmann::json::exception& /*error*/) override {
+    fault = fmt::format("not valid JSON at byte {}; JSON Lines has one whole object on each line", position);
+    return false;
+  }
+
+ private:
+  struct Level {
+    bool array;
+    int items = 0;
+    std::string name;
+  };
+
+  void name_item() {
+    if (!levels_.empty() && levels_.back().array) levels_.back().name = std::to_string(++levels_.back().items);
+  }
+  bool open(bool array) {
+    name_item();
+    levels_.push_back({array});
+    if (levels_.size() > deepest_nesting) fault = fmt::format("nested more than {} deep", deepest_nesting);
+    return fault.empty();
+  }
+  bool close() {
+    levels_.pop_back();
+    return true;
+  }
+  bool add(std::string value) {
+    constexpr size_t most_values = 10'000;
+    name_item();
+    std::string& name = names.emplace_back();
+    for (const Level& level : levels_) name += (name.empty() ? "" : ".") + level.name;
+    values.push_back(std::move(value));
+    if (levels_.empty()) fault = "a single value, where an object is needed";
+    if (values.size() > most_values) fault = fmt::format("over {} values; give one pair a line", most_values);
+    return fault.empty();
+  }
+
+  std::vector<Level> levels_;
+};
+
+std::pair<std::string, std::string> choose_fields(const Fields& first, const PairFile& file, const std::string& place) {
+  check_names(first.names, file.config, file.languages, place);
+  const Columns numbered = numbered_columns(file.config);
+  const Columns named = named_columns(first.names, file.config, file.languages);
+  Columns columns{numbered.source ? numbered.source : named.source, numbered.target ? numbered.target : named.target};
+
+  std::vector<size_t> candidates = first.texts;
+  std::erase_if(candidates, [&](size_t field) { return !names_a_language(first.names[field]); });
+  if (candidates.size() < 2) candidates = first.texts;
+  std::erase_if(candidates, [&](size_t field) { return first.names[field] == "id" && first.texts.size() > 2; });
+  if (candidates.size() == 2) columns = with_defaults(columns, candidates);
+  const size_t source = columns.source.value_or(first.names.size());
+  const size_t target = columns.target.value_or(first.names.size());
+  if (std::max(source, target) >= first.names.size() || source == target) {
+    refuse("{}: which of the fields {} hold the pair? Set source_column and target_column", place,
+           quoted_list(first.names));
+  }
+  if (file.notices)
+    log::info("{}: source and target are {}", place, quoted_list({first.names[source], first.names[target]}));
+  return {first.names[source], first.names[target]};
+}
+
+}  // namespace
+
+void read_json_lines(PairFile file, const PairSink& sink) {
+  LineReader lines(std::move(file.stream));
+  const auto place = [&] { return fmt::format("{}, line {}", lines.name(), lines.line_number()); };
+  std::optional<std::pair<std::string, std::string>> wanted;
+  bool warn = file.notices;
+  for (std::string line; lines.next(line);) {
+    if (is_blank(line)) continue;
+    Fields fields;
+    if (!nlohmann::json::sax_parse(line, &fields)) refuse("{}: {}", place(), fields.fault);
+    if (!wanted) wanted = choose_fields(fields, file, place());
+
+    const auto take = [&](const std::string& name) -> std::string {
+      const auto found = std::ranges::find(fields.names, name);
+      if (found != fields.names.end()) return std::move(fields.values[found - fields.names.begin()]);
+      if (std::exchange(warn, false))
+        log::warn("{}: no field \"{}\"; here and in like lines that side is empty", place(), name);
+      return {};
+    };
+    TextPair pair{take(wanted->first), take(wanted->second), lines.line_number()};
+    sink(pair);
+  }
+}
+
+}  // namespace heed

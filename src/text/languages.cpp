@@ -1,0 +1,103 @@
+#include "text/languages.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "text/unicode.hpp"
+
+namespace heed {
+namespace {
+
+// The two-letter code, and then other spellings, each between spaces.
+constexpr std::array<std::string_view, 58> language_spellings{"af afr afrikaans ",
+                                                              "am amh amharic ",
+                                                              "ar ara arabic ",
+                                                              "bg bul bulgarian ",
+                                                              "bn ben bengali ",
+                                                              "ca cat catalan ",
+                                                              "cs ces cze czech ",
+                                                              "cy cym welsh ",
+                                                              "da dan danish ",
+                                                              "de deu ger german deutsch ",
+                                                              "el ell greek ",
+                                                              "en eng english englisch anglais 英文 英语 ",
+                                                              "eo epo esperanto ",
+                                                              "es spa spanish español ",
+                                                              "et est estonian ",
+                                                              "eu eus basque ",
+                                                              "fa fas pes persian ",
+                                                              "fi fin finnish ",
+                                                              "fr fra fre french français ",
+                                                              "ga gle irish ",
+                                                              "gl glg galician ",
+                                                              "ha hau hausa ",
+                                                              "he heb hebrew ",
+                                                              "hi hin hindi ",
+                                                              "hr hrv croatian ",
+                                                              "hu hun hungarian ",
+                                                              "id ind indonesian ",
+                                                              "is isl icelandic ",
+                                                              "it ita italian italiano ",
+                                                              "ja jpn japanese 日本語 ",
+                                                              "kk kaz kazakh ",
+                                                              "ko kor korean 한국어 ",
+                                                              "la lat latin ",
+                                                              "lt lit lithuanian ",
+                                                              "lv lav latvian ",
+                                                              "ms msa malay ",
+                                                              "mt mlt maltese ",
+                                                              "ne nep nepali ",
+                                                              "nl nld dutch nederlands ",
+                                                              "no nor norwegian ",
+                                                              "pl pol polish polski ",
+                                                              "pt por portuguese português ",
+                                                              "ro ron romanian ",
+                                                              "ru rus russian русский ",
+                                                              "sk slk slovak ",
+                                                              "sl slv slovenian ",
+                                                              "sr srp serbian ",
+                                                              "sv swe swedish ",
+                                                              "sw swa swahili ",
+                                                              "ta tam tamil ",
+                                                              "te tel telugu ",
+                                                              "th tha thai ",
+                                                              "tr tur turkish ",
+                                                              "uk ukr ukrainian ",
+                                                              "ur urd urdu ",
+                                                              "vi vie vietnamese ",
+                                                              "yo yor yoruba ",
+                                                              "zh zho chi cmn chinese 中文 汉语 "};
+
+std::string_view two_letter_code(const std::string& name) {
+  for (const std::string_view spellings : language_spellings) {
+    if (spellings.starts_with(name + ' ') || spellings.find(' ' + name + ' ') != std::string_view::npos) {
+      return spellings.substr(0, 2);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string language_tag(std::string_view name) {
+  std::string tag = ascii_lowercase(trim(name));
+  std::ranges::replace(tag, '_', '-');
+  const std::string primary = tag.substr(0, tag.find('-'));
+  if (const std::string_view code = two_letter_code(primary); !code.empty()) tag.replace(0, primary.size(), code);
+  return tag;
+}
+
+bool is_language(std::string_view name) {
+  const std::string tag = language_tag(name);
+  return tag.find(' ') == std::string::npos && !two_letter_code(tag.substr(0, tag.find('-'))).empty();
+}
+
+int language_match(std::string_view first, std::string_view second) {
+  const std::string one = language_tag(first);
+  const std::string other = language_tag(second);
+  if (one.empty() || other.empty()) return 0;
+  if (one == other) return 2;
+  return one.starts_with(other + '-') || other.starts_with(one + '-') ? 1 : 0;
+}
+
+}  // namespace heed

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sentencepiece {
+class SentencePieceProcessor;
+}
+
+namespace heed {
+
+/// How a piece spells the space before a word.
+constexpr std::string_view word_mark = "▁";
+
+enum class PieceKind {
+  text,
+  /// Such as "<0x0A>".
+  byte,
+  /// Such as ">>fr<<": read in a source, and never written.
+  tag,
+  /// Never matches text.
+  special
+};
+
+/// A SentencePiece model, as a way to split text. The ids that a translation model uses are a Vocabulary's.
+class Segmenter {
+ public:
+  struct Segment {
+    std::string piece;
+    size_t begin;
+    size_t end;
+  };
+  enum class Method { merges, unigram, fixed };
+
+  /// `name` is for the message if `model` is damaged.
+  Segmenter(std::string_view model, std::string_view name);
+  ~Segmenter();
+  Segmenter(const Segmenter&) = delete;
+  Segmenter& operator=(const Segmenter&) = delete;
+
+  std::vector<Segment> split(std::string_view text) const;
+  /// Whether splitting each word alone comes to the same as splitting the sentence.
+  bool splits_at_spaces() const { return splits_at_spaces_; }
+
+  Method method() const { return method_; }
+  /// Higher for an earlier merge; for unigram, the log-probability. None if `piece` is not a piece of text.
+  std::optional<float> score(std::string_view piece) const;
+
+  int size() const;
+  const std::string& piece(int id) const;
+  PieceKind kind(int id) const;
+  int unknown() const;
+  /// Both are -1 where the model has none.
+  int start() const;
+  int end() const;
+
+ private:
+  std::unique_ptr<sentencepiece::SentencePieceProcessor> processor_;
+  Method method_ = Method::fixed;
+  bool splits_at_spaces_ = false;
+};
+
+}  // namespace heed

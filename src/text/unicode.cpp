@@ -1,0 +1,74 @@
+#include "text/unicode.hpp"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+namespace heed {
+
+char32_t next_character(std::string_view text, size_t& position) {
+  const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data()) + position;
+  utf8proc_int32_t character = *bytes;
+  const auto left = static_cast<utf8proc_ssize_t>(text.size() - position);
+  const utf8proc_ssize_t length = character < 0x80 ? 1 : utf8proc_iterate(bytes, left, &character);
+  position += std::max<utf8proc_ssize_t>(length, 1);
+  return length > 0 ? static_cast<char32_t>(character) : not_a_character;
+}
+
+char32_t first_character(std::string_view text) {
+  size_t position = 0;
+  return text.empty() ? not_a_character : next_character(text, position);
+}
+
+char32_t last_character(std::string_view text) {
+  if (text.empty()) return not_a_character;
+  size_t position = text.size() - 1;
+  while (position > 0 && (static_cast<unsigned char>(text[position]) & 0xC0U) == 0x80) --position;
+  return next_character(text, position);
+}
+
+size_t valid_utf8_prefix(std::string_view bytes) {
+  size_t position = 0;
+  while (position < bytes.size()) {
+    if (uint64_t eight = 0; position + sizeof eight <= bytes.size()) {
+      std::memcpy(&eight, &bytes[position], sizeof eight);
+      if ((eight & 0x8080808080808080ULL) == 0) {
+        position += sizeof eight;
+        continue;
+      }
+    }
+    if (next_character(bytes, position) == not_a_character) return position - 1;
+  }
+  return position;
+}
+
+bool is_spacing(char32_t character) {
+  if (character <= 0xA0) return character <= ' ' || character >= 0x7F;
+  const utf8proc_category_t category = utf8proc_category(static_cast<utf8proc_int32_t>(character));
+  return category == UTF8PROC_CATEGORY_ZS || category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP;
+}
+
+bool is_cjk(char32_t character) {
+  const auto within = [&](char32_t first, char32_t last) { return character >= first && character <= last; };
+  return within(0x2E80, 0x312F) || within(0x3190, 0x9FFF) || within(0xF900, 0xFAFF) || within(0xFE30, 0xFE4F) ||
+         within(0xFF01, 0xFF9F) || within(0x20000, 0x3FFFF);
+}
+
+std::string ascii_lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view space = " \t\r\n";
+  const size_t begin = text.find_first_not_of(space);
+  if (begin == std::string_view::npos) return {};
+  return text.substr(begin, text.find_last_not_of(space) + 1 - begin);
+}
+
+}  // namespace heed
