@@ -30,6 +30,13 @@ configure() {
 # build FOLDER [TARGET]
 build() { cmake --build "$1" --parallel "$jobs" --target "${2:-all}"; }
 
+# make_environment FOLDER REQUIREMENTS. Callers copy the requirements into the folder to mark it as complete.
+make_environment() {
+  step "Installing $2 into $1"
+  python3 -m venv "$1"
+  "$1/bin/python" -m pip install --quiet --disable-pip-version-check -r "$2" >&2
+}
+
 # Sets `python` to $HEED_PYTHON, or else to .venv's interpreter, which it brings up to date with the requirements.
 find_python() {
   if [[ -n ${HEED_PYTHON:-} ]]; then
@@ -38,8 +45,6 @@ find_python() {
   fi
   python=$PWD/.venv/bin/python
   if cmp -s tests/requirements.txt .venv/requirements.txt && [[ -x $python ]]; then return; fi
-  step "Installing the Python tools into .venv"
-  python3 -m venv .venv
-  "$python" -m pip install --quiet --disable-pip-version-check -r tests/requirements.txt
+  make_environment .venv tests/requirements.txt
   cp tests/requirements.txt .venv/requirements.txt
 }

@@ -1,0 +1,1 @@
+"""One small program for each peer. They run as child processes, so that each is measured alone."""
