@@ -13,28 +13,28 @@ constexpr const char* tokenizer_key = "heed.tokenizer";
 
 std::string fingerprint_text(uint64_t fingerprint) { return fmt::format("{:016x}", fingerprint); }
 
-Shape shape_of(const ParameterInfo& parameter) {
-  return parameter.kind == ParameterKind::vector ? Shape{parameter.cols} : Shape{parameter.rows, parameter.cols};
-}
-
 void check_shape(const TensorFile& file, const ParameterInfo& parameter) {
   const auto stored = file.tensors().find(parameter.name);
   if (stored == file.tensors().end()) {
     refuse("{} is damaged, or does not belong to this config: it lacks {}", file.path().string(), parameter.name);
   }
-  if (stored->second.shape != shape_of(parameter)) {
+  if (stored->second.shape != stored_shape(parameter)) {
     refuse("{} does not belong to this config and tokenizer: it has {} as {}, and they need {}", file.path().string(),
-           parameter.name, shape_text(stored->second.shape), shape_text(shape_of(parameter)));
+           parameter.name, shape_text(stored->second.shape), shape_text(stored_shape(parameter)));
   }
 }
 
 }  // namespace
 
+Shape stored_shape(const ParameterInfo& parameter) {
+  return parameter.kind == ParameterKind::vector ? Shape{parameter.cols} : Shape{parameter.rows, parameter.cols};
+}
+
 void write_weights(const Path& file, const ParameterTable& table, WeightSource& source,
                    uint64_t tokenizer_fingerprint) {
   std::vector<TensorToWrite> tensors;
   for (const ParameterInfo& parameter : table.entries()) {
-    tensors.push_back({parameter.name, shape_of(parameter), [&](const auto& use) {
+    tensors.push_back({parameter.name, stored_shape(parameter), [&](const auto& use) {
                          use(source.read(parameter));
                          source.done(parameter);
                        }});

@@ -2,11 +2,15 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "autodiff/parameter.hpp"
 #include "base/files.hpp"
 
 namespace heed {
+
+/// A vector has one axis in a file.
+std::vector<int64_t> stored_shape(const ParameterInfo& parameter);
 
 /// Writes a safetensors file, whole or not at all, with a checksum for each tensor and the fingerprint of the
 /// tokenizer that the weights belong to. Throws if a weight is not finite, and leaves the old file as it was.
