@@ -16,7 +16,7 @@ for group in "${@:-build}"; do
     build)
       packages+=(cmake g++ make ninja-build pkg-config)
       packages+=(libcli11-dev libeigen3-dev libfmt-dev libhwy-dev libsentencepiece-dev libspdlog-dev)
-      packages+=(libutf8proc-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+      packages+=(libutf8proc-dev libxxhash-dev libzip-dev nlohmann-json3-dev zlib1g-dev)
       ;;
     download) packages+=(ca-certificates curl) ;;
     test) packages+=(curl libgmock-dev libgtest-dev python3 python3-venv) ;;

@@ -150,8 +150,8 @@ void import_marian(const Path& folder, const Path& out, bool overwrite) {
   }
   writer.start(marian.config, marian.tokenizers);
   writer.save_weights(table, weights, marian.tokenizers);
-  log::info("Imported a {}+{} layer Transformer with {:.1f} M parameters into {}", model.encoder.layers,
-            model.decoder.layers, static_cast<double>(table.count()) / 1e6, out.string());
+  log::info("Imported a {}+{} layer Transformer with {} parameters into {}", model.encoder.layers, model.decoder.layers,
+            table.count(), out.string());
 }
 
 }  // namespace heed
