@@ -2,6 +2,7 @@
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
+#include <unistd.h>
 
 #include <memory>
 
@@ -11,7 +12,8 @@ namespace {
 spdlog::logger& logger() {
   static spdlog::logger instance = [] {
     spdlog::logger made("heed", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
-    made.set_pattern("%H:%M:%S %^%l%$: %v");
+    // On a terminal, a message takes the place of any progress bar.
+    made.set_pattern(std::string(isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "") + "%H:%M:%S %^%l%$: %v");
     return made;
   }();
   return instance;

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "metrics/bleu_tokenizers.hpp"
+#include "translate/translator.hpp"
+
+// Validation during training and `heed evaluate` both go through here, so their figures agree.
+namespace heed {
+
+/// Lines with their references: sources to translate, or a system's translations.
+struct TestSet {
+  /// For messages.
+  std::string name;
+  std::vector<SourceLine> lines;
+  References references;
+};
+
+TestSet make_test_set(std::string name, std::span<const TextPair> pairs);
+
+/// The files are only decoded and split into lines. Refuses empty files, and files of different lengths unless the
+/// surplus is blank lines at the end.
+TestSet read_test_set(const Path& file, std::span<const Path> references, const std::string& encoding = {});
+
+/// The config's data.test.
+TestSet read_test_set(const Config& config);
+
+std::vector<std::string> texts_of(const TestSet& set);
+
+struct TestRun {
+  /// Whether to log the warnings about single lines.
+  bool warn = true;
+  ProgressCallback on_progress;
+};
+
+std::vector<std::string> translate_set(const Translator& translator, const TestSet& set,
+                                       const TranslateOptions& options, const TestRun& run = {});
+
+/// The cross-entropy of the first references, in nats for a piece, without label smoothing.
+double measure_loss(const Translator& translator, const TestSet& set, const TestRun& run = {});
+
+/// The tokenizer that suits the references, with a notice unless it is the usual one.
+BleuTokenizer pick_bleu_tokenizer(const References& references);
+
+struct MetricOptions {
+  std::optional<BleuTokenizer> tokenizer;
+  bool lowercase = false;
+};
+
+struct NamedScore {
+  /// In JSON.
+  std::string key;
+  std::string name;
+  double value;
+  std::string signature;
+};
+
+struct Evaluation {
+  size_t sentences = 0;
+  /// BLEU, chrF, chrF++ and TER.
+  std::vector<NamedScore> scores;
+  /// Known only with a model.
+  std::optional<double> loss;
+
+  std::string table() const;
+  std::string json() const;
+};
+
+Evaluation evaluate(std::span<const std::string> hypotheses, const References& references,
+                    const MetricOptions& options);
+
+}  // namespace heed

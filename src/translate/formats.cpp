@@ -1,0 +1,86 @@
+#include "translate/formats.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "store/json_object.hpp"
+
+namespace heed {
+namespace {
+
+/// To six places, which is all that single precision knows of a log-probability.
+double rounded(double value) { return std::round(value * 1e6) / 1e6; }
+
+std::string pharaoh(std::span<const WordLink> links) {
+  std::string text;
+  for (const WordLink link : links) text += fmt::format("{}{}-{}", text.empty() ? "" : " ", link.source, link.target);
+  return text;
+}
+
+std::string token_columns(std::span<const std::string> tokens, std::span<const double> scores) {
+  std::string pieces;
+  std::string numbers;
+  for (size_t index = 0; index < tokens.size(); ++index) {
+    pieces += (index > 0 ? " " : "") + tokens[index];
+    numbers += fmt::format("{}{:.6f}", index > 0 ? " " : "", scores[index]);
+  }
+  return fmt::format("\t{}\t{}", pieces, numbers);
+}
+
+void add_tokens(JsonObject& object, std::span<const std::string> tokens, std::vector<double> scores) {
+  for (double& score : scores) score = rounded(score);
+  object.set("tokens", tokens).set("token_scores", scores);
+}
+
+JsonObject to_object(const Translation& translation, const TranslateOptions& options) {
+  JsonObject object;
+  object.set("text", translation.text).set("score", rounded(translation.score));
+  if (options.alignments) object.set("alignment", pharaoh(translation.alignment));
+  if (options.token_scores) add_tokens(object, translation.tokens, translation.token_scores);
+  return object;
+}
+
+std::string to_jsonl(const TranslatedLine& line, const TranslateOptions& options) {
+  JsonObject object = to_object(line.alternatives.front(), options);
+  if (options.n_best > 1) {
+    std::vector<JsonObject> list;
+    for (const Translation& translation : line.alternatives) list.push_back(to_object(translation, options));
+    object.set("n_best", list);
+  }
+  if (!line.warning.empty()) object.set("warning", line.warning);
+  return object.text() + '\n';
+}
+
+}  // namespace
+
+std::string format_translation(const TranslatedLine& line, int64_t number, OutputFormat format,
+                               const TranslateOptions& options) {
+  if (format == OutputFormat::jsonl) return to_jsonl(line, options);
+  std::string text;
+  for (const Translation& translation : line.alternatives) {
+    text += options.n_best > 1 ? fmt::format("{}\t{}\t{:.6f}", number, translation.text, translation.score)
+                               : translation.text;
+    if (options.alignments) text += '\t' + pharaoh(translation.alignment);
+    if (options.token_scores) text += token_columns(translation.tokens, translation.token_scores);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string format_score(const ScoredPair& pair, OutputFormat format, double length_penalty, bool token_scores) {
+  if (format == OutputFormat::text) {
+    return fmt::format("{:.6f}{}\n", pair.log_probability,
+                       token_scores ? token_columns(pair.tokens, pair.token_scores) : "");
+  }
+  const size_t length = pair.token_scores.size();
+  JsonObject object;
+  object.set("log_probability", rounded(pair.log_probability))
+      .set("length", length)
+      .set("score", rounded(pair.log_probability / std::pow(length, length_penalty)));
+  if (token_scores) add_tokens(object, pair.tokens, pair.token_scores);
+  if (!pair.warning.empty()) object.set("warning", pair.warning);
+  return object.text() + '\n';
+}
+
+}  // namespace heed

@@ -1,0 +1,30 @@
+#include "translate/loading.hpp"
+
+#include "base/error.hpp"
+#include "store/model_folder.hpp"
+
+namespace heed {
+
+std::unique_ptr<Translator> load_translator(const Path& model, const LoadOptions& options) {
+  std::vector<SavedModel> saved;
+  saved.push_back(open_model(model, options.overrides));
+  for (const Path& other : options.ensemble) {
+    saved.push_back(open_model(other));
+    if (saved.back().tokenizers.fingerprint() != saved.front().tokenizers.fingerprint()) {
+      refuse(
+          "{} and {} have different vocabularies, so they cannot form an ensemble; train both on one corpus with the "
+          "same tokenizer settings, or name one tokenizer.model in both configs",
+          model.string(), other.string());
+    }
+  }
+  std::vector<std::shared_ptr<const FrozenModel>> models;
+  models.reserve(saved.size());
+  for (const SavedModel& member : saved) {
+    models.push_back(std::make_shared<FrozenModel>(member.config.model, member.tokenizers.shape(), *member.weights,
+                                                   options.precision, options.threads));
+  }
+  return std::make_unique<Translator>(saved.front().config, saved.front().tokenizers, std::move(models),
+                                      options.threads);
+}
+
+}  // namespace heed

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "store/config_file.hpp"
+#include "translate/translator.hpp"
+
+namespace heed {
+
+struct LoadOptions {
+  /// More models to translate with, together with the first. All must have the same tokenizers.
+  std::vector<Path> ensemble;
+  /// For the first model's config.
+  Overrides overrides;
+  Precision precision = Precision::float32;
+  int threads = available_cores();
+};
+
+/// `model` is a model folder, or a config whose `output` is one.
+std::unique_ptr<Translator> load_translator(const Path& model, const LoadOptions& options = {});
+
+}  // namespace heed

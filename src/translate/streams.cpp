@@ -1,0 +1,181 @@
+#include "translate/streams.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <optional>
+
+#include "base/error.hpp"
+#include "text/clean.hpp"
+#include "text/lines.hpp"
+#include "translate/line_warnings.hpp"
+#include "translate/output_file.hpp"
+#include "translate/progress_bar.hpp"
+
+namespace heed {
+namespace {
+
+/// Counts what a window of lines holds. A larger window makes batches of more even length, and output come later.
+class WindowRoom {
+ public:
+  explicit WindowRoom(int threads) : lines_(lines_a_thread * threads), bytes_(bytes_a_line * lines_) {}
+
+  void take(size_t bytes) {
+    --lines_;
+    bytes_ -= static_cast<int64_t>(bytes);
+  }
+  bool full() const { return lines_ <= 0 || bytes_ <= 0; }
+
+ private:
+  static constexpr int64_t lines_a_thread = 2048;
+  static constexpr int64_t bytes_a_line = 512;
+  int64_t lines_;
+  int64_t bytes_;
+};
+
+/// The bar for a file that is worked through in windows.
+class FileProgress {
+ public:
+  FileProgress(const LineReader& reader, bool wanted) : reader_(reader), bar_(wanted) {}
+
+  /// For the lines read since the last call.
+  ProgressCallback for_window() {
+    if (!bar_.visible()) return {};
+    before_ = after_;
+    after_ = {static_cast<double>(reader_.line_number()), reader_.progress()};
+    return [this](double share) { show(share); };
+  }
+  void erase() { bar_.erase(); }
+
+ private:
+  struct Place {
+    double lines = 0;
+    std::optional<double> share;
+  };
+
+  void show(double of_window) {
+    if (!bar_.due()) return;
+    const double lines = std::lerp(before_.lines, after_.lines, of_window);
+    std::string text = fmt::format("{:.0f} lines, {:.0f} a second", lines, lines / clock_.seconds());
+    std::optional<double> share;
+    if (after_.share > 0) {
+      share = std::lerp(before_.share.value_or(0), *after_.share, of_window);
+      text += fmt::format(", {} left", format_duration(clock_.seconds() * (1 - *share) / *share));
+    }
+    bar_.draw(share, text);
+  }
+
+  const LineReader& reader_;
+  ProgressBar bar_;
+  Stopwatch clock_;
+  Place before_;
+  Place after_;
+};
+
+int64_t count_lines(LineReader& reader) {
+  for (std::string line; reader.next(line);) {
+  }
+  return reader.line_number();
+}
+
+/// The next line of each of two aligned files. False once both have ended, or have only blank lines left in one.
+bool next_of_both(LineReader& left, std::string& left_line, LineReader& right, std::string& right_line) {
+  const bool has_left = left.next(left_line);
+  if (has_left == right.next(right_line)) return has_left;
+  std::string& surplus = has_left ? left_line : right_line;
+  while (is_blank(surplus)) {
+    if (!(has_left ? left : right).next(surplus)) return false;
+  }
+  const int64_t left_count = count_lines(left);
+  refuse("{} has {} lines but {} has {}; they must match line for line", left.name(), left_count, right.name(),
+         count_lines(right));
+}
+
+class SourceReader {
+ public:
+  explicit SourceReader(const TranslateFiles& files) : prefix_(files.prefix), input_(files.input, files.encoding) {
+    if (!files.prefix_file.empty()) prefixes_.emplace(files.prefix_file, files.encoding);
+  }
+
+  const LineReader& input() const { return input_; }
+
+  /// Waits for one line, and adds those that are already there. Empty at the end.
+  std::vector<SourceLine> next_window(int threads) {
+    std::vector<SourceLine> lines;
+    for (WindowRoom room(threads); !ended_ && !room.full() && (lines.empty() || input_.ready());) {
+      SourceLine line{.prefix = prefix_};
+      ended_ = !(prefixes_ ? next_of_both(input_, line.text, *prefixes_, line.prefix) : input_.next(line.text));
+      if (ended_) break;
+      line.number = input_.line_number();
+      room.take(line.text.size() + line.prefix.size());
+      lines.push_back(std::move(line));
+    }
+    return lines;
+  }
+
+ private:
+  std::string prefix_;
+  LineReader input_;
+  std::optional<LineReader> prefixes_;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+void translate_file(const Translator& translator, const TranslateOptions& options, const TranslateFiles& files) {
+  translator.check(options);
+  const bool interactive = files.input == "-" && isatty(STDIN_FILENO) != 0;
+  if (interactive) std::fputs("Type a sentence and press Enter. Ctrl-D ends.\n> ", stderr);
+  SourceReader reader(files);
+  OutputFile output(files.output, std::array{files.input, files.prefix_file});
+  LineWarnings warnings(reader.input().name());
+  FileProgress progress(reader.input(), !interactive);
+
+  for (std::vector<SourceLine> lines; !(lines = reader.next_window(translator.threads())).empty();) {
+    const std::vector<TranslatedLine> results = translator.translate(lines, options, progress.for_window());
+    std::string text;
+    for (size_t index = 0; index < lines.size(); ++index) {
+      warnings.add(lines[index].number, results[index].warning);
+      text += format_translation(results[index], lines[index].number, files.format, options);
+    }
+    progress.erase();
+    output.write(text);
+    if (interactive) std::fputs("> ", stderr);
+  }
+  if (interactive) std::fputs("\n", stderr);
+  warnings.finish();
+  output.finish();
+}
+
+void score_files(const Translator& translator, const ScoreFiles& files) {
+  LineReader sources(files.source, files.encoding);
+  LineReader targets(files.target, files.encoding);
+  OutputFile output(files.output, std::array{files.source, files.target});
+  LineWarnings warnings(sources.name());
+  FileProgress progress(sources, true);
+
+  for (bool more = true; more;) {
+    std::vector<TextPair> pairs;
+    WindowRoom room(translator.threads());
+    for (TextPair pair; !room.full() && (more = next_of_both(sources, pair.source, targets, pair.target));) {
+      pair.line = sources.line_number();
+      room.take(pair.source.size() + pair.target.size());
+      pairs.push_back(pair);
+    }
+    const std::vector<ScoredPair> results = translator.score(pairs, progress.for_window());
+    std::string text;
+    for (size_t index = 0; index < pairs.size(); ++index) {
+      warnings.add(pairs[index].line, results[index].warning);
+      text +=
+          format_score(results[index], files.format, translator.config().decoding.length_penalty, files.token_scores);
+    }
+    progress.erase();
+    output.write(text);
+  }
+  warnings.finish();
+  output.finish();
+}
+
+}  // namespace heed

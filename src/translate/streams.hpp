@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "translate/formats.hpp"
+#include "translate/translator.hpp"
+
+// Files of any length, a window of lines at a time. The path "-" is standard input or output.
+namespace heed {
+
+struct TranslateFiles {
+  Path input = "-";
+  Path output = "-";
+  std::string encoding;
+  OutputFormat format = OutputFormat::text;
+  /// What every translation must begin with, or a file with one such beginning for each line.
+  std::string prefix;
+  Path prefix_file;
+};
+
+/// Takes the lines that are waiting, and never waits for more. Shows a prompt or progress on a terminal.
+void translate_file(const Translator& translator, const TranslateOptions& options, const TranslateFiles& files);
+
+struct ScoreFiles {
+  Path source;
+  Path target;
+  Path output = "-";
+  std::string encoding;
+  OutputFormat format = OutputFormat::text;
+  bool token_scores = false;
+};
+
+void score_files(const Translator& translator, const ScoreFiles& files);
+
+}  // namespace heed

@@ -1,0 +1,97 @@
+#include "translate/translation.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.hpp"
+#include "text/sentences.hpp"
+
+namespace heed {
+namespace {
+
+const AttentionMap& aligning_layer(std::span<const AttentionMap> maps) {
+  std::vector<const AttentionMap*> cross;
+  for (const AttentionMap& map : maps) {
+    if (map.kind == AttentionKind::cross) cross.push_back(&map);
+  }
+  expect(!cross.empty(), "alignments need a model that attends to the source");
+  std::ranges::sort(cross, {}, &AttentionMap::layer);
+  return *cross[cross.size() > 1 ? cross.size() - 2 : 0];
+}
+
+int count_spaces(std::string_view text) { return static_cast<int>(std::ranges::count(text, ' ')); }
+
+const Translation& ranked(const TranslatedPart& part, size_t rank) {
+  return part.alternatives[std::min(rank, part.alternatives.size() - 1)];
+}
+
+Translation join_rank(std::span<const TranslatedPart> parts, size_t rank) {
+  std::vector<std::string> texts;
+  for (const TranslatedPart& part : parts) texts.push_back(ranked(part, rank).text);
+  Translation whole{.text = join_sentences(texts)};
+  size_t place = 0;
+  int first_word = 0;
+  for (const TranslatedPart& part : parts) {
+    const Translation& piece = ranked(part, rank);
+    if (place < whole.text.size() && whole.text[place] == ' ') {
+      ++place;
+      ++first_word;
+    }
+    whole.score += piece.score / static_cast<double>(parts.size());
+    whole.tokens.insert(whole.tokens.end(), piece.tokens.begin(), piece.tokens.end());
+    whole.token_scores.insert(whole.token_scores.end(), piece.token_scores.begin(), piece.token_scores.end());
+    for (const WordLink link : piece.alignment) {
+      whole.alignment.push_back({part.first_source_word + link.source, first_word + link.target});
+    }
+    place += piece.text.size();
+    first_word += count_spaces(piece.text);
+  }
+  return whole;
+}
+
+}  // namespace
+
+std::vector<WordLink> align_words(std::span<const AttentionMap> maps, const Segmented& source,
+                                  const Segmented& target) {
+  const AttentionMap& map = aligning_layer(maps);
+  const int source_words = count_spaces(source.text) + 1;
+  const int target_words = count_spaces(target.text) + 1;
+  std::vector<std::vector<float>> weights(target_words, std::vector<float>(source_words));
+  for (int query = 0; query < map.queries; ++query) {
+    const int to = target.pieces[query].word;
+    if (to < 0 || to >= target_words) continue;
+    for (int key = 0; key < map.keys; ++key) {
+      const int from = source.pieces[key].word;
+      if (from < 0 || from >= source_words) continue;
+      for (int head = 0; head < map.heads; ++head) weights[to][from] += map.weight(head, query, key);
+    }
+  }
+  std::vector<WordLink> links;
+  links.reserve(target_words);
+  for (int to = 0; to < target_words; ++to) {
+    links.push_back({static_cast<int>(std::ranges::max_element(weights[to]) - weights[to].begin()), to});
+  }
+  std::ranges::sort(links);
+  return links;
+}
+
+std::vector<Translation> join_parts(std::span<TranslatedPart> parts) {
+  if (parts.size() == 1) return std::move(parts[0].alternatives);
+  size_t ranks = 1;
+  for (const TranslatedPart& part : parts) ranks = std::max(ranks, part.alternatives.size());
+  std::vector<Translation> joined;
+  for (size_t rank = 0; rank < ranks; ++rank) joined.push_back(join_rank(parts, rank));
+  return joined;
+}
+
+void keep_distinct(std::vector<Translation>& translations) {
+  if (translations.size() < 2) return;
+  std::set<std::string> seen;
+  std::vector<Translation> distinct;
+  for (Translation& translation : translations) {
+    if (seen.insert(translation.text).second) distinct.push_back(std::move(translation));
+  }
+  translations = std::move(distinct);
+}
+
+}  // namespace heed

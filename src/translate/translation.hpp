@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "models/attention_map.hpp"
+#include "text/tokenizer.hpp"
+
+namespace heed {
+
+/// Space-separated words of the cleaned source and of its translation, from 0.
+struct WordLink {
+  int source;
+  int target;
+  auto operator<=>(const WordLink&) const = default;
+};
+
+struct Translation {
+  std::string text;
+  /// log-probability / length ^ penalty. For a line that was translated in parts, the mean of theirs.
+  double score = 0;
+  /// On request: the pieces, end-of-sentence included, and the log-probability of each.
+  std::vector<std::string> tokens;
+  std::vector<double> token_scores;
+  /// On request: one link for each target word.
+  std::vector<WordLink> alignment;
+};
+
+/// Links each target word to the source word that its pieces attend to most, over all heads of the last layer but one,
+/// which Garg et al. 2019 found to align best.
+std::vector<WordLink> align_words(std::span<const AttentionMap> maps, const Segmented& source, const Segmented& target);
+
+struct TranslatedPart {
+  int first_source_word = 0;
+  /// Best first. Never empty.
+  std::vector<Translation> alternatives;
+};
+
+/// A line's alternatives from those of its parts: the k-th joins the k-th of each part, or its last.
+std::vector<Translation> join_parts(std::span<TranslatedPart> parts);
+
+/// Drops each translation whose text an earlier one has.
+void keep_distinct(std::vector<Translation>& translations);
+
+}  // namespace heed

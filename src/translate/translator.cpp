@@ -1,0 +1,157 @@
+#include "translate/translator.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "text/clean.hpp"
+#include "translate/part_search.hpp"
+
+namespace heed {
+namespace {
+
+using Models = std::vector<std::shared_ptr<const FrozenModel>>;
+
+/// Rows of a decoding step: enough for its products to run at full speed, and few enough to stay in the cache.
+constexpr int hypotheses_a_batch = 256;
+/// Source pieces for each of them, on average. Longer sentences make smaller batches, which bounds memory.
+constexpr int pieces_a_sentence = 48;
+constexpr BatchLimits scoring_batch{.sentences = 128, .pieces = 2048};
+
+BatchLimits search_batch(const TranslateOptions& options) {
+  const int rows = options.search.sampling.enabled ? options.n_best : options.search.beam;
+  const int sentences = options.batch_size > 0 ? options.batch_size : std::max(hypotheses_a_batch / rows, 1);
+  return {sentences, sentences * pieces_a_sentence};
+}
+
+LengthLimits length_limits(const Config& config, const Models& models) {
+  LengthLimits limits{.trained = config.trained_length};
+  limits.longest = std::max(limits.longest, config.data.max_length + 1);
+  for (const auto& model : models) {
+    const ModelConfig& shape = model->config();
+    const bool recurrent = shape.encoder.type == EncoderType::rnn && shape.decoder.type == DecoderType::rnn;
+    if (shape.positions != PositionType::learned || recurrent) continue;
+    if (limits.positions == 0 || shape.max_positions < limits.positions) limits.positions = shape.max_positions;
+  }
+  return limits;
+}
+
+std::vector<const FrozenModel*> pointers_to(const Models& models) {
+  std::vector<const FrozenModel*> pointers;
+  for (const auto& model : models) pointers.push_back(model.get());
+  return pointers;
+}
+
+std::vector<int> encode_prefix(const Tokenizer& tokenizer, const SourceLine& line, int longest) {
+  if (line.prefix.empty()) return {};
+  const std::string text = clean_text(line.prefix);
+  bool too_long = false;
+  encode_at_most(tokenizer, text, longest, too_long);
+  if (too_long) refuse("the prefix for line {} is longer than {} pieces", line.number, longest);
+  return tokenizer.encode_prefix(text);
+}
+
+}  // namespace
+
+Translator::Translator(Config config, Tokenizers tokenizers, Models models, int threads)
+    : config_(std::move(config)),
+      tokenizers_(std::move(tokenizers)),
+      models_(std::move(models)),
+      threads_(threads),
+      cutter_(tokenizers_.source(), config_.data.languages.source, length_limits(config_, models_)),
+      workers_(pointers_to(models_), threads) {}
+
+void Translator::check(const TranslateOptions& options) const {
+  if (options.n_best < 1 || options.search.beam < 1) refuse("--n-best and --beam must be at least 1");
+  if (options.n_best > options.search.beam && !options.search.sampling.enabled) {
+    refuse("--n-best {} is more than the beam of {} can give; raise --beam", options.n_best, options.search.beam);
+  }
+  if (options.alignments && config_.model.decoder.attention.score == "none") {
+    refuse("--alignments come from attention, and this model has none (its attention.score is \"none\")");
+  }
+}
+
+std::vector<TranslatedLine> Translator::translate(std::span<const SourceLine> lines, const TranslateOptions& options,
+                                                  const ProgressCallback& on_progress) const {
+  check(options);
+  const std::scoped_lock lock(turn_);
+  std::vector<CutLine> cuts(lines.size());
+  std::vector<std::vector<int>> prefixes(lines.size());
+  workers_.for_each(lines.size(), [&](size_t line) {
+    cuts[line] = cutter_.cut(lines[line].text, options.split_sentences);
+    prefixes[line] = encode_prefix(tokenizers_.target(), lines[line], cutter_.limits().longest);
+  });
+
+  std::vector<PartRequest> requests;
+  std::vector<int> lengths;
+  for (size_t line = 0; line < lines.size(); ++line) {
+    uint64_t key = lines[line].number;
+    for (Part& part : cuts[line].parts) {
+      lengths.push_back(static_cast<int>(part.ids.size()));
+      requests.push_back({.part = std::move(part), .prefix = std::exchange(prefixes[line], {}), .key = key});
+      key = mix(key, 1);
+    }
+  }
+
+  std::vector<TranslatedPart> parts(requests.size());
+  const auto search = [&](Searcher& searcher, std::span<const int> indices) {
+    PartSearch(searcher, tokenizers_, options).run(requests, indices, parts);
+  };
+  workers_.for_each_batch(lengths, search_batch(options), search, on_progress);
+
+  std::vector<TranslatedLine> results(lines.size());
+  size_t first = 0;
+  for (size_t line = 0; line < lines.size(); ++line) {
+    const size_t count = cuts[line].parts.size();
+    TranslatedLine& result = results[line];
+    result = {join_parts(std::span(parts).subspan(first, count)), std::move(cuts[line].warning)};
+    if (!options.search.sampling.enabled) keep_distinct(result.alternatives);
+    if (result.warning.empty() &&
+        std::ranges::any_of(std::span(requests).subspan(first, count), &PartRequest::copied)) {
+      result.warning = "the model gave no visible text, so the source was copied";
+    }
+    first += count;
+  }
+  return results;
+}
+
+std::vector<ScoredPair> Translator::score(std::span<const TextPair> pairs, const ProgressCallback& on_progress) const {
+  const std::scoped_lock lock(turn_);
+  const LengthLimits& limits = cutter_.limits();
+  std::vector<ScoredPair> results(pairs.size());
+  std::vector<std::vector<int>> sources(pairs.size());
+  std::vector<std::vector<int>> targets(pairs.size());
+  std::vector<int> lengths(pairs.size());
+  workers_.for_each(pairs.size(), [&](size_t pair) {
+    bool shortened = false;
+    sources[pair] = encode_at_most(tokenizers_.source(), clean_text(pairs[pair].source), limits.longest, shortened);
+    targets[pair] = encode_at_most(tokenizers_.target(), clean_text(pairs[pair].target), limits.longest, shortened);
+    lengths[pair] = static_cast<int>(std::max(sources[pair].size(), targets[pair].size()));
+    results[pair].tokens = piece_labels(tokenizers_.target(), targets[pair]);
+    if (shortened) {
+      results[pair].warning = fmt::format("too long, so only each side's first {} pieces were scored", limits.longest);
+    } else if (limits.positions > 0 && lengths[pair] > limits.positions) {
+      results[pair].warning = positions_warning(lengths[pair], limits);
+    }
+  });
+
+  const auto score_batch = [&](Searcher& searcher, std::span<const int> indices) {
+    Batch batch;
+    for (const int pair : indices) {
+      batch.source.add(sources[pair]);
+      batch.target.add(targets[pair]);
+    }
+    const std::vector<float> scores = searcher.score(batch);
+    for (size_t row = 0; row < indices.size(); ++row) {
+      ScoredPair& result = results[indices[row]];
+      result.token_scores.assign(scores.begin() + batch.target.offsets[row],
+                                 scores.begin() + batch.target.offsets[row + 1]);
+      result.log_probability = std::accumulate(result.token_scores.begin(), result.token_scores.end(), 0.0);
+    }
+  };
+  workers_.for_each_batch(lengths, scoring_batch, score_batch, on_progress);
+  return results;
+}
+
+}  // namespace heed

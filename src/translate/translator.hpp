@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "store/config.hpp"
+#include "text/pairs.hpp"
+#include "text/tokenizers.hpp"
+#include "translate/parts.hpp"
+#include "translate/translation.hpp"
+#include "translate/workers.hpp"
+
+namespace heed {
+
+struct TranslateOptions {
+  SearchConfig search;
+  /// Up to this many different translations, at most the beam; or this many samples.
+  int n_best = 1;
+  bool split_sentences = false;
+  bool token_scores = false;
+  bool alignments = false;
+  /// Sentences in a thread's batch. 0: fitted to the beam.
+  int batch_size = 0;
+};
+
+struct SourceLine {
+  std::string text;
+  /// What the translation must begin with.
+  std::string prefix;
+  /// Keys the random draws of sampling.
+  int64_t number = 0;
+};
+
+struct TranslatedLine {
+  /// Best first, and never none: a blank line has one empty translation.
+  std::vector<Translation> alternatives;
+  /// Empty, or what the user should know of how the line was treated.
+  std::string warning;
+};
+
+struct ScoredPair {
+  double log_probability = 0;
+  /// The target's pieces, end-of-sentence included, and the log-probability of each.
+  std::vector<std::string> tokens;
+  std::vector<double> token_scores;
+  std::string warning;
+};
+
+/// Text in and text out, for a model or an ensemble. Thread-safe: calls take turns, and each uses all the threads.
+class Translator {
+ public:
+  /// `config` and `tokenizers` are the first model's.
+  Translator(Config config, Tokenizers tokenizers, std::vector<std::shared_ptr<const FrozenModel>> models, int threads);
+
+  const Config& config() const { return config_; }
+  const Tokenizers& tokenizers() const { return tokenizers_; }
+  int threads() const { return threads_; }
+
+  /// Throws InputError for options that contradict each other or the model.
+  void check(const TranslateOptions& options) const;
+
+  /// One result for each line, in order. Lines are valid UTF-8, and need no cleaning.
+  std::vector<TranslatedLine> translate(std::span<const SourceLine> lines, const TranslateOptions& options,
+                                        const ProgressCallback& on_progress = {}) const;
+
+  /// How likely the model finds each target, given its source.
+  std::vector<ScoredPair> score(std::span<const TextPair> pairs, const ProgressCallback& on_progress = {}) const;
+
+ private:
+  Config config_;
+  Tokenizers tokenizers_;
+  std::vector<std::shared_ptr<const FrozenModel>> models_;
+  int threads_;
+  LineCutter cutter_;
+  mutable std::mutex turn_;
+  mutable Workers workers_;
+};
+
+}  // namespace heed
