@@ -1,0 +1,68 @@
+#include "train/estimate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "train/preparation.hpp"
+#include "translate/progress_bar.hpp"
+
+namespace heed {
+namespace {
+
+struct Pace {
+  double seconds_a_step;
+  double tokens_a_second;
+};
+
+Pace time_steps(const Preparation& prepared, BatchStream& batches, int threads) {
+  Updater updater(prepared.config, prepared.corpus.tokenizers().shape(), threads);
+  Batch batch;
+  int64_t step = 0;
+  const auto take_step = [&] {
+    batches.fill(step, batch);
+    updater.update(batch, ++step, 0);
+    return batch.target.token_count();
+  };
+  // The first step allocates, so it is not timed.
+  take_step();
+  const Stopwatch clock;
+  constexpr int most_steps = 10;
+  double tokens = take_step();
+  while (step <= most_steps && clock.seconds() < 1) tokens += take_step();
+  return {clock.seconds() / static_cast<double>(step - 1), tokens / clock.seconds()};
+}
+
+}  // namespace
+
+RunEstimate estimate_run(const Config& config, const TrainOptions& options) {
+  const bool resuming = options.existing == ExistingRun::resume;
+  const Preparation prepared =
+      prepare(config, resuming ? Checkpoints(config.output).newest() : std::nullopt, options.threads);
+  const TrainingConfig& training = prepared.config.training;
+  BatchStream batches = prepared.batches();
+  const Pace pace = time_steps(prepared, batches, options.threads);
+
+  int64_t steps = step_limit(training, batches.batches_per_epoch());
+  if (training.max_minutes > 0) {
+    const auto in_time = std::max<int64_t>(static_cast<int64_t>(training.max_minutes * 60 / pace.seconds_a_step), 1);
+    steps = steps > 0 ? std::min(steps, in_time) : in_time;
+  }
+  return {.config = prepared.config,
+          .steps = steps,
+          .steps_an_epoch = batches.batches_per_epoch(),
+          .tokens_a_second = pace.tokens_a_second,
+          .seconds = static_cast<double>(steps) * pace.seconds_a_step,
+          .bytes = prepared.workload(options.threads).bytes_needed()};
+}
+
+Facts RunEstimate::facts() const {
+  const double epochs = static_cast<double>(steps) / static_cast<double>(steps_an_epoch);
+  return {{"model", describe_layers(config.model)},
+          {"steps", fmt::format("{} ({:.1f} epochs of {} steps)", steps, epochs, steps_an_epoch)},
+          {"speed", fmt::format("about {:.0f} target tokens a second", tokens_a_second)},
+          {"time", fmt::format("about {}, without validation", format_duration(seconds))},
+          {"memory", fmt::format("about {}, of {}", format_bytes(bytes), format_bytes(memory_limit()))}};
+}
+
+}  // namespace heed

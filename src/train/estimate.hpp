@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include "train/description.hpp"
+#include "train/trainer.hpp"
+
+namespace heed {
+
+/// What a run would take, from its first step.
+struct RunEstimate {
+  /// With every default fitted.
+  Config config;
+  int64_t steps = 0;
+  int64_t steps_an_epoch = 0;
+  double tokens_a_second = 0;
+  /// Of training alone.
+  double seconds = 0;
+  double bytes = 0;
+
+  Facts facts() const;
+};
+
+/// Prepares and checks all that train() would, and times a few steps. Leaves the output folder alone.
+RunEstimate estimate_run(const Config& config, const TrainOptions& options = {});
+
+}  // namespace heed

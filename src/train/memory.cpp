@@ -1,0 +1,110 @@
+#include "train/memory.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <vector>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include "base/error.hpp"
+#include "models/shape.hpp"
+#include "train/updater.hpp"
+
+namespace heed {
+namespace {
+
+constexpr double mebibyte = 1 << 20;
+
+struct Saving {
+  const char* setting;
+  void (*halve)(Workload&);
+};
+
+void halve(int& value, int multiple = 1) { value = std::max(value / 2 / multiple, 1) * multiple; }
+
+const std::vector<Saving>& savings() {
+  static const std::vector<Saving> all{
+      {"model.dim",
+       [](Workload& work) {
+         ModelConfig& model = work.config.model;
+         halve(model.dim, 2 * model.encoder.heads * model.decoder.heads);
+       }},
+      {"model.encoder.layers", [](Workload& work) { halve(work.config.model.encoder.layers); }},
+      {"model.decoder.layers", [](Workload& work) { halve(work.config.model.decoder.layers); }},
+      {"model.encoder.ffn_dim", [](Workload& work) { halve(work.config.model.encoder.ffn_dim); }},
+      {"model.decoder.ffn_dim", [](Workload& work) { halve(work.config.model.decoder.ffn_dim); }},
+      {"model.max_positions", [](Workload& work) { halve(work.config.model.max_positions); }},
+      {"tokenizer.size",
+       [](Workload& work) {
+         halve(work.vocabulary.source_size);
+         halve(work.vocabulary.target_size);
+       }},
+      {"training.batch_tokens", [](Workload& work) { halve(work.config.training.batch_tokens); }},
+      {"training.shard_tokens",
+       [](Workload& work) {
+         if (work.config.training.shard_tokens > 0) halve(work.config.training.shard_tokens);
+       }},
+      {"data.max_length", [](Workload& work) { halve(work.longest); }},
+      {"--threads", [](Workload& work) { halve(work.threads); }},
+  };
+  return all;
+}
+
+std::string best_savings(const Workload& work, double needed) {
+  std::vector<std::pair<double, const char*>> outcomes;
+  for (const Saving& saving : savings()) {
+    Workload smaller = work;
+    saving.halve(smaller);
+    outcomes.emplace_back(smaller.bytes_needed(), saving.setting);
+  }
+  std::ranges::stable_sort(outcomes, {}, &std::pair<double, const char*>::first);
+  std::string names = outcomes[0].second;
+  for (const size_t rank : {1, 2}) {
+    if (outcomes[rank].first < 0.9 * needed) names += fmt::format(" or {}", outcomes[rank].second);
+  }
+  return names;
+}
+
+}  // namespace
+
+double Workload::bytes_needed() const {
+  constexpr double program_and_text = 40 * mebibyte;
+  const double validation_copy = sizeof(float) * static_cast<double>(parameters_of(config.model, vocabulary).count());
+  return Updater::memory_needed(config, vocabulary, threads, longest) + validation_copy + program_and_text;
+}
+
+double memory_limit() {
+  double limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (double bytes = 0; std::ifstream(file) >> bytes) limit = std::min(limit, bytes);
+  }
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit set{}; getrlimit(resource, &set) == 0) limit = std::min(limit, static_cast<double>(set.rlim_cur));
+  }
+  return limit;
+}
+
+void check_memory(const Workload& work, double limit) {
+  const double needed = work.bytes_needed();
+  if (needed <= limit) return;
+  refuse("this run needs about {} of memory, and can have at most {}; lower {}", format_bytes(needed),
+         format_bytes(limit), best_savings(work, needed));
+}
+
+void return_free_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
+std::string format_bytes(double bytes) {
+  const double mebibytes = bytes / mebibyte;
+  return mebibytes < 1024 ? fmt::format("{:.0f} MiB", mebibytes) : fmt::format("{:.1f} GiB", mebibytes / 1024);
+}
+
+}  // namespace heed

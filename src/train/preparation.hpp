@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "data/batches.hpp"
+#include "store/checkpoints.hpp"
+#include "store/weights.hpp"
+#include "train/memory.hpp"
+#include "train/record.hpp"
+#include "train/schedule.hpp"
+#include "translate/evaluation.hpp"
+
+namespace heed {
+
+/// All that a run needs before its first step.
+struct Preparation {
+  /// With every default fitted.
+  Config config;
+  Corpus corpus;
+  TestSet validation;
+  /// Where the run stands: at the checkpoint, or at step 0.
+  RunRecord record;
+  /// The weights of training.init_from, unless there is a checkpoint.
+  std::unique_ptr<WeightsFile> base_weights;
+
+  Workload workload(int threads) const;
+  BatchStream batches() const;
+};
+
+/// Reads and checks the data, makes the tokenizers, and logs a summary. Writes nothing to the model folder.
+Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, int threads);
+
+/// The steps that max_steps and max_epochs allow together. 0: neither is set.
+int64_t step_limit(const TrainingConfig& training, int64_t batches_per_epoch);
+
+}  // namespace heed

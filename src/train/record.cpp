@@ -1,0 +1,54 @@
+#include "train/record.hpp"
+
+#include "base/error.hpp"
+#include "store/json_object.hpp"
+
+namespace heed {
+namespace {
+
+/// The keys are part of the checkpoint format.
+template <typename Record, typename Visit>
+void for_each_field(Record& record, const Visit& visit) {
+  visit("step", record.step);
+  visit("tokens", record.tokens);
+  visit("training_seconds", record.training_seconds);
+  visit("learning_rate", record.learning_rate);
+  visit("clock_seconds", record.clock_seconds);
+  visit("clock_at_first_step", record.clock_at_first_step);
+  visit("interval_tokens", record.interval.tokens);
+  visit("interval_loss", record.interval.total_loss);
+  visit("interval_seconds", record.interval.seconds);
+  visit("validated_step", record.validated_step);
+  visit("best_step", record.best.step);
+  visit("best_loss", record.best.loss);
+  visit("best_bleu", record.best.bleu);
+  visit("best_chrf", record.best.chrf);
+  visit("validations_since_best", record.validations_since_best);
+  visit("corpus_fingerprint", record.corpus_fingerprint);
+  visit("validation_fingerprint", record.validation_fingerprint);
+}
+
+}  // namespace
+
+bool ValidationScores::beat(const ValidationScores& other, ValidationMetric metric) const {
+  if (other.step < 0) return true;
+  if (metric == ValidationMetric::bleu && bleu != other.bleu) return bleu > other.bleu;
+  if (metric == ValidationMetric::chrf && chrf != other.chrf) return chrf > other.chrf;
+  return loss < other.loss;
+}
+
+std::string RunRecord::to_json() const {
+  JsonObject object;
+  for_each_field(*this, [&](const char* key, auto value) { object.set(key, value); });
+  return object.text();
+}
+
+RunRecord RunRecord::from_json(std::string_view text) {
+  const JsonObject object(text);
+  RunRecord record;
+  for_each_field(record, [&](const char* key, auto& value) { object.get(key, value); });
+  if (record.step < 0) refuse("a checkpoint holds the impossible step {}", record.step);
+  return record;
+}
+
+}  // namespace heed

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+
+#include "store/metrics_log.hpp"
+#include "store/model_folder.hpp"
+#include "train/preparation.hpp"
+#include "train/trainer.hpp"
+#include "train/validation.hpp"
+#include "translate/progress_bar.hpp"
+
+namespace heed {
+
+/// The training loop: steps, with logging, validation and checkpoints between them.
+class Run {
+ public:
+  /// `updater` holds the state of prepared.record, and `clock` has run since the command began. All must outlive it.
+  Run(const Preparation& prepared, Updater& updater, const ModelFolderWriter& folder, MetricsLog& metrics,
+      const TrainOptions& options, const Stopwatch& clock);
+
+  TrainingOutcome until_end(bool has_checkpoint);
+
+ private:
+  std::optional<Ending> spent() const;
+  bool must_pause() const;
+  bool stop_raised() const { return options_.stop != nullptr && *options_.stop; }
+  double clock_seconds() const { return earlier_seconds_ + clock_.seconds(); }
+  double budget_seconds_used() const { return clock_seconds() - record_.clock_at_first_step; }
+  double seconds_to_deadline() const;
+  void fit_schedule();
+
+  void take_step();
+  void log_interval();
+  bool validation_due() const;
+  /// False if the stop flag cut it short.
+  bool validate();
+  void keep_if_best(const ValidationScores& scores);
+  void save_weights();
+  void save_checkpoint();
+  /// False if the stop flag cut it short.
+  bool finish(Ending ending);
+  void pause();
+  void report(TrainingProgress::Phase phase, bool logged = false, std::optional<double> share = {}) const;
+  [[noreturn]] void diverge(std::string_view symptom) const;
+  std::vector<ProfileEntry> profile() const;
+
+  const Preparation& prepared_;
+  const TrainingConfig& training_;
+  Updater& updater_;
+  const ModelFolderWriter& folder_;
+  MetricsLog& metrics_;
+  const TrainOptions& options_;
+  const Stopwatch& clock_;
+
+  RunRecord record_;
+  double earlier_seconds_;
+  BatchStream batches_;
+  Batch batch_;
+  Validator validator_;
+  Budget budget_;
+  Schedule schedule_;
+
+  bool has_checkpoint_ = false;
+  bool unsaved_ = false;
+  /// How long each took the last time.
+  double step_seconds_ = 0;
+  double validation_seconds_ = 0;
+  double save_seconds_ = 0;
+  double batching_seconds_ = 0;
+};
+
+}  // namespace heed

@@ -1,0 +1,67 @@
+#include "train/validation.hpp"
+
+#include <cmath>
+
+#include "base/log.hpp"
+#include "metrics/bleu.hpp"
+#include "metrics/chrf.hpp"
+#include "text/clean.hpp"
+#include "translate/progress_bar.hpp"
+
+namespace heed {
+namespace {
+
+std::string sample_text(std::string_view line) {
+  constexpr size_t longest = 240;
+  const std::string text = clean_text(line);
+  return text.size() <= longest ? text : text.substr(0, character_start(text, longest)) + "...";
+}
+
+ProgressCallback within(const ProgressCallback& whole, double from, double to) {
+  return [&whole, from, to](double share) { whole(std::lerp(from, to, share)); };
+}
+
+}  // namespace
+
+Validator::Validator(const Preparation& prepared, int threads)
+    : prepared_(prepared), threads_(threads), bleu_tokenizer_(pick_bleu_tokenizer(prepared.validation.references)) {}
+
+ValidationScores Validator::run(std::span<const float> weights, int64_t step, const ProgressCallback& on_progress) {
+  const Stopwatch clock;
+  const Config& config = prepared_.config;
+  const Tokenizers& tokenizers = prepared_.corpus.tokenizers();
+  const TestSet& set = prepared_.validation;
+  FlatWeightSource source(weights);
+  const Translator translator(
+      config, tokenizers,
+      {std::make_shared<FrozenModel>(config.model, tokenizers.shape(), source, Precision::float32, threads_)},
+      threads_);
+
+  constexpr double loss_share = 0.1;
+  ValidationScores scores{.step = step};
+  scores.loss = measure_loss(translator, set, {first_, within(on_progress, 0, loss_share)});
+  if (!std::isfinite(scores.loss)) return scores;
+  const std::vector<std::string> hypotheses =
+      translate_set(translator, set, {.search = config.decoding}, {first_, within(on_progress, loss_share, 1)});
+  scores.bleu = Bleu({.tokenizer = bleu_tokenizer_}).corpus_score(hypotheses, set.references);
+  scores.chrf = Chrf().corpus_score(hypotheses, set.references);
+
+  log::info("validation at step {}: loss {:.3f}, BLEU {:.2f}, chrF {:.2f} ({:.1f} s)", step, scores.loss, scores.bleu,
+            scores.chrf, clock.seconds());
+  log_samples(hypotheses);
+  first_ = false;
+  return scores;
+}
+
+void Validator::log_samples(std::span<const std::string> hypotheses) const {
+  const TestSet& set = prepared_.validation;
+  const size_t samples = std::min<size_t>(3, hypotheses.size());
+  for (size_t sample = 0; sample < samples; ++sample) {
+    const size_t index = sample * hypotheses.size() / samples;
+    log::info("  source     {}", sample_text(set.lines[index].text));
+    if (first_) log::info("  reference  {}", sample_text(set.references[0][index]));
+    log::info("  output     {}", sample_text(hypotheses[index]));
+  }
+}
+
+}  // namespace heed
