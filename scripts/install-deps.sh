@@ -15,11 +15,11 @@ for group in "${@:-build}"; do
   case $group in
     build)
       packages+=(cmake g++ make ninja-build pkg-config)
-      packages+=(libcli11-dev libeigen3-dev libfmt-dev libhwy-dev libsentencepiece-dev libspdlog-dev)
+      packages+=(libcli11-dev libeigen3-dev libexpat1-dev libfmt-dev libhwy-dev libsentencepiece-dev libspdlog-dev)
       packages+=(libutf8proc-dev libxxhash-dev libzip-dev nlohmann-json3-dev zlib1g-dev)
       ;;
     download) packages+=(ca-certificates curl) ;;
-    test) packages+=(curl libgmock-dev libgtest-dev python3 python3-venv) ;;
+    test) packages+=(curl libgmock-dev libgtest-dev python3 python3-venv time) ;;
     lint) packages+=(clang-format clang-tidy git shellcheck) ;;
     benchmark) packages+=(libbenchmark-dev libdnnl-dev python3 python3-dev python3-venv time) ;;
     -h | --help) echo "$usage" && exit ;;

@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/random.hpp"
