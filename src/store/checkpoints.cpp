@@ -116,9 +116,9 @@ void Checkpoints::save(int64_t step, std::span<const StateBuffer> buffers, std::
 
   // A later step can only be a damaged checkpoint that this run has fallen back from.
   const std::map<int64_t, Path> saved = files_by_step(folder_);
-  int kept = 0;
-  for (auto entry = saved.rbegin(); entry != saved.rend(); ++entry) {
-    if (entry->first > step || ++kept > std::max(keep, 1)) fs::remove(entry->second);
+  auto surplus = std::distance(saved.begin(), saved.upper_bound(step)) - std::max(keep, 1);
+  for (const auto& [saved_step, file] : saved) {
+    if (saved_step > step || surplus-- > 0) fs::remove(file);
   }
 }
 

@@ -32,6 +32,7 @@ std::string object_as_json(const std::vector<Key>& keys, const std::string& pref
 
 std::string corpora_as_json(std::vector<CorpusConfig>& corpora, int indent) {
   std::vector<std::string> objects;
+  objects.reserve(corpora.size());
   for (CorpusConfig& corpus : corpora) objects.push_back(object_as_json(keys_of(corpus, ""), ".", indent));
   if (objects.size() == 1) return objects.front();
   return objects.empty() ? "null" : fmt::format("[{}]", fmt::join(objects, ", "));
