@@ -1,10 +1,9 @@
 #pragma once
 
-#include <vector>
-
 #include "autodiff/parameter.hpp"
 #include "base/vocabulary_shape.hpp"
 #include "models/config.hpp"
+#include "nn/positions.hpp"
 
 // What can be known of a model without its weights. docs/models.md lists the parameters' names.
 namespace heed {
@@ -13,8 +12,5 @@ ParameterTable parameters_of(const ModelConfig& config, const VocabularyShape& v
 
 /// Floating-point operations to train on one target token: six for each weight that a product uses.
 double training_flops(const ModelConfig& config, const VocabularyShape& vocabulary);
-
-/// [count, dim]: sines in the first half of a row, cosines in the second, of p / 10000^(2i/dim) for p from `first`.
-std::vector<float> sinusoidal_positions(int first, int count, int dim);
 
 }  // namespace heed

@@ -12,6 +12,8 @@
 
 namespace heed {
 
+class Predictor;
+
 struct SearchRequest {
   /// Ends in the end-of-sentence token.
   std::span<const int> source;
@@ -32,7 +34,7 @@ struct Hypothesis {
 class Searcher {
  public:
   /// `threads` work inside the kernels. More than one pays only when there is a single batch to work on.
-  explicit Searcher(std::vector<const FrozenModel*> models, int threads = 1);
+  explicit Searcher(const std::vector<const FrozenModel*>& models, int threads = 1);
   ~Searcher();
 
   /// For each request, up to `n_best` hypotheses, best first; or that many samples. The best does not depend on
@@ -47,8 +49,7 @@ class Searcher {
   std::vector<AttentionMap> attention(std::span<const int> source, std::span<const int> target);
 
  private:
-  class Members;
-  std::unique_ptr<Members> members_;
+  std::unique_ptr<Predictor> predictor_;
 };
 
 }  // namespace heed

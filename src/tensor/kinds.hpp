@@ -8,4 +8,9 @@ enum class Precision { float32, int8 };
 /// Element-wise functions.
 enum class Function { identity, relu, gelu, swish, tanh, sigmoid, exp };
 
+/// The other functions' slopes follow from their outputs.
+constexpr bool slope_needs_input(Function function) {
+  return function == Function::gelu || function == Function::swish;
+}
+
 }  // namespace heed

@@ -1,0 +1,115 @@
+#include "autodiff/ops/attention.hpp"
+
+#include "base/error.hpp"
+
+namespace heed {
+namespace {
+
+void check_pairing(const Var& queries, const Var& keys, const PairList& pairs) {
+  expect(queries.cols() == keys.cols() && queries.rows() == pairs.query_count(), "pairs: shapes");
+}
+
+void check_one_for_each(const Var& column, const PairList& pairs) {
+  expect(column.cols() == 1 && column.rows() == pairs.count() && column.value.contiguous(), "pairs: needs a column");
+}
+
+DotAttention checked(const Var& queries, const Var& keys, const Var& values, int heads, float scale) {
+  expect(keys.cols() == queries.cols() && values.cols() == queries.cols() && queries.cols() % heads == 0 &&
+             keys.rows() == values.rows(),
+         "dot_attention: shapes");
+  return {queries.value, keys.value, values.value, heads, scale};
+}
+
+}  // namespace
+
+Indices PairList::queries(Workspace& workspace) const {
+  List<int> rows = workspace.list<int>(count());
+  for (int i = 0; i < query_count(); ++i) std::fill(rows.begin() + offsets[i], rows.begin() + offsets[i + 1], i);
+  return workspace.indices(std::move(rows));
+}
+
+Var dot_attention(Context& context, const Var& queries, const Var& keys, const Var& values, int heads, float scale,
+                  const SegmentList& segments) {
+  const DotAttention attention = checked(queries, keys, values, heads, scale);
+  Tensor out = context.tensor_like(queries.value);
+  Tensor saved;
+  if (context.recording()) saved = context.scratch(context.backend().attention_saved_size(segments.view(), heads));
+  context.run("attention")->attention(attention, segments.view(), out, saved.data);
+  return context.result(std::move(out), [=](Context& c, const Tensor& d_out) {
+    const DotAttentionGradients gradients{d_out, queries.gradient->sum(c), keys.gradient->sum(c),
+                                          values.gradient->sum(c)};
+    c.run("attention, backward")->attention_backward(attention, segments.view(), saved.data, gradients);
+  });
+}
+
+Var dot_attention(Context& context, const Var& queries, const Var& keys, const Var& values, int heads, float scale,
+                  const PairList& pairs) {
+  expect(!context.recording(), "dot_attention over pairs has no gradient");
+  check_pairing(queries, keys, pairs);
+  Tensor out = context.tensor_like(queries.value);
+  context.run("attention")->pair_attention(checked(queries, keys, values, heads, scale), pairs.view(), out);
+  return context.variable(std::move(out));
+}
+
+Var pair_dot(Context& context, const Var& queries, const Var& keys, const PairList& pairs) {
+  check_pairing(queries, keys, pairs);
+  Tensor scores = context.tensor(pairs.count(), 1);
+  context.run("pair dot")->pair_dot(queries.value, keys.value, pairs.view(), scores);
+  return context.result(std::move(scores), [=](Context& c, const Tensor& d_scores) {
+    const Target d_queries = queries.gradient->target(c);
+    c.run("pair read")->pair_read(d_scores, keys.value, pairs.view(), d_queries);
+    const View d_keys = keys.gradient->sum(c);
+    c.run("pair spread")->pair_spread(d_scores, queries.value, pairs.view(), d_keys);
+  });
+}
+
+Var pair_product(Context& context, const Var& queries, const Var& keys, const PairList& pairs) {
+  check_pairing(queries, keys, pairs);
+  Tensor out = context.tensor(pairs.count(), queries.cols());
+  context.run("pair product")->pair_product(queries.value, keys.value, pairs.view(), out);
+  return context.result(std::move(out), [=](Context& c, const Tensor& d_out) {
+    const View d_queries = queries.gradient->sum(c);
+    const View d_keys = keys.gradient->sum(c);
+    c.run("pair product, backward")
+        ->pair_product_backward(queries.value, keys.value, pairs.view(), d_out, d_queries, d_keys);
+  });
+}
+
+Var pair_additive(Context& context, const Var& queries, const Var& keys, const Var& v, const PairList& pairs) {
+  check_pairing(queries, keys, pairs);
+  expect(v.rows() == 1 && v.cols() == keys.cols(), "pair_additive: v");
+  Tensor scores = context.tensor(pairs.count(), 1);
+  context.run("pair additive")->pair_additive(queries.value, keys.value, v.value, pairs.view(), scores);
+  return context.result(std::move(scores), [=](Context& c, const Tensor& d_scores) {
+    const View d_queries = queries.gradient->sum(c);
+    const View d_keys = keys.gradient->sum(c);
+    const View d_v = v.gradient->sum(c);
+    c.run("pair additive, backward")
+        ->pair_additive_backward(queries.value, keys.value, v.value, pairs.view(), d_scores, d_queries, d_keys, d_v);
+  });
+}
+
+Var pair_softmax(Context& context, const Var& scores, const PairList& pairs) {
+  check_one_for_each(scores, pairs);
+  const Tensor weights = context.tensor_like(scores.value);
+  context.run("pair softmax")->pair_softmax(scores.value, pairs.view(), weights);
+  return context.result(weights, [weights, pairs, d_scores = scores.gradient](Context& c, Tensor d) {
+    c.run("pair softmax")->pair_softmax_backward(weights, pairs.view(), d);
+    d_scores->absorb(c, std::move(d));
+  });
+}
+
+Var pair_read(Context& context, const Var& weights, const Var& values, const PairList& pairs) {
+  check_one_for_each(weights, pairs);
+  Tensor out = context.tensor(pairs.query_count(), values.cols());
+  context.run("pair read")->pair_read(weights.value, values.value, pairs.view(), {out});
+  return context.result(std::move(out), [=](Context& c, const Tensor& d_out) {
+    Tensor d_weights = c.tensor_like(weights.value);
+    c.run("pair dot")->pair_dot(d_out, values.value, pairs.view(), d_weights);
+    weights.gradient->absorb(c, std::move(d_weights));
+    const View d_values = values.gradient->sum(c);
+    c.run("pair spread")->pair_spread(weights.value, d_out, pairs.view(), d_values);
+  });
+}
+
+}  // namespace heed

@@ -1,0 +1,70 @@
+#include "autodiff/ops/layers.hpp"
+#include "base/error.hpp"
+
+namespace heed {
+namespace {
+
+/// With more rows than this, a step's own weight gradient is efficient enough.
+constexpr int most_deferred_rows = 256;
+
+/// out (+)= x w, packing `w` into `cache` on first use.
+void multiply_cached(Context& context, std::string_view name, const View& x, const Operand& w, Tensor& cache,
+                     const Target& out, const Epilogue& epilogue) {
+  const bool is_new = !cache;
+  if (is_new) cache = context.scratch(context.backend().packed_size(w.rows(), w.cols(), Precision::float32));
+  const Packed packed{cache.data, w.rows(), w.cols()};
+  if (is_new) context.run("pack weights")->pack(w, packed);
+  context.run(name)->gemm_packed(x, packed, out, epilogue);
+}
+
+void linear_backward(Context& context, const Var& x, Weight& weight, bool in_loop, Tensor dy) {
+  const Target dx = x.gradient->target(context);
+  if (in_loop) {
+    multiply_cached(context, "linear in a loop, input gradient", dy, {weight.var.value}, weight.loop.packed_backward,
+                    dx, {});
+  } else {
+    context.run("linear, input gradient")->gemm({dy}, {weight.var.value}, dx, {});
+  }
+
+  if (in_loop && dy.rows <= most_deferred_rows) {
+    weight.loop.output_gradients.push_back(std::move(dy));
+    weight.loop.inputs.push_back(x.value);
+  } else {
+    const Target d_weight = weight.var.gradient->target(context);
+    context.run("linear, weight gradient")->gemm(transposed(dy), {x.value}, d_weight, {});
+  }
+}
+
+}  // namespace
+
+Var linear(Context& context, const Var& x, Parameter weight, Parameter bias, Function activation) {
+  Weight& w = context.weight(weight);
+  const bool frozen = w.frozen.data != nullptr;
+  const bool in_loop = context.in_time_loop && context.recording();
+  expect(x.cols() == (frozen ? w.frozen.depth : w.var.cols()), "linear: shapes");
+
+  Tensor y = context.tensor(x.rows(), frozen ? w.frozen.cols : w.var.rows());
+  const Epilogue epilogue{bias ? View(context[bias].value) : View{}, activation == Function::relu};
+  if (frozen) {
+    context.run("linear")->gemm_packed(x.value, w.frozen, {y}, epilogue);
+  } else if (in_loop) {
+    multiply_cached(context, "linear in a loop", x.value, transposed(w.var.value), w.loop.packed_forward, {y},
+                    epilogue);
+  } else {
+    context.run("linear")->gemm({x.value}, transposed(w.var.value), {y}, epilogue);
+  }
+
+  const Tensor saved = activation == Function::identity ? Tensor() : y;
+  if (activation != Function::identity && !epilogue.relu) {
+    if (context.recording() && slope_needs_input(activation)) y = context.tensor_like(saved);
+    context.run("activation")->apply(activation, saved, y);
+  }
+
+  return context.result(std::move(y), [x, weight, bias, activation, saved, in_loop](Context& c, Tensor dy) {
+    if (saved) c.run("activation, backward")->apply_backward(activation, saved, dy);
+    if (bias) c.run("linear, bias gradient")->sum_rows(dy, c[bias].gradient->target(c));
+    linear_backward(c, x, c.weight(weight), in_loop, std::move(dy));
+  });
+}
+
+}  // namespace heed

@@ -1,0 +1,32 @@
+#include "autodiff/ops/general.hpp"
+#include "autodiff/ops/layers.hpp"
+#include "base/error.hpp"
+
+namespace heed {
+
+Var embed(Context& context, Parameter table, const Indices& ids) {
+  const Weight& weight = context.weight(table);
+  const int words = weight.var ? weight.var.rows() : weight.frozen.cols;
+  for (const int id : ids) expect(id < words, "embed: an id is outside the vocabulary");
+  if (weight.var) return gather(context, weight.var, ids);
+  Tensor rows = context.tensor(ids.count(), weight.frozen.depth);
+  context.run("gather")->gather_packed(weight.frozen, ids, rows);
+  return context.variable(std::move(rows));
+}
+
+double output_loss(Context& context, const Var& hidden, Parameter weight, Parameter bias, std::span<const int> targets,
+                   float smoothing) {
+  const OutputLoss loss{hidden.value, context[weight].value, context[bias].value, targets, smoothing};
+  expect(loss.weights.cols == hidden.cols() && std::ssize(targets) == hidden.rows(), "output_loss: shapes");
+  const Tensor scratch = context.scratch(context.backend().output_loss_scratch_size(loss));
+  if (!context.recording()) return context.run("output layer and loss")->output_loss(loss, nullptr, scratch.data);
+
+  Tensor d_hidden = context.tensor_like(hidden.value);
+  const OutputLossGradients gradients{d_hidden, context[weight].gradient->sum(context),
+                                      context[bias].gradient->sum(context)};
+  const double total = context.run("output layer and loss")->output_loss(loss, &gradients, scratch.data);
+  hidden.gradient->absorb(context, std::move(d_hidden));
+  return total;
+}
+
+}  // namespace heed

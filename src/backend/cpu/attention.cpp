@@ -1,0 +1,180 @@
+// Dot-product attention within sentences.
+//
+// The weights are held as [keys, queries], with the queries along the lanes, so the softmax needs no sum across lanes.
+// Queries go in bands, each over only the keys that it can see: that makes a radius cost linear time and memory.
+#include "backend/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/attention.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/kernels-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace heed::HWY_NAMESPACE {
+namespace {
+
+constexpr int band_width = HEED_PORTABLE ? 16 : 2 * lanes;
+
+/// A run of one sentence's queries, and the keys that any of them sees.
+struct Band {
+  int first_query;
+  int queries;
+  int first_key;
+  int keys;
+  /// The first key's position in the sentence, less the first query's.
+  int lead;
+
+  int width() const { return round_up(queries, lanes); }
+  size_t size() const { return static_cast<size_t>(keys) * width(); }
+};
+
+template <typename Body>
+void each_band(const Segments& segments, const Body& body) {
+  for (int s = 0; s < segments.count(); ++s) {
+    const int queries = segments.query_offsets[s + 1] - segments.query_offsets[s];
+    const int keys = segments.key_offsets[s + 1] - segments.key_offsets[s];
+    for (int first = 0; first < queries; first += band_width) {
+      const int end = std::min(queries, first + band_width);
+      const int low = segments.radius > 0 ? std::max(0, first - segments.radius) : 0;
+      int high = segments.radius > 0 ? std::min(keys, end + segments.radius) : keys;
+      if (segments.causal) high = std::min(high, end);
+      body(
+          Band{segments.query_offsets[s] + first, end - first, segments.key_offsets[s] + low, high - low, low - first});
+    }
+  }
+}
+
+/// Working memory for one band and head at a time.
+class HeadScratch {
+ public:
+  static size_t floats(int keys, int width) {
+    return size_t{1} * (keys + width) * band_width + size_t{1} * std::max(keys, band_width) * round_up(width, lanes);
+  }
+  HeadScratch(float* memory, int keys, int width)
+      : weights_(memory),
+        columns_(memory + ptrdiff_t{keys} * band_width),
+        rows_(columns_ + ptrdiff_t{width} * band_width) {}
+
+  float* weights() const { return weights_; }
+  /// x', as the right factor of a product.
+  View transposed_factor(const View& x) const {
+    const View result = dense(columns_, x.cols, round_up(x.rows, lanes));
+    transpose_padded(x, result.data, result.stride);
+    return result;
+  }
+  /// x, as the right factor of a product.
+  View factor(const View& x) const {
+    if (x.cols % lanes == 0) return x;
+    const View result{rows_, x.rows, x.cols, round_up(x.cols, lanes)};
+    copy_padded(x, result.data, result.stride);
+    return result;
+  }
+
+ private:
+  float* weights_;
+  float* columns_;
+  float* rows_;
+};
+
+int most_keys(const Segments& segments) {
+  int most = 0;
+  each_band(segments, [&](const Band& band) { most = std::max(most, band.keys); });
+  return most;
+}
+
+void hide_unseen(const Segments& segments, const Band& band, const View& scores) {
+  if (!segments.causal && segments.radius == 0) return;
+  const float reach = segments.radius > 0 ? static_cast<float>(segments.radius) : -lowest;
+  const Vec most_ahead = splat(segments.causal ? 0 : reach);
+  for (int query = 0; query < scores.cols; query += lanes) {
+    Vec ahead = splat(static_cast<float>(band.lead - query)) - hn::Iota(Floats(), 0);
+    for (int key = 0; key < scores.rows; ++key, ahead += splat(1)) {
+      float* at = scores.row(key) + query;
+      store(hn::IfThenElse(hn::Or(ahead > most_ahead, ahead < splat(-reach)), splat(lowest), load(at)), at);
+    }
+  }
+}
+
+void softmax_down_columns(const View scores, float scale) {
+  for (int query = 0; query < scores.cols; query += lanes) {
+    const View column = scores.col_range(query, lanes);
+    Vec top = splat(lowest);
+    for (int key = 0; key < column.rows; ++key) top = hn::Max(top, load(column.row(key)));
+    Vec sum = zeros();
+    for (int key = 0; key < column.rows; ++key) {
+      const Vec weight = exp_bounded((load(column.row(key)) - top) * splat(scale));
+      store(weight, column.row(key));
+      sum += weight;
+    }
+    const Vec share = splat(1) / sum;
+    for (int key = 0; key < column.rows; ++key) store(load(column.row(key)) * share, column.row(key));
+  }
+}
+
+/// Turns the weights' gradient into the unscaled scores', in place.
+void softmax_down_columns_backward(const View weights, const View gradient, float scale) {
+  for (int query = 0; query < weights.cols; query += lanes) {
+    Vec mean = zeros();
+    for (int key = 0; key < weights.rows; ++key) {
+      mean = hn::MulAdd(load(weights.row(key) + query), load(gradient.row(key) + query), mean);
+    }
+    for (int key = 0; key < weights.rows; ++key) {
+      float* at = gradient.row(key) + query;
+      store(load(weights.row(key) + query) * splat(scale) * (load(at) - mean), at);
+    }
+  }
+}
+
+}  // namespace
+
+size_t CpuBackend::attention_saved_size(const Segments& segments, int heads) {
+  size_t size = 0;
+  each_band(segments, [&](const Band& band) { size += band.size() * heads; });
+  return size;
+}
+
+void CpuBackend::attention(const DotAttention& attention, const Segments& segments, const View& out, float* saved) {
+  const int width = attention.queries.cols / attention.heads;
+  const int keys = most_keys(segments);
+  const HeadScratch scratch(temporary(HeadScratch::floats(keys, width)), keys, width);
+  each_band(segments, [&](const Band& band) {
+    for (int col = 0; col < out.cols; col += width) {
+      const auto by_query = [&](const View& x) { return x.block(band.first_query, band.queries, col, width); };
+      const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, col, width); };
+      const View weights = dense(saved == nullptr ? scratch.weights() : saved, band.keys, band.width());
+      if (saved != nullptr) saved += band.size();
+
+      run(product({by_key(attention.keys)}, scratch.transposed_factor(by_query(attention.queries)), {weights}));
+      hide_unseen(segments, band, weights);
+      softmax_down_columns(weights, attention.scale);
+      run(product(transposed(weights), scratch.factor(by_key(attention.values)), {by_query(out)}));
+    }
+  });
+}
+
+void CpuBackend::attention_backward(const DotAttention& attention, const Segments& segments, const float* saved,
+                                    const DotAttentionGradients& gradients) {
+  const int width = attention.queries.cols / attention.heads;
+  const int keys = most_keys(segments);
+  const HeadScratch scratch(temporary(HeadScratch::floats(keys, width)), keys, width);
+  each_band(segments, [&](const Band& band) {
+    for (int col = 0; col < attention.queries.cols; col += width, saved += band.size()) {
+      const auto by_query = [&](const View& x) { return x.block(band.first_query, band.queries, col, width); };
+      const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, col, width); };
+      const auto real_queries = [&](const View& x) { return Operand{x.col_range(0, band.queries)}; };
+      const View weights = dense(const_cast<float*>(saved), band.keys, band.width());
+      const View d_scores = dense(scratch.weights(), band.keys, band.width());
+      const View d_out = by_query(gradients.output);
+
+      run(product({by_key(attention.values)}, scratch.transposed_factor(d_out), {d_scores}));
+      softmax_down_columns_backward(weights, d_scores, attention.scale);
+      run(product(real_queries(weights), scratch.factor(d_out), {by_key(gradients.values), true}));
+      run(product(real_queries(d_scores), scratch.factor(by_query(attention.queries)), {by_key(gradients.keys), true}));
+      run(product(transposed(d_scores), scratch.factor(by_key(attention.keys)), {by_query(gradients.queries), true}));
+    }
+  });
+}
+
+}  // namespace heed::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

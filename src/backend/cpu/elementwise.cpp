@@ -1,0 +1,179 @@
+// The small general operations, and the optimiser's passes over the weights.
+#include "backend/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/elementwise.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/kernels-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace heed::HWY_NAMESPACE {
+namespace {
+
+/// Calls body(row, chunk) over a matrix of this shape.
+template <typename Body>
+HWY_INLINE void each_element(const View& shape, const Body& body) {
+  const int rows = shape.rows;
+  const int cols = shape.cols;
+  for (int i = 0; i < rows; ++i) each_chunk(cols, [&](Chunk at) HEED_SIMD { body(i, at); });
+}
+
+/// y = f(x, y), as one long row where that is possible.
+template <typename Formula>
+HWY_INLINE void update(View x, View y, const Formula& formula) {
+  if (x.stride == x.cols && y.stride == y.cols && y.cols < lanes) {
+    x = x.reshaped(static_cast<int>(x.size()));
+    y = y.reshaped(x.cols);
+  }
+  each_element(y,
+               [&](int i, Chunk at) HEED_SIMD { at.store(formula(at.load(x.row(i)), at.load(y.row(i))), y.row(i)); });
+}
+
+/// The standard normal distribution function, to 1e-7 (Abramowitz and Stegun 1964, 7.1.26).
+HWY_INLINE Vec normal_below(Vec x) {
+  const Vec t = splat(1) / hn::MulAdd(hn::Abs(x), splat(0.3275911F * 0.70710678F), splat(1));
+  Vec p = hn::MulAdd(splat(1.061405429F), t, splat(-1.453152027F));
+  p = hn::MulAdd(p, t, splat(1.421413741F));
+  p = hn::MulAdd(p, t, splat(-0.284496736F));
+  p = hn::MulAdd(p, t, splat(0.254829592F));
+  const Vec tail = splat(0.5F) * p * t * exp_bounded(splat(-0.5F) * x * x);
+  return hn::IfThenElse(x < zeros(), tail, splat(1) - tail);
+}
+
+HWY_INLINE Vec normal_density(Vec x) { return splat(0.39894228F) * exp_bounded(splat(-0.5F) * x * x); }
+
+}  // namespace
+
+void CpuBackend::fill(const View& x, float value) {
+  const View out = x;
+  each_element(out, [&](int i, Chunk at) HEED_SIMD { at.store(splat(value), out.row(i)); });
+}
+
+void CpuBackend::blend(float a, const View& x, float b, const View& y) {
+  View from = x;
+  if (x.rows != y.rows) from.stride = 0;
+  if (b == 0) return update(from, y, [&](Vec u, Vec /*v*/) HEED_SIMD { return splat(a) * u; });
+  update(from, y, [&](Vec u, Vec v) HEED_SIMD { return hn::MulAdd(splat(a), u, splat(b) * v); });
+}
+
+void CpuBackend::multiply(const View& a, const View& b, const Target& out) {
+  const bool one_column = b.cols != a.cols;
+  each_element(a, [&](int i, Chunk at) HEED_SIMD {
+    const Vec factor = one_column ? splat(*b.row(i)) : at.load(b.row(i));
+    at.put(at.load(a.row(i)) * factor, out.view.row(i), out.accumulate);
+  });
+}
+
+void CpuBackend::apply(Function function, const View& x, const View& y) {
+  switch (function) {
+    case Function::identity:
+      return blend(1, x, 0, y);
+    case Function::relu:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return hn::Max(zeros(), u); });
+    case Function::gelu:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return u * normal_below(u); });
+    case Function::swish:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return u * sigmoid(u); });
+    case Function::tanh:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return tanh(u); });
+    case Function::sigmoid:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return sigmoid(u); });
+    case Function::exp:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return exp(u); });
+  }
+}
+
+void CpuBackend::apply_backward(Function function, const View& saved, const View& gradient) {
+  switch (function) {
+    case Function::identity:
+      return;
+    case Function::relu:
+      return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return hn::IfThenElseZero(y > zeros(), g); });
+    case Function::gelu:
+      return update(saved, gradient,
+                    [](Vec x, Vec g) HEED_SIMD { return g * hn::MulAdd(x, normal_density(x), normal_below(x)); });
+    case Function::swish:
+      return update(saved, gradient, [](Vec x, Vec g) HEED_SIMD {
+        const Vec s = sigmoid(x);
+        return g * s * hn::MulAdd(x, splat(1) - s, splat(1));
+      });
+    case Function::tanh:
+      return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * hn::NegMulAdd(y, y, splat(1)); });
+    case Function::sigmoid:
+      return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * y * (splat(1) - y); });
+    case Function::exp:
+      return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * y; });
+  }
+}
+
+void CpuBackend::sum_rows(const View& x, const Target& row) {
+  if (!row.accumulate) fill(row.view, 0);
+  // A few rows at a time: memory is read nearly in order, and the sum is stored seldom.
+  constexpr int rows_at_once = 8;
+  const View from = x;
+  for (int first = 0; first < from.rows; first += rows_at_once) {
+    const int end = std::min(from.rows, first + rows_at_once);
+    each_chunk(from.cols, [&](Chunk at) HEED_SIMD {
+      Vec sum = zeros();
+      for (int i = first; i < end; ++i) sum += at.load(from.row(i));
+      at.add_to(sum, row.view.data);
+    });
+  }
+}
+
+void CpuBackend::sum_columns(const View& x, const View& column) {
+  for (int i = 0; i < x.rows; ++i) {
+    Vec sum = zeros();
+    each_chunk(x.cols, [&](Chunk at) HEED_SIMD { sum += at.load(x.row(i)); });
+    *column.row(i) = sum_of(sum);
+  }
+}
+
+void CpuBackend::scatter_add(const View& rows, std::span<const int> indices, const View& table) {
+  for (int i = 0; i < rows.rows; ++i) {
+    if (indices[i] < 0) continue;
+    const float* from = rows.row(i);
+    float* to = table.row(indices[i]);
+    each_chunk(rows.cols, [&](Chunk at) HEED_SIMD { at.add_to(at.load(from), to); });
+  }
+}
+
+double CpuBackend::sum_and_square(std::span<const View> parts) {
+  // Short runs keep the float sums accurate.
+  constexpr size_t run_length = 4096;
+  double total = 0;
+  const size_t size = parts[0].size();
+  for (size_t first = 0; first < size; first += run_length) {
+    float* out = parts[0].data + first;
+    Vec squares = zeros();
+    each_chunk(static_cast<int>(std::min(run_length, size - first)), [&](Chunk at) HEED_SIMD {
+      Vec sum = at.load(out);
+      for (const View& part : parts.subspan(1)) sum += at.load(part.data + first);
+      if (parts.size() > 1) at.store(sum, out);
+      squares = hn::MulAdd(sum, sum, squares);
+    });
+    total += sum_of(squares);
+  }
+  return total;
+}
+
+void CpuBackend::adam(const AdamStep& step, const View& gradient, const View& m, const View& v, const View& weights) {
+  const AdamStep s = step;
+  const float* g = gradient.data;
+  float* mean = m.data;
+  float* square = v.data;
+  float* w = weights.data;
+  each_chunk(static_cast<int>(weights.size()), [&](Chunk at) HEED_SIMD {
+    const Vec slope = at.load(g) * splat(s.gradient_scale);
+    const Vec first = hn::MulAdd(splat(s.beta1), at.load(mean), splat(1 - s.beta1) * slope);
+    const Vec second = hn::MulAdd(splat(s.beta2), at.load(square), splat(1 - s.beta2) * slope * slope);
+    const Vec direction = first / (hn::Sqrt(second * splat(1 / s.v_correction)) + splat(s.epsilon));
+    at.store(first, mean);
+    at.store(second, square);
+    at.store(hn::NegMulAdd(splat(s.rate), direction, splat(s.keep) * at.load(w)), w);
+  });
+}
+
+}  // namespace heed::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,138 @@
+// Matrix products: packing, cache blocking and threads. Only the right factor is ever packed.
+#include "backend/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/gemm.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/kernels-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace heed::HWY_NAMESPACE {
+namespace {
+
+/// A panel of this depth stays in the nearest caches while every row of the left factor passes over it.
+constexpr int block_depth = 256;
+/// And this many rows of the left factor stay in cache from one panel to the next.
+constexpr int block_rows = 1536;
+
+int even_block(int size, int most, int multiple) { return round_up(ceil_div(size, ceil_div(size, most)), multiple); }
+
+View part_of(const Operand& x, int first_row, int rows, int first_col, int cols) {
+  return x.transposed ? x.view.block(first_col, cols, first_row, rows) : x.view.block(first_row, rows, first_col, cols);
+}
+
+void pack_panel(const Operand& b, int first_row, int depth, int first_col, float* panel) {
+  const View part = part_of(b, first_row, depth, first_col, std::min(panel_cols, b.cols() - first_col));
+  (b.transposed ? transpose_padded : copy_padded)(part, panel, panel_cols);
+}
+
+float* panel_of(const Packed& packed, int col) {
+  return static_cast<float*>(packed.data) + ptrdiff_t{col / panel_cols} * panel_cols * packed.depth;
+}
+
+/// Adds the terms [first, first + depth) of each sum. `panel` holds just those rows of the right factor.
+void multiply_panel(const Operand& a, int first, int depth, float* panel, const Target& c, const float* bias, bool relu,
+                    const float* ahead) {
+  const Operand terms{part_of(a, 0, a.rows(), first, depth), a.transposed};
+  Product step = product(terms, dense(panel, depth, panel_cols), {c.view, c.accumulate || first > 0});
+  if (first + depth == a.cols()) {
+    step.bias = bias;
+    step.relu = relu;
+  }
+  step.ahead = ahead;
+  run(step);
+}
+
+const float* from_column(const float* bias, int col) { return bias == nullptr ? nullptr : bias + col; }
+
+/// Calls job(first_col, cols) on whole panels, on as many threads as the product is worth.
+template <typename Job>
+void split_columns(int threads, const View& c, int depth, const Job& job) {
+  const int panels = ceil_div(c.cols, panel_cols);
+  // A thin product takes as long as its weights take to arrive, however few its rows.
+  const double flops = 2.0 * std::max(c.rows, tile_rows) * c.cols * depth;
+  in_parts(part_count(threads, panels, flops), panels, [&](int /*part*/, int begin, int end) {
+    job(begin * panel_cols, std::min(end * panel_cols, c.cols) - begin * panel_cols);
+  });
+}
+
+}  // namespace
+
+void CpuBackend::gemm(const Operand& a, const Operand& b, const Target& c, const Epilogue& epilogue) {
+  const int depth = a.cols();
+  const int depth_step = even_block(depth, block_depth, 1);
+  const int row_step = even_block(a.rows(), block_rows, tile_rows);
+  split_columns(threads(), c.view, depth, [&](int first_col, int cols) {
+    alignas(64) float panel[block_depth * panel_cols];
+    for (int row = 0; row < a.rows(); row += row_step) {
+      const int rows = std::min(row_step, a.rows() - row);
+      const Operand a_rows{part_of(a, row, rows, 0, depth), a.transposed};
+      for (int first = 0; first < depth; first += depth_step) {
+        const int terms = std::min(depth_step, depth - first);
+        for (int col = first_col; col < first_col + cols; col += panel_cols) {
+          pack_panel(b, first, terms, col, panel);
+          const Target out{c.view.block(row, rows, col, std::min(panel_cols, c.view.cols - col)), c.accumulate};
+          multiply_panel(a_rows, first, terms, panel, out, from_column(epilogue.bias.data, col), epilogue.relu,
+                         nullptr);
+        }
+      }
+    }
+  });
+}
+
+size_t CpuBackend::packed_size(int depth, int cols, Precision precision) {
+  return precision == Precision::int8 ? int8_size(depth, cols) : size_t{1} * depth * round_up(cols, panel_cols);
+}
+
+void CpuBackend::pack(const Operand& b, const Packed& packed) {
+  if (packed.precision == Precision::int8) return pack_int8(b, packed);
+  for (int col = 0; col < b.cols(); col += panel_cols) {
+    pack_panel(b, 0, packed.depth, col, panel_of(packed, col));
+  }
+}
+
+LeftFactor CpuBackend::left_factor(const View& a, const Packed& b) {
+  return b.precision == Precision::int8 ? quantise(a) : LeftFactor{a};
+}
+
+void CpuBackend::multiply_columns(const LeftFactor& a, const Packed& b, int first_col, const Target& c,
+                                  const float* bias, bool relu) const {
+  if (b.precision == Precision::int8) return multiply_int8(a, b, first_col, c, bias, relu);
+  const int depth_step = even_block(b.depth, block_depth, 1);
+  for (int col = 0; col < c.view.cols; col += panel_cols) {
+    const Target out{c.view.col_range(col, std::min(panel_cols, c.view.cols - col)), c.accumulate};
+    for (int first = 0; first < b.depth; first += depth_step) {
+      const int terms = std::min(depth_step, b.depth - first);
+      float* panel = panel_of(b, first_col + col) + ptrdiff_t{first} * panel_cols;
+      multiply_panel({a.values}, first, terms, panel, out, from_column(bias, col), relu,
+                     panel + ptrdiff_t{terms} * panel_cols);
+    }
+  }
+}
+
+void CpuBackend::gemm_packed(const View& a, const Packed& b, const Target& c, const Epilogue& epilogue) {
+  const LeftFactor left = left_factor(a, b);
+  split_columns(threads(), c.view, b.depth, [&](int first_col, int cols) {
+    multiply_columns(left, b, first_col, {c.view.col_range(first_col, cols), c.accumulate},
+                     from_column(epilogue.bias.data, first_col), epilogue.relu);
+  });
+}
+
+void CpuBackend::gather_packed(const Packed& table, std::span<const int> indices, const View& out) {
+  for (int i = 0; i < out.rows; ++i) {
+    float* row = out.row(i);
+    const int col = indices[i];
+    if (col < 0) {
+      std::fill_n(row, out.cols, 0.0F);
+    } else if (table.precision == Precision::int8) {
+      unpack_int8(table, col, row);
+    } else {
+      const float* column = panel_of(table, col) + col % panel_cols;
+      for (ptrdiff_t k = 0; k < table.depth; ++k) row[k] = column[k * panel_cols];
+    }
+  }
+}
+
+}  // namespace heed::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

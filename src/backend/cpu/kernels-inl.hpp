@@ -1,0 +1,102 @@
+// The CPU back end for one Highway target. Its kernels are defined in the files of this folder, by topic.
+#if defined(HEED_KERNELS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef HEED_KERNELS_INL
+#undef HEED_KERNELS_INL
+#else
+#define HEED_KERNELS_INL
+#endif
+
+#include "backend/cpu/simd-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace heed::HWY_NAMESPACE {
+
+/// A product is worked in tiles of this many rows and vectors, whose sums fill three quarters of the registers.
+inline constexpr int tile_rows = 6;
+inline constexpr int tile_vectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
+/// A packed matrix is a row of panels, each [depth, panel_cols] and contiguous.
+inline constexpr int panel_cols = HEED_PORTABLE ? 64 : tile_vectors * lanes;
+
+void run(const Product& product);
+/// `to` gets from', with zeros after each of its rows up to a whole number of vectors.
+void transpose_padded(const View& from, float* to, ptrdiff_t to_stride);
+/// `to` gets `from`, padded likewise.
+void copy_padded(const View& from, float* to, ptrdiff_t to_stride);
+
+/// The left factor of a product with a packed matrix: as it is for float32, quantised for int8.
+struct LeftFactor {
+  View values;
+  /// values(i, k) is about offsets[i] + scales[i] * bytes[i * byte_stride + k].
+  const uint8_t* bytes = nullptr;
+  ptrdiff_t byte_stride = 0;
+  const float* scales = nullptr;
+  const float* offsets = nullptr;
+};
+
+class CpuBackend final : public HostBackend {
+ public:
+  using HostBackend::HostBackend;
+
+  void gemm(const Operand& a, const Operand& b, const Target& c, const Epilogue& epilogue) override;
+  size_t packed_size(int depth, int cols, Precision precision) override;
+  void pack(const Operand& b, const Packed& packed) override;
+  void gemm_packed(const View& a, const Packed& b, const Target& c, const Epilogue& epilogue) override;
+  void gather_packed(const Packed& table, std::span<const int> indices, const View& out) override;
+  void fill(const View& x, float value) override;
+  void blend(float a, const View& x, float b, const View& y) override;
+  void multiply(const View& a, const View& b, const Target& out) override;
+  void apply(Function function, const View& x, const View& y) override;
+  void apply_backward(Function function, const View& saved, const View& gradient) override;
+  void sum_rows(const View& x, const Target& row) override;
+  void sum_columns(const View& x, const View& column) override;
+  void scatter_add(const View& rows, std::span<const int> indices, const View& table) override;
+  void dropout(const View& x, const DropoutMask& mask, const View& y) override;
+  void residual_norm(const View& residual, const View& branch, const ResidualNorm& norm, const View& normed) override;
+  void residual_norm_backward(const ResidualNorm& norm, const ResidualNormGradients& gradients) override;
+  void gru(const CellStep& step, const View& output) override;
+  void gru_backward(const CellStep& step, const View& output_gradient, const CellStep& gradients) override;
+  void lstm(const CellStep& step, const View& output, const View& memory) override;
+  void lstm_backward(const CellStep& step, const View& output_gradient, const View& memory_gradient,
+                     const CellStep& gradients) override;
+  size_t attention_saved_size(const Segments& segments, int heads) override;
+  void attention(const DotAttention& attention, const Segments& segments, const View& out, float* saved) override;
+  void attention_backward(const DotAttention& attention, const Segments& segments, const float* saved,
+                          const DotAttentionGradients& gradients) override;
+  void pair_attention(const DotAttention& attention, const Pairs& pairs, const View& out) override;
+  void pair_dot(const View& queries, const View& keys, const Pairs& pairs, const View& scores) override;
+  void pair_read(const View& weights, const View& values, const Pairs& pairs, const Target& out) override;
+  void pair_spread(const View& weights, const View& queries, const Pairs& pairs, const View& out) override;
+  void pair_product(const View& queries, const View& keys, const Pairs& pairs, const View& out) override;
+  void pair_product_backward(const View& queries, const View& keys, const Pairs& pairs, const View& gradient,
+                             const View& query_gradient, const View& key_gradient) override;
+  void pair_additive(const View& queries, const View& keys, const View& v, const Pairs& pairs,
+                     const View& scores) override;
+  void pair_additive_backward(const View& queries, const View& keys, const View& v, const Pairs& pairs,
+                              const View& gradient, const View& query_gradient, const View& key_gradient,
+                              const View& v_gradient) override;
+  void pair_softmax(const View& scores, const Pairs& pairs, const View& weights) override;
+  void pair_softmax_backward(const View& weights, const Pairs& pairs, const View& gradient) override;
+  size_t output_loss_scratch_size(const OutputLoss& loss) override;
+  double output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, float* scratch) override;
+  void scan_logits(const View& hidden, const Packed& weights, const View& bias, const LogitScan& scan) override;
+  double sum_and_square(std::span<const View> parts) override;
+  void adam(const AdamStep& step, const View& gradient, const View& m, const View& v, const View& weights) override;
+
+ private:
+  LeftFactor left_factor(const View& a, const Packed& b);
+  /// c (+)= a b[:, first_col .. first_col + c.cols), on this thread. `bias` is for those columns, or null.
+  void multiply_columns(const LeftFactor& a, const Packed& b, int first_col, const Target& c, const float* bias,
+                        bool relu) const;
+
+  static size_t int8_size(int depth, int cols);
+  static void pack_int8(const Operand& b, const Packed& packed);
+  static void unpack_int8(const Packed& table, int col, float* out);
+  LeftFactor quantise(const View& a);
+  void multiply_int8(const LeftFactor& a, const Packed& b, int first_col, const Target& c, const float* bias,
+                     bool relu) const;
+};
+
+}  // namespace heed::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

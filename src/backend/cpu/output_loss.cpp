@@ -1,0 +1,226 @@
+// The output layer with its loss and gradients.
+//
+// Logits are held as [vocabulary, tokens], for a few hundred tokens at a time. That way the softmax needs no sum across
+// lanes, and the large matrices, the weights and their gradient, are only ever left factors, which need no packing.
+// Each block of the vocabulary is exponentiated while it is in cache, against the largest logit so far; the second
+// pass corrects for that as it forms the gradient.
+#include "backend/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/output_loss.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/kernels-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace heed::HWY_NAMESPACE {
+namespace {
+
+constexpr int most_tokens = 256;
+constexpr int block_words = 192;
+
+/// Tokens in one pass: even shares, in whole vectors.
+int tokens_at_once(int rows) { return round_up(ceil_div(rows, ceil_div(rows, most_tokens)), 16); }
+
+/// A stride that is no multiple of a large power of two, whose rows would crowd into a few cache sets.
+int spread(int cols) { return round_up(cols, 32) + 16; }
+
+class LossPass {
+ public:
+  static size_t floats(const OutputLoss& loss) {
+    const int tokens = tokens_at_once(loss.hidden.rows);
+    const int words = loss.weights.rows;
+    const size_t rows = words + block_words + ceil_div(words, block_words) + 2 * loss.hidden.cols + 3;
+    return rows * spread(tokens) + size_t{1} * tokens * spread(loss.hidden.cols);
+  }
+
+  /// For the tokens [first, first + count).
+  LossPass(const OutputLoss& loss, int first, int count, float* scratch, int threads)
+      : loss_(&loss),
+        hidden_(loss.hidden.row_range(first, count)),
+        targets_(loss.targets.subspan(first, count)),
+        threads_(threads) {
+    const auto take = [&](int rows, int cols) {
+      const View taken{scratch, rows, round_up(cols, lanes), spread(cols)};
+      scratch += rows * taken.stride;
+      return taken;
+    };
+    const int words = loss.weights.rows;
+    hidden_columns_ = take(hidden_.cols, count);
+    d_hidden_columns_ = take(hidden_.cols, count);
+    hidden_rows_ = take(count, hidden_.cols);
+    exponentials_ = take(words, count);
+    d_logits_ = take(block_words, count);
+    block_tops_ = take(ceil_div(words, block_words), count);
+    top_ = take(1, count).data;
+    sum_ = take(1, count).data;
+    logit_sum_ = take(1, count).data;
+  }
+
+  double forward() {
+    const int width = exponentials_.cols;
+    std::fill_n(top_, width, lowest);
+    std::fill_n(sum_, width, 0.0F);
+    std::fill_n(logit_sum_, width, 0.0F);
+    transpose_padded(hidden_, hidden_columns_.data, hidden_columns_.stride);
+
+    double target_logits = 0;
+    each_block([&](int first, int words) HEED_SIMD {
+      const View logits = d_logits_.row_range(0, words);
+      run_on_threads(product({loss_->weights.row_range(first, words)}, hidden_columns_, {logits}));
+      each_target(first, words, [&](int word, int token) {
+        target_logits += logits.row(word)[token] + loss_->bias.data[first + word];
+      });
+      exponentiate(first, logits);
+    });
+
+    // -sum q log p, where q is the smoothed target.
+    const double smoothing = loss_->smoothing;
+    double total = -(1 - smoothing) * target_logits;
+    for (int token = 0; token < hidden_.rows; ++token) {
+      total += top_[token] + std::log(sum_[token]) - smoothing * logit_sum_[token] / loss_->weights.rows;
+    }
+    return total;
+  }
+
+  void backward(const OutputLossGradients& gradients, const View& d_hidden) {
+    copy_padded(hidden_, hidden_rows_.data, hidden_rows_.stride);
+    each_block([&](int first, int words) HEED_SIMD {
+      const View d_logits = d_logits_.row_range(0, words);
+      form_gradient(first, d_logits, gradients.bias.data + first);
+      each_target(first, words, [&](int word, int token) {
+        d_logits.row(word)[token] -= 1 - loss_->smoothing;
+        gradients.bias.data[first + word] -= 1 - loss_->smoothing;
+      });
+      run_on_threads(
+          product(transposed(loss_->weights.row_range(first, words)), d_logits, {d_hidden_columns_, first > 0}));
+      run_on_threads(product({d_logits.col_range(0, hidden_.rows)}, hidden_rows_,
+                             {gradients.weights.row_range(first, words), true}));
+    });
+    transpose_padded(d_hidden_columns_.col_range(0, hidden_.rows), hidden_rows_.data, hidden_rows_.stride);
+    for (int i = 0; i < hidden_.rows; ++i) std::copy_n(hidden_rows_.row(i), hidden_.cols, d_hidden.row(i));
+  }
+
+ private:
+  template <typename Body>
+  HWY_INLINE void each_block(const Body& body) const {
+    const int words = loss_->weights.rows;
+    for (int first = 0; first < words; first += block_words) body(first, std::min(block_words, words - first));
+  }
+
+  /// Calls body(word within the block, token) for the tokens whose target is in the block.
+  template <typename Body>
+  void each_target(int first, int words, const Body& body) const {
+    for (int token = 0; token < hidden_.rows; ++token) {
+      const int word = targets_[token] - first;
+      if (static_cast<unsigned>(word) < static_cast<unsigned>(words)) body(word, token);
+    }
+  }
+
+  void run_on_threads(const Product& whole) const {
+    const int tiles = ceil_div(whole.c.rows, tile_rows);
+    const double flops = 2.0 * static_cast<double>(whole.c.size()) * whole.depth;
+    in_parts(part_count(threads_, tiles, flops), tiles, [&](int /*part*/, int begin, int end) {
+      Product rows = whole;
+      rows.a += whole.a_row * begin * tile_rows;
+      rows.c = whole.c.row_range(begin * tile_rows, std::min(end * tile_rows, whole.c.rows) - begin * tile_rows);
+      run(rows);
+    });
+  }
+
+  void exponentiate(int first, const View logits) {
+    const float* bias = loss_->bias.data + first;
+    const int width = logits.cols;
+    float* top = block_tops_.row(first / block_words);
+    float* sum = sum_;
+    float* logit_sum = logit_sum_;
+    for (int token = 0; token < width; token += lanes) {
+      Vec largest = load(top_ + token);
+      Vec total = zeros();
+      for (int word = 0; word < logits.rows; ++word) {
+        const Vec logit = load(logits.row(word) + token) + splat(bias[word]);
+        largest = hn::Max(largest, logit);
+        total += logit;
+      }
+      store(load(sum + token) * exp_bounded(load(top_ + token) - largest), sum + token);
+      store(load(logit_sum + token) + total, logit_sum + token);
+      store(largest, top + token);
+      store(largest, top_ + token);
+    }
+    for (int word = 0; word < logits.rows; ++word) {
+      const float* from = logits.row(word);
+      float* to = exponentials_.row(first + word);
+      const Vec word_bias = splat(bias[word]);
+      for (int token = 0; token < width; token += lanes) {
+        const Vec exponential = exp_bounded(load(from + token) + word_bias - load(top + token));
+        store(exponential, to + token);
+        store(load(sum + token) + exponential, sum + token);
+      }
+    }
+  }
+
+  /// p - smoothing / vocabulary, and zero in the lanes past the last token.
+  void form_gradient(int first, const View d_logits, float* d_bias) const {
+    alignas(64) float factor[most_tokens];
+    alignas(64) float floor[most_tokens];
+    const float* top = block_tops_.row(first / block_words);
+    const float uniform = loss_->smoothing / static_cast<float>(loss_->weights.rows);
+    each_chunk(hidden_.rows, [&](Chunk at) HEED_SIMD {
+      store(at.only(exp_bounded(at.load(top) - at.load(top_)) / load(sum_ + at.at)), factor + at.at);
+      store(at.only(splat(uniform)), floor + at.at);
+    });
+    const View exponentials = exponentials_.row_range(first, d_logits.rows);
+    each_chunk(d_logits.rows, [&](Chunk words) HEED_SIMD {
+      Vec sums[lanes];
+      for (int i = 0; i < words.count; ++i) {
+        const float* from = exponentials.row(words.at + i);
+        float* to = d_logits.row(words.at + i);
+        Vec sum = zeros();
+        for (int token = 0; token < d_logits.cols; token += lanes) {
+          const Vec d = hn::MulSub(load(from + token), load(factor + token), load(floor + token));
+          store(d, to + token);
+          sum += d;
+        }
+        sums[i] = sum;
+      }
+      for (int i = words.count; i < lanes; ++i) sums[i] = zeros();
+      words.add_to(sums_of(sums), d_bias);
+    });
+  }
+
+  const OutputLoss* loss_;
+  View hidden_;
+  std::span<const int> targets_;
+  int threads_;
+  View hidden_columns_;
+  View d_hidden_columns_;
+  View hidden_rows_;
+  View exponentials_;
+  /// One block's logits in the first pass, and their gradient in the second.
+  View d_logits_;
+  View block_tops_;
+  // For each token: the largest logit, the sum of e^(logit - top), and the sum of the logits.
+  float* top_;
+  float* sum_;
+  float* logit_sum_;
+};
+
+}  // namespace
+
+size_t CpuBackend::output_loss_scratch_size(const OutputLoss& loss) { return LossPass::floats(loss); }
+
+double CpuBackend::output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, float* scratch) {
+  const int rows = loss.hidden.rows;
+  const int step = tokens_at_once(rows);
+  double total = 0;
+  for (int first = 0; first < rows; first += step) {
+    const int count = std::min(step, rows - first);
+    LossPass pass(loss, first, count, scratch, threads());
+    total += pass.forward();
+    if (gradients != nullptr) pass.backward(*gradients, gradients->hidden.row_range(first, count));
+  }
+  return total;
+}
+
+}  // namespace heed::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,192 @@
+// Attention over lists of (query, key) pairs: what any score, window or beam's cache can be written with.
+#include "backend/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/pairs.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/kernels-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace heed::HWY_NAMESPACE {
+namespace {
+
+/// scores[p] = the sum over columns of term(chunk, key row, sum so far).
+template <typename Term>
+HWY_INLINE void score_keys(const View keys, std::span<const int> seen, float* scores, const Term& term) {
+  each_chunk(static_cast<int>(seen.size()), [&](Chunk some) HEED_SIMD {
+    Vec sums[lanes];
+    for (int p = 0; p < some.count; ++p) {
+      const float* key = keys.row(seen[some.at + p]);
+      Vec sum = zeros();
+      each_chunk(keys.cols, [&](Chunk at) HEED_SIMD { sum = term(at, key, sum); });
+      sums[p] = sum;
+    }
+    for (int p = some.count; p < lanes; ++p) sums[p] = zeros();
+    some.store(sums_of(sums), scores);
+  });
+}
+
+void dot_keys(const float* query, const View& keys, std::span<const int> seen, float* scores) {
+  score_keys(keys, seen, scores, [&](Chunk at, const float* key, Vec sum) HEED_SIMD {
+    return hn::MulAdd(at.load(query), at.load(key), sum);
+  });
+}
+
+void softmax(const float* scores, int count, float scale, float* weights) {
+  Vec top = splat(lowest);
+  each_chunk(count, [&](Chunk at) HEED_SIMD { top = hn::Max(top, at.only(at.load(scores), lowest)); });
+  top = hn::MaxOfLanes(Floats(), top);
+  Vec sum = zeros();
+  each_chunk(count, [&](Chunk at) HEED_SIMD {
+    const Vec weight = exp_bounded((at.only(at.load(scores), lowest) - top) * splat(scale));
+    at.store(weight, weights);
+    sum += weight;
+  });
+  const Vec share = splat(1) / hn::SumOfLanes(Floats(), sum);
+  each_chunk(count, [&](Chunk at) HEED_SIMD { at.store(at.load(weights) * share, weights); });
+}
+
+void read_values(const float* weights, const View values, std::span<const int> seen, float* out, bool accumulate) {
+  each_chunk(values.cols, [&](Chunk at) HEED_SIMD {
+    Vec sum = zeros();
+    for (size_t p = 0; p < seen.size(); ++p) sum = hn::MulAdd(splat(weights[p]), at.load(values.row(seen[p])), sum);
+    at.put(sum, out, accumulate);
+  });
+}
+
+}  // namespace
+
+void CpuBackend::pair_attention(const DotAttention& attention, const Pairs& pairs, const View& out) {
+  const int width = out.cols / attention.heads;
+  int most = 0;
+  for (int i = 0; i < pairs.queries(); ++i) most = std::max(most, pairs.offsets[i + 1] - pairs.offsets[i]);
+  const ptrdiff_t stride = round_up(most, 16);
+  // Reading the cache takes about as long as ten operations for each float.
+  const int parts = part_count(threads(), attention.heads, 10.0 * pairs.count() * out.cols);
+  float* weights = temporary(stride * attention.heads);
+  in_parts(parts, attention.heads, [&](int /*part*/, int first_head, int end_head) {
+    for (int i = 0; i < pairs.queries(); ++i) {
+      const std::span<const int> seen = pairs.keys_of(i);
+      // A loop for each stage lets the heads' chains of dependent steps overlap.
+      for (int head = first_head; head < end_head; ++head) {
+        const int col = head * width;
+        dot_keys(attention.queries.row(i) + col, attention.keys.col_range(col, width), seen, weights + head * stride);
+      }
+      for (int head = first_head; head < end_head; ++head) {
+        softmax(weights + head * stride, static_cast<int>(seen.size()), attention.scale, weights + head * stride);
+      }
+      for (int head = first_head; head < end_head; ++head) {
+        const int col = head * width;
+        read_values(weights + head * stride, attention.values.col_range(col, width), seen, out.row(i) + col, false);
+      }
+    }
+  });
+}
+
+void CpuBackend::pair_dot(const View& queries, const View& keys, const Pairs& pairs, const View& scores) {
+  for (int i = 0; i < pairs.queries(); ++i) {
+    dot_keys(queries.row(i), keys, pairs.keys_of(i), scores.data + pairs.offsets[i]);
+  }
+}
+
+void CpuBackend::pair_read(const View& weights, const View& values, const Pairs& pairs, const Target& out) {
+  for (int i = 0; i < pairs.queries(); ++i) {
+    read_values(weights.data + pairs.offsets[i], values, pairs.keys_of(i), out.view.row(i), out.accumulate);
+  }
+}
+
+void CpuBackend::pair_spread(const View& weights, const View& queries, const Pairs& pairs, const View& out) {
+  for (int i = 0; i < pairs.queries(); ++i) {
+    const float* query = queries.row(i);
+    for (int p = pairs.offsets[i]; p < pairs.offsets[i + 1]; ++p) {
+      const Vec weight = splat(weights.data[p]);
+      float* to = out.row(pairs.keys[p]);
+      each_chunk(out.cols, [&](Chunk at) HEED_SIMD { at.add_to(weight * at.load(query), to); });
+    }
+  }
+}
+
+void CpuBackend::pair_product(const View& queries, const View& keys, const Pairs& pairs, const View& out) {
+  for (int i = 0; i < pairs.queries(); ++i) {
+    const float* query = queries.row(i);
+    for (int p = pairs.offsets[i]; p < pairs.offsets[i + 1]; ++p) {
+      const float* key = keys.row(pairs.keys[p]);
+      float* to = out.row(p);
+      each_chunk(out.cols, [&](Chunk at) HEED_SIMD { at.store(at.load(query) * at.load(key), to); });
+    }
+  }
+}
+
+void CpuBackend::pair_product_backward(const View& queries, const View& keys, const Pairs& pairs, const View& gradient,
+                                       const View& query_gradient, const View& key_gradient) {
+  for (int i = 0; i < pairs.queries(); ++i) {
+    const float* query = queries.row(i);
+    float* d_query = query_gradient.row(i);
+    for (int p = pairs.offsets[i]; p < pairs.offsets[i + 1]; ++p) {
+      const float* key = keys.row(pairs.keys[p]);
+      const float* d = gradient.row(p);
+      float* d_key = key_gradient.row(pairs.keys[p]);
+      each_chunk(gradient.cols, [&](Chunk at) HEED_SIMD {
+        at.add_to(at.load(d) * at.load(key), d_query);
+        at.add_to(at.load(d) * at.load(query), d_key);
+      });
+    }
+  }
+}
+
+void CpuBackend::pair_additive(const View& queries, const View& keys, const View& v, const Pairs& pairs,
+                               const View& scores) {
+  const float* along = v.data;
+  for (int i = 0; i < pairs.queries(); ++i) {
+    const float* query = queries.row(i);
+    score_keys(keys, pairs.keys_of(i), scores.data + pairs.offsets[i],
+               [&](Chunk at, const float* key, Vec sum)
+                   HEED_SIMD { return hn::MulAdd(at.load(along), tanh(at.load(query) + at.load(key)), sum); });
+  }
+}
+
+void CpuBackend::pair_additive_backward(const View& queries, const View& keys, const View& v, const Pairs& pairs,
+                                        const View& gradient, const View& query_gradient, const View& key_gradient,
+                                        const View& v_gradient) {
+  const float* along = v.data;
+  float* d_along = v_gradient.data;
+  for (int i = 0; i < pairs.queries(); ++i) {
+    const float* query = queries.row(i);
+    float* d_query = query_gradient.row(i);
+    for (int p = pairs.offsets[i]; p < pairs.offsets[i + 1]; ++p) {
+      const float* key = keys.row(pairs.keys[p]);
+      float* d_key = key_gradient.row(pairs.keys[p]);
+      const Vec d_score = splat(gradient.data[p]);
+      each_chunk(keys.cols, [&](Chunk at) HEED_SIMD {
+        const Vec hidden = tanh(at.load(query) + at.load(key));
+        const Vec d_sum = d_score * at.load(along) * hn::NegMulAdd(hidden, hidden, splat(1));
+        at.add_to(d_score * hidden, d_along);
+        at.add_to(d_sum, d_query);
+        at.add_to(d_sum, d_key);
+      });
+    }
+  }
+}
+
+void CpuBackend::pair_softmax(const View& scores, const Pairs& pairs, const View& weights) {
+  for (int i = 0; i < pairs.queries(); ++i) {
+    const int first = pairs.offsets[i];
+    softmax(scores.data + first, pairs.offsets[i + 1] - first, 1, weights.data + first);
+  }
+}
+
+void CpuBackend::pair_softmax_backward(const View& weights, const Pairs& pairs, const View& gradient) {
+  for (int i = 0; i < pairs.queries(); ++i) {
+    const int count = pairs.offsets[i + 1] - pairs.offsets[i];
+    const float* a = weights.data + pairs.offsets[i];
+    float* d = gradient.data + pairs.offsets[i];
+    Vec mean = zeros();
+    each_chunk(count, [&](Chunk at) HEED_SIMD { mean = hn::MulAdd(at.load(a), at.load(d), mean); });
+    mean = hn::SumOfLanes(Floats(), mean);
+    each_chunk(count, [&](Chunk at) HEED_SIMD { at.store(at.load(a) * (at.load(d) - mean), d); });
+  }
+}
+
+}  // namespace heed::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "tensor/kernel_arguments.hpp"
+
+namespace heed {
+
+/// c (+)= a b, on factors that are ready for the innermost kernel.
+struct Product {
+  /// a(i, k) is a[i * a_row + k * a_step], so either order in memory will do.
+  const float* a;
+  ptrdiff_t a_row;
+  ptrdiff_t a_step;
+  /// Each row of b may be read up to a whole number of vectors.
+  const float* b;
+  ptrdiff_t b_step;
+  int depth;
+  View c;
+  bool accumulate = false;
+  const float* bias = nullptr;
+  bool relu = false;
+  /// Memory that the next product will need, to be fetched meanwhile.
+  const float* ahead = nullptr;
+};
+
+inline Product product(const Operand& a, const View& b, const Target& c) {
+  const ptrdiff_t stride = a.view.stride;
+  return {a.view.data, a.transposed ? 1 : stride, a.transposed ? stride : 1, b.data, b.stride, a.cols(), c.view,
+          c.accumulate};
+}
+
+/// The product on Eigen, for CPUs that no hand-vectorised path covers.
+void run_portable(const Product& product);
+
+}  // namespace heed

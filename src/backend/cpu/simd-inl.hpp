@@ -1,0 +1,135 @@
+// Vector helpers, parsed once for each Highway target.
+#if defined(HEED_SIMD_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef HEED_SIMD_INL
+#undef HEED_SIMD_INL
+#else
+#define HEED_SIMD_INL
+#endif
+
+#include "backend/cpu/targets.hpp"
+
+#include <hwy/highway.h>
+
+#undef HEED_PORTABLE
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+#define HEED_PORTABLE 1
+#else
+#define HEED_PORTABLE 0
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace heed::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::ScalableTag<float>;
+using Ints = hn::RebindToSigned<Floats>;
+using Words = hn::RebindToUnsigned<Floats>;
+using Vec = hn::Vec<Floats>;
+inline constexpr int lanes = hn::MaxLanes(Floats());
+/// Below every real score, yet finite, so that differences of it are not NaN.
+inline constexpr float lowest = -1e30F;
+
+HWY_INLINE Vec splat(float value) { return hn::Set(Floats(), value); }
+HWY_INLINE Vec zeros() { return hn::Zero(Floats()); }
+HWY_INLINE Vec load(const float* from) { return hn::LoadU(Floats(), from); }
+HWY_INLINE void store(Vec v, float* to) { hn::StoreU(v, Floats(), to); }
+HWY_INLINE float sum_of(Vec v) { return hn::GetLane(hn::SumOfLanes(Floats(), v)); }
+HWY_INLINE float max_of(Vec v) { return hn::GetLane(hn::MaxOfLanes(Floats(), v)); }
+
+/// Up to one vector's worth of a row: `count` floats from column `at`.
+struct Chunk {
+  int at;
+  int count;
+
+  /// Missing lanes are zero.
+  HWY_INLINE Vec load(const float* row) const {
+    if (count == lanes) return hn::LoadU(Floats(), row + at);
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+    return hn::MaskedLoad(hn::FirstN(Floats(), count), Floats(), row + at);
+#else
+    float part[lanes] = {};
+    std::memcpy(part, row + at, sizeof(float) * count);
+    return hn::LoadU(Floats(), part);
+#endif
+  }
+  HWY_INLINE void store(Vec v, float* row) const {
+    if (count == lanes) return hn::StoreU(v, Floats(), row + at);
+#if HWY_TARGET == HWY_AVX3
+    hn::BlendedStore(v, hn::FirstN(Floats(), count), Floats(), row + at);
+#else
+    float part[lanes];
+    hn::StoreU(v, Floats(), part);
+    std::memcpy(row + at, part, sizeof(float) * count);
+#endif
+  }
+  HWY_INLINE void add_to(Vec v, float* row) const { store(v + load(row), row); }
+  HWY_INLINE void put(Vec v, float* row, bool accumulate) const { accumulate ? add_to(v, row) : store(v, row); }
+  /// `v`, with `other` in the missing lanes.
+  HWY_INLINE Vec only(Vec v, float other = 0) const {
+    return count == lanes ? v : hn::IfThenElse(hn::FirstN(Floats(), count), v, splat(other));
+  }
+};
+
+/// The body is inlined twice, so the loop over whole vectors pays nothing for the tail.
+template <typename Body>
+HWY_INLINE void each_chunk(int count, const Body& body) {
+  int at = 0;
+  for (; at + lanes <= count; at += lanes) body(Chunk{at, lanes});
+  if (at < count) body(Chunk{at, count - at});
+}
+
+/// e^x for x <= 88, to a relative 4e-7; exactly 0 from -88 down; NaN stays NaN.
+HWY_INLINE Vec exp_bounded(Vec x) {
+  x = hn::Max(splat(-88), x);
+  // Adding 1.5 * 2^23 rounds x / ln 2 to an integer n in the low bits, where 127 more makes it 2^n's exponent field.
+  const Vec shift = splat(12582912.0F + 127);
+  const Vec shifted = hn::MulAdd(x, splat(1.44269504F), shift);
+  const Vec r = hn::NegMulAdd(shifted - shift, splat(0.693147181F), x);
+  // A minimax fit of e^r on |r| <= ln 2 / 2.
+  Vec p = hn::MulAdd(splat(0.0082902295F), r, splat(0.0418983908F));
+  p = hn::MulAdd(p, r, splat(0.166676401F));
+  p = hn::MulAdd(p, r, splat(0.499991461F));
+  p = hn::MulAdd(p, r, splat(0.999999705F));
+  p = hn::MulAdd(p, r, splat(1));
+  return p * hn::BitCast(Floats(), hn::ShiftLeft<23>(hn::BitCast(Words(), shifted)));
+}
+
+HWY_INLINE Vec exp(Vec x) { return exp_bounded(hn::Min(splat(88), x)); }
+HWY_INLINE Vec sigmoid(Vec x) { return splat(1) / (splat(1) + exp(hn::Neg(x))); }
+HWY_INLINE Vec tanh(Vec x) { return splat(1) - splat(2) / (splat(1) + exp(x + x)); }
+
+/// Transposes a square of vectors: each round moves one bit of the lane number into the row number.
+HWY_INLINE void transpose_square([[maybe_unused]] Vec (&v)[lanes]) {
+#if HWY_TARGET != HWY_SCALAR
+  HEED_UNROLL
+  for (int round = 0; round < __builtin_ctz(lanes); ++round) {
+    Vec next[lanes];
+    HEED_UNROLL
+    for (int i = 0; i < lanes / 2; ++i) {
+      next[i] = hn::ConcatEven(Floats(), v[2 * i + 1], v[2 * i]);
+      next[i + lanes / 2] = hn::ConcatOdd(Floats(), v[2 * i + 1], v[2 * i]);
+    }
+    HEED_UNROLL
+    for (int i = 0; i < lanes; ++i) v[i] = next[i];
+  }
+#endif
+}
+
+/// Lane i of the result is the sum of vector i of `count` at `vectors`: far cheaper than a sum_of() for each.
+template <int count = lanes>
+HWY_INLINE Vec sums_of(const Vec* vectors) {
+  if constexpr (count == 1) {
+    return vectors[0];
+  } else {
+#if HWY_TARGET != HWY_SCALAR
+    const Vec low = sums_of<count / 2>(vectors);
+    const Vec high = sums_of<count / 2>(vectors + count / 2);
+    return hn::ConcatEven(Floats(), high, low) + hn::ConcatOdd(Floats(), high, low);
+#endif
+  }
+}
+
+}  // namespace heed::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

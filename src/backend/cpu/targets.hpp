@@ -1,0 +1,24 @@
+#pragma once
+
+// Comes before any Highway header. Each kernel file is compiled once for each of these targets.
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_EMU128 | HWY_SCALAR))
+#define HWY_DISABLE_PCLMUL_AES
+
+// Standard and shared headers must be parsed before a target's flags apply, or the linker could merge an inline
+// function that was built for AVX-512 with its plain twin.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <memory>
+#include <utility>
+
+#include "backend/cpu/host_backend.hpp"
+#include "backend/cpu/parallel.hpp"
+#include "backend/cpu/product.hpp"
+#include "base/random.hpp"
+
+/// Follows a lambda's parameters: builds it for the current target, and always inlines it.
+#define HEED_SIMD HWY_ATTR __attribute__((always_inline))
+#define HEED_UNROLL _Pragma("GCC unroll 16")

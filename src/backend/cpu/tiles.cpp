@@ -1,0 +1,148 @@
+// The innermost matrix product, and the copies that ready its factors.
+#include "backend/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/tiles.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/kernels-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace heed::HWY_NAMESPACE {
+
+#if HEED_PORTABLE
+
+void run(const Product& product) { run_portable(product); }
+
+#else
+namespace {
+
+/// Where one tile lies within a product.
+struct Tile {
+  const float* a;
+  const float* b;
+  float* c;
+  const float* bias;
+  const float* ahead;
+  /// Columns in the last vector.
+  int last;
+};
+
+template <int rows, int vectors>
+HWY_INLINE void write_tile(const Product& p, const Tile& tile, int last, Vec (&sums)[rows][vectors]) {
+  const ptrdiff_t stride = p.c.stride;
+  const auto each_sum = [&](const auto& body) HEED_SIMD {
+    HEED_UNROLL
+    for (int r = 0; r < rows; ++r) {
+      HEED_UNROLL
+      for (int v = 0; v < vectors; ++v) {
+        body(sums[r][v], Chunk{v * lanes, v == vectors - 1 ? last : lanes}, tile.c + r * stride);
+      }
+    }
+  };
+  if (p.accumulate) each_sum([](Vec& sum, Chunk at, float* row) HEED_SIMD { sum += at.load(row); });
+  if (p.relu) each_sum([](Vec& sum, Chunk /*at*/, float* /*row*/) HEED_SIMD { sum = hn::Max(zeros(), sum); });
+  each_sum([](Vec& sum, Chunk at, float* row) HEED_SIMD { at.store(sum, row); });
+}
+
+template <int rows, int vectors>
+void multiply_tile(const Product& p, const Tile& tile) {
+  Vec sums[rows][vectors];
+  HEED_UNROLL
+  for (int v = 0; v < vectors; ++v) {
+    const Chunk at{v * lanes, v == vectors - 1 ? tile.last : lanes};
+    const Vec start = tile.bias == nullptr ? zeros() : at.load(tile.bias);
+    HEED_UNROLL
+    for (int r = 0; r < rows; ++r) {
+      sums[r][v] = start;
+      __builtin_prefetch(tile.c + r * p.c.stride + at.at, 1);
+    }
+  }
+
+  const float* a = tile.a;
+  const float* b = tile.b;
+  const float* ahead = tile.ahead;
+  const ptrdiff_t a_row = p.a_row;
+  const ptrdiff_t a_step = p.a_step;
+  const ptrdiff_t b_step = p.b_step;
+  for (int k = p.depth; k > 0; --k, a += a_step, b += b_step, ahead += lanes) {
+    __builtin_prefetch(ahead, 0, 2);
+    Vec from_b[vectors];
+    HEED_UNROLL
+    for (int v = 0; v < vectors; ++v) from_b[v] = load(b + ptrdiff_t{v} * lanes);
+    HEED_UNROLL
+    for (int r = 0; r < rows; ++r) {
+      const Vec from_a = splat(a[r * a_row]);
+      HEED_UNROLL
+      for (int v = 0; v < vectors; ++v) sums[r][v] = hn::MulAdd(from_a, from_b[v], sums[r][v]);
+    }
+  }
+
+  if (tile.last == lanes) {
+    write_tile(p, tile, lanes, sums);
+  } else {
+    write_tile(p, tile, tile.last, sums);
+  }
+}
+
+using TileKernel = void (*)(const Product&, const Tile&);
+
+template <int... index>
+constexpr std::array<TileKernel, sizeof...(index)> tile_kernels(std::integer_sequence<int, index...> /*indices*/) {
+  return {multiply_tile<index % tile_rows + 1, index / tile_rows + 1>...};
+}
+
+}  // namespace
+
+void run(const Product& product) {
+  static constexpr auto kernels = tile_kernels(std::make_integer_sequence<int, tile_rows * tile_vectors>());
+  const View& c = product.c;
+  for (int col = 0; col < c.cols; col += panel_cols) {
+    const int cols = std::min(panel_cols, c.cols - col);
+    const int vectors = ceil_div(cols, lanes);
+    Tile tile{.b = product.b + col,
+              .bias = product.bias == nullptr ? nullptr : product.bias + col,
+              .last = cols - (vectors - 1) * lanes};
+    for (int row = 0, index = 0; row < c.rows; ++index) {
+      // The last two tiles share what is left, since a tile of one row cannot keep the multipliers busy.
+      const int left = c.rows - row;
+      const int rows = left >= 2 * tile_rows ? tile_rows : (left > tile_rows ? (left + 1) / 2 : left);
+      tile.a = product.a + row * product.a_row;
+      tile.c = c.row(row) + col;
+      // Each of the first tiles fetches a vector a step, which together is one panel.
+      const bool fetches = product.ahead != nullptr && index < tile_vectors;
+      tile.ahead = fetches ? product.ahead + ptrdiff_t{index} * product.depth * lanes : tile.b;
+      kernels[(vectors - 1) * tile_rows + rows - 1](product, tile);
+      row += rows;
+    }
+  }
+}
+#endif
+
+void transpose_padded(const View& from, float* to, ptrdiff_t to_stride) {
+  const ptrdiff_t stride = from.stride;
+  for (int first = 0; first < from.rows; first += lanes) {
+    const int rows = std::min(lanes, from.rows - first);
+    const float* source = from.row(first);
+    each_chunk(from.cols, [&](Chunk at) HEED_SIMD {
+      Vec square[lanes];
+      HEED_UNROLL
+      for (int i = 0; i < lanes; ++i) square[i] = i < rows ? at.load(source + i * stride) : zeros();
+      transpose_square(square);
+      HEED_UNROLL
+      for (int i = 0; i < lanes; ++i) {
+        if (i < at.count) store(square[i], to + (at.at + i) * to_stride + first);
+      }
+    });
+  }
+}
+
+void copy_padded(const View& from, float* to, ptrdiff_t to_stride) {
+  for (int i = 0; i < from.rows; ++i, to += to_stride) {
+    const float* source = from.row(i);
+    each_chunk(from.cols, [&](Chunk at) HEED_SIMD { store(at.load(source), to + at.at); });
+  }
+}
+
+}  // namespace heed::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

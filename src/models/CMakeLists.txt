@@ -1,0 +1,1 @@
+heed_layer(models USES nn backend)

@@ -1,0 +1,97 @@
+#include "models/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+
+namespace heed {
+namespace {
+
+std::unique_ptr<Encoder> make_encoder(const ParameterScope& scope, const ModelConfig& config) {
+  if (config.encoder.type == EncoderType::transformer) return make_transformer_encoder(scope, config);
+  return config.encoder.type == EncoderType::rnn ? make_rnn_encoder(scope, config) : make_cnn_encoder(scope, config);
+}
+
+std::unique_ptr<Decoder> make_decoder(const ParameterScope& scope, const ModelConfig& config) {
+  return config.decoder.type == DecoderType::rnn ? make_rnn_decoder(scope, config)
+                                                 : make_transformer_decoder(scope, config);
+}
+
+}  // namespace
+
+Model::Model(const ModelConfig& config, const VocabularyShape& vocabulary) : config_(config), vocabulary_(vocabulary) {
+  const ParameterScope root(parameters_);
+  const auto table = [&](const char* name, int words) {
+    const float spread = 1 / std::sqrt(static_cast<float>(config.dim));
+    return root.add(name, words, config.dim, ParameterKind::embedding, {.spread = spread});
+  };
+  if (config.tie_embeddings == Tying::all) {
+    expect(vocabulary.source_size == vocabulary.target_size, "tying all embeddings needs one vocabulary");
+    source_embedding_ = target_embedding_ = table("embedding", vocabulary.target_size);
+  } else {
+    source_embedding_ = table("source_embedding", vocabulary.source_size);
+    target_embedding_ = table("target_embedding", vocabulary.target_size);
+  }
+  output_weight_ =
+      config.tie_embeddings == Tying::none ? table("output.weight", vocabulary.target_size) : target_embedding_;
+  output_bias_ = root.add("output.bias", 1, vocabulary.target_size, ParameterKind::vector, {});
+  encoder_ = make_encoder(root / "encoder", config);
+  decoder_ = make_decoder(root / "decoder", config);
+}
+
+Var Model::embed_with(Context& context, Parameter table, const Indices& ids) const {
+  const Var rows = embed(context, table, ids);
+  return config_.scale_embeddings ? scale(context, rows, std::sqrt(static_cast<float>(config_.dim))) : rows;
+}
+
+EncodedSource Model::encode(Context& context, const Tokens& source) const {
+  return {encoder_->encode(context, embed_with(context, source_embedding_, source.ids), source), source.offsets};
+}
+
+Var Model::force(Context& context, const EncodedSource& source, const Tokens& target) const {
+  List<int> previous = context.list<int>(target.ids.size());
+  std::copy(target.ids.begin(), target.ids.end() - 1, previous.begin() + 1);
+  for (int s = 0; s < target.sentence_count(); ++s) previous[target.offsets[s]] = vocabulary_.start;
+  const Var embedded = embed_with(context, target_embedding_, context.indices(std::move(previous)));
+  return decoder_->force(context, embedded, target, source);
+}
+
+double Model::loss(Context& context, const Batch& batch, std::span<const int> chosen, float smoothing) const {
+  const Tokens target(context, batch.target, chosen);
+  const Var hidden = force(context, encode(context, Tokens(context, batch.source, chosen)), target);
+  return output_loss(context, hidden, output_weight_, output_bias_, target.ids, smoothing);
+}
+
+Var Model::logits(Context& context, const Var& hidden) const {
+  return linear(context, hidden, output_weight_, output_bias_);
+}
+
+void Model::scan(Context& context, const Var& hidden, const LogitScan& wishes) const {
+  const Packed& weights = context.weight(output_weight_).frozen;
+  expect(weights.data != nullptr, "scan: needs frozen weights");
+  context.run("output layer and top k")->scan_logits(hidden.value, weights, context[output_bias_].value, wishes);
+}
+
+Decoding::Decoding(Context& context, const Model& model, const Sequences& sources, int width)
+    : context_(&context), model_(&model), sentences_(context.counting(sources.count())) {
+  // Outputs run a little longer than their sources, and the caches grow if that guess is short.
+  const int expected_rows = width * (sources.token_count() + sources.token_count() / 8);
+  state_ = model.decoder_->start(context, model.encode(context, Tokens(context, sources, sentences_)), expected_rows);
+}
+
+Var Decoding::step(std::span<const Extension> extensions) {
+  Context& context = *context_;
+  const auto column = [&](const auto& field) {
+    List<int> values = context.list<int>(extensions.size());
+    std::transform(extensions.begin(), extensions.end(), values.begin(), field);
+    return context.indices(std::move(values));
+  };
+  const Indices tokens = column([](const Extension& each) { return each.token; });
+  const Indices parents = column([](const Extension& each) { return each.parent; });
+  sentences_ = column([&](const Extension& each) { return sentences_[each.parent]; });
+  return state_->step(context, model_->embed_with(context, model_->target_embedding_, tokens),
+                      {parents, sentences_, position_++});
+}
+
+}  // namespace heed

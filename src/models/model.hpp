@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "base/vocabulary_shape.hpp"
+#include "models/decoder.hpp"
+#include "models/encoder.hpp"
+
+namespace heed {
+
+/// Any encoder with any decoder, between the embeddings and the output layer. It holds no weights: a Context does.
+class Model {
+ public:
+  Model(const ModelConfig& config, const VocabularyShape& vocabulary);
+
+  const ModelConfig& config() const { return config_; }
+  const VocabularyShape& vocabulary() const { return vocabulary_; }
+  const ParameterTable& parameters() const { return parameters_; }
+
+  EncodedSource encode(Context& context, const Tokens& source) const;
+  /// Teacher forcing: the vector that predicts each target token, given the true ones before it.
+  Var force(Context& context, const EncodedSource& source, const Tokens& target) const;
+  /// Summed over the target tokens of the pairs `chosen` of a batch.
+  double loss(Context& context, const Batch& batch, std::span<const int> chosen, float smoothing) const;
+
+  Var logits(Context& context, const Var& hidden) const;
+  /// Needs frozen weights.
+  void scan(Context& context, const Var& hidden, const LogitScan& wishes) const;
+
+ private:
+  friend class Decoding;
+  Var embed_with(Context& context, Parameter table, const Indices& ids) const;
+
+  ModelConfig config_;
+  VocabularyShape vocabulary_;
+  ParameterTable parameters_;
+  Parameter source_embedding_;
+  Parameter target_embedding_;
+  Parameter output_weight_;
+  Parameter output_bias_;
+  std::unique_ptr<Encoder> encoder_;
+  std::unique_ptr<Decoder> decoder_;
+};
+
+/// A hypothesis of the next step: a row of the last step, and the token that follows it.
+struct Extension {
+  int parent;
+  int token;
+};
+
+/// Decodes a batch one step at a time, with cached state. The one call forks, drops and reorders hypotheses.
+class Decoding {
+ public:
+  /// `width` is a guess at the hypotheses for each sentence.
+  Decoding(Context& context, const Model& model, const Sequences& sources, int width);
+
+  /// At first the rows are the sentences, and the token is the vocabulary's start. Returns each hypothesis's vector.
+  Var step(std::span<const Extension> extensions);
+
+ private:
+  Context* context_;
+  const Model* model_;
+  std::unique_ptr<DecoderState> state_;
+  Indices sentences_;
+  int position_ = 0;
+};
+
+}  // namespace heed

@@ -1,0 +1,20 @@
+#include "models/shape.hpp"
+
+#include "models/model.hpp"
+
+namespace heed {
+
+ParameterTable parameters_of(const ModelConfig& config, const VocabularyShape& vocabulary) {
+  return Model(config, vocabulary).parameters();
+}
+
+double training_flops(const ModelConfig& config, const VocabularyShape& vocabulary) {
+  double weights = static_cast<double>(vocabulary.target_size) * config.dim;
+  const ParameterTable table = parameters_of(config, vocabulary);
+  for (const ParameterInfo& info : table.entries()) {
+    if (info.kind == ParameterKind::matrix) weights += static_cast<double>(info.size());
+  }
+  return 6 * weights;
+}
+
+}  // namespace heed

@@ -1,0 +1,32 @@
+#include "nn/parameters.hpp"
+
+#include <numbers>
+
+#include "base/hash.hpp"
+#include "base/random.hpp"
+
+namespace heed {
+
+ParameterScope ParameterScope::operator/(const std::string& child) const {
+  ParameterScope inner = *this;
+  inner.prefix_ += child + '.';
+  return inner;
+}
+
+Parameter ParameterScope::add(const std::string& name, int rows, int cols, ParameterKind kind, Initial initial) const {
+  return table_->add(prefix_ + name, rows, cols, kind, initial);
+}
+
+uint64_t ParameterScope::site() const { return hash(prefix_); }
+
+void initialise(const ParameterTable& table, uint64_t seed, std::span<float> weights) {
+  for (const ParameterInfo& info : table.entries()) {
+    Random random(hash(info.name, seed));
+    const double half_range = std::numbers::sqrt3 * info.initial.spread;
+    for (float& weight : info.within(weights)) {
+      weight = static_cast<float>(info.initial.mean + half_range * (2 * random.uniform() - 1));
+    }
+  }
+}
+
+}  // namespace heed

@@ -1,0 +1,39 @@
+#include "search/rules.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace heed {
+
+OutputRules::OutputRules(const SearchRequest& request, const SearchConfig& config, const VocabularyShape& vocabulary)
+    : prefix_(request.prefix), vocabulary_(&vocabulary), ngram_(config.no_repeat_ngram) {
+  const auto source_pieces = static_cast<float>(request.source.size() - 1);
+  const int cap = static_cast<int>(config.max_length_ratio * source_pieces) + config.max_length_extra;
+  longest_ = std::max({cap, static_cast<int>(prefix_.size()), 1}) + 1;
+}
+
+int OutputRules::forced(int position) const {
+  if (position < std::ssize(prefix_)) return prefix_[position];
+  return position + 1 >= longest_ ? vocabulary_->end : free_choice;
+}
+
+void OutputRules::ban(int position, std::span<const int> history, std::vector<int>& banned) const {
+  banned.insert(banned.end(), vocabulary_->never_generated.begin(), vocabulary_->never_generated.end());
+  if (position == 0) banned.push_back(vocabulary_->end);
+  if (ngram_ == 0 || position < ngram_) return;
+  const std::span<const int> lead = history.last(ngram_ - 1);
+  for (int start = 0; start + ngram_ <= position; ++start) {
+    if (std::equal(lead.begin(), lead.end(), history.begin() + start)) banned.push_back(history[start + ngram_ - 1]);
+  }
+}
+
+float length_normalised(float log_probability, int length, const SearchConfig& config) {
+  return log_probability / std::pow(static_cast<float>(length), config.length_penalty);
+}
+
+void rank(std::vector<Hypothesis>& hypotheses) {
+  std::stable_sort(hypotheses.begin(), hypotheses.end(),
+                   [](const Hypothesis& a, const Hypothesis& b) { return a.score > b.score; });
+}
+
+}  // namespace heed

@@ -1,0 +1,51 @@
+#include "search/searcher.hpp"
+
+#include "backend/cpu/backend.hpp"
+#include "base/error.hpp"
+#include "search/strategies.hpp"
+
+namespace heed {
+
+Searcher::Searcher(const std::vector<const FrozenModel*>& models, int threads)
+    : predictor_(std::make_unique<Predictor>(models, threads)) {}
+
+Searcher::~Searcher() = default;
+
+std::vector<std::vector<Hypothesis>> Searcher::search(std::span<const SearchRequest> requests,
+                                                      const SearchConfig& config, int n_best) {
+  expect(config.beam >= 1 && n_best >= 1, "search: needs a beam");
+  if (requests.empty()) return {};
+  const FlushSubnormals flush;
+  Sequences sources;
+  for (const SearchRequest& request : requests) sources.add(request.source);
+
+  SearchConfig wide_enough = config;
+  wide_enough.beam = config.sampling.enabled ? n_best : std::max(config.beam, n_best);
+  predictor_->start(sources, wide_enough.beam);
+  auto results = (config.sampling.enabled ? sample : beam_search)(*predictor_, requests, wide_enough, n_best);
+  predictor_->finish();
+  return results;
+}
+
+std::vector<float> Searcher::score(const Batch& batch) {
+  if (batch.target.count() == 0) return {};
+  const FlushSubnormals flush;
+  std::vector<TokenScore> wanted;
+  wanted.reserve(batch.target.tokens.size());
+  for (const int token : batch.target.tokens) wanted.push_back({token, 0});
+  predictor_->force(batch);
+  predictor_->scan({.wanted = wanted});
+  predictor_->finish();
+
+  std::vector<float> log_probabilities;
+  log_probabilities.reserve(wanted.size());
+  for (const TokenScore& each : wanted) log_probabilities.push_back(each.log_probability);
+  return log_probabilities;
+}
+
+std::vector<AttentionMap> Searcher::attention(std::span<const int> source, std::span<const int> target) {
+  const FlushSubnormals flush;
+  return predictor_->attention(source, target);
+}
+
+}  // namespace heed

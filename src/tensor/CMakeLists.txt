@@ -1,0 +1,1 @@
+heed_layer(tensor USES base)
