@@ -59,7 +59,7 @@ std::string format_by_name(Path path) {
 std::string format_by_contents(std::string_view head) {
   head = trim(head);
   const auto has = [&](std::string_view text) { return head.find(text) != std::string_view::npos; };
-  const std::string_view first_line = trim(head.substr(0, head.find_first_of("\r\n")));
+  const std::string_view first_line = trim(head.substr(0, head.find('\n')));
   if (head.starts_with('<') && (has("<tmx") || head.starts_with("<?xml"))) return "tmx";
   if (head.starts_with('{') && has("\"") && (first_line.ends_with('}') || first_line == head)) return "jsonl";
   if (head.starts_with("[\"") && first_line.ends_with(']')) return "jsonl";

@@ -39,6 +39,7 @@ std::string TextStream::peek() {
   while (!ended_ && undecoded_.size() < peeked_bytes) ended_ = !bytes_.read(undecoded_);
   std::string head = undecoded_.substr(0, peeked_bytes);
   std::erase(head, '\0');
+  std::ranges::replace(head, '\r', '\n');
   return head.erase(0, head.find_first_not_of("\xEF\xBB\xBF\xFE\xFF"));
 }
 

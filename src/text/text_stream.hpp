@@ -14,7 +14,7 @@ class TextStream {
   TextStream(const Path& path, const std::string& encoding);
 
   /// The first bytes, undecoded but without zeros or a byte-order mark, so that ASCII reads as itself in any encoding.
-  /// Like assume(), only before the first read().
+  /// Each CR becomes LF. Like assume(), only before the first read().
   std::string peek();
   /// The encoding that the file declares for itself. Serves if the user gave none, and iconv knows it.
   void assume(const std::string& encoding);

@@ -118,7 +118,7 @@ std::string model_for(const UnitConfig& units, std::initializer_list<const std::
   return train(units, sentences, key);
 }
 
-// Text that was split into words beforehand has a space at about every other place.
+// Not so where spaces are more than slips, as in text that was split into words beforehand.
 bool is_unspaced_cjk(const std::vector<std::string>& sentences) {
   int64_t joined = 0;
   int64_t spaced = 0;
@@ -132,7 +132,7 @@ bool is_unspaced_cjk(const std::vector<std::string>& sentences) {
       if (!after_space) after_cjk = is_cjk(character);
     }
   }
-  return joined > 50 * spaced;
+  return joined > 500 * spaced;
 }
 
 void note_shrinking(const UnitConfig& units, const Tokenizer& tokenizer, std::string_view key) {

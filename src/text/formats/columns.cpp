@@ -124,6 +124,10 @@ bool names_a_language(std::string_view cell) { return !label_of(cell).language.e
 
 bool names_a_side(std::string_view cell) { return !label_of(cell).side.empty(); }
 
+Columns either(const Columns& first, const Columns& second) {
+  return {first.source ? first.source : second.source, first.target ? first.target : second.target};
+}
+
 Columns with_defaults(Columns columns, const std::vector<size_t>& candidates) {
   for (const size_t column : candidates) {
     if (column == columns.source || column == columns.target) continue;

@@ -28,6 +28,9 @@ Columns named_columns(const Row& names, const CorpusConfig& config, const Langua
 bool names_a_language(std::string_view cell);
 bool names_a_side(std::string_view cell);
 
+/// `first`, and where it lacks a side, `second`.
+Columns either(const Columns& first, const Columns& second);
+
 /// Completes `columns` from `candidates`, in their order, as far as they go.
 Columns with_defaults(Columns columns, const std::vector<size_t>& candidates);
 

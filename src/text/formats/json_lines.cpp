@@ -3,16 +3,15 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "text/clean.hpp"
 #include "text/formats/columns.hpp"
 #include "text/formats/formats.hpp"
-#include "text/lines.hpp"
+#include "text/formats/json_records.hpp"
 #include "text/unicode.hpp"
 
 namespace heed {
 namespace {
 
-/// Collects a line's values under dotted names, such as "translation.en". An array's items are named from 1.
+/// Collects a record's values under dotted names, such as "translation.en". An array's items are named from 1.
 class Fields : public nlohmann::json::json_sax_t {
  public:
   Row names;
@@ -20,6 +19,7 @@ class Fields : public nlohmann::json::json_sax_t {
   /// Which of them are strings.
   std::vector<size_t> texts;
   std::string fault;
+  int64_t line = 0;
 
   bool null() override { return add(""); }
   bool boolean(bool value) override { return add(value ? "true" : "false"); }
@@ -42,7 +42,9 @@ class Fields : public nlohmann::json::json_sax_t {
   bool end_object() override { return close(); }
   bool end_array() override { return close(); }
   bool parse_error(size_t position, const std::string& /*token*/, const nlohmann::json::exception& /*error*/) override {
-    fault = fmt::format("not valid JSON at byte {}; JSON Lines has one whole object on each line", position);
+    fault = fmt::format(
+        "not valid JSON at the record's byte {}; each line must be one object, with no comment or trailing comma",
+        position);
     return false;
   }
 
@@ -80,11 +82,9 @@ class Fields : public nlohmann::json::json_sax_t {
   std::vector<Level> levels_;
 };
 
-std::pair<std::string, std::string> choose_fields(const Fields& first, const PairFile& file, const std::string& place) {
+Row choose_fields(const Fields& first, const PairFile& file, const std::string& place) {
   check_names(first.names, file.config, file.languages, place);
-  const Columns numbered = numbered_columns(file.config);
-  const Columns named = named_columns(first.names, file.config, file.languages);
-  Columns columns{numbered.source ? numbered.source : named.source, numbered.target ? numbered.target : named.target};
+  Columns columns = either(numbered_columns(file.config), named_columns(first.names, file.config, file.languages));
 
   std::vector<size_t> candidates = first.texts;
   std::erase_if(candidates, [&](size_t field) { return !names_a_language(first.names[field]); });
@@ -97,34 +97,47 @@ std::pair<std::string, std::string> choose_fields(const Fields& first, const Pai
     refuse("{}: which of the fields {} hold the pair? Set source_column and target_column", place,
            quoted_list(first.names));
   }
-  if (file.notices)
-    log::info("{}: source and target are {}", place, quoted_list({first.names[source], first.names[target]}));
-  return {first.names[source], first.names[target]};
+  Row wanted{first.names[source], first.names[target]};
+  if (file.notices) log::info("{}: source and target are {}", place, quoted_list(wanted));
+  return wanted;
+}
+
+bool next_fields(JsonRecords& records, Fields& fields) {
+  std::string record;
+  if (!records.next(record)) return false;
+  fields = Fields();
+  fields.line = records.line_number();
+  if (!nlohmann::json::sax_parse(record, &fields)) refuse("{}: {}", records.place(), fields.fault);
+  return true;
 }
 
 }  // namespace
 
 void read_json_lines(PairFile file, const PairSink& sink) {
-  LineReader lines(std::move(file.stream));
-  const auto place = [&] { return fmt::format("{}, line {}", lines.name(), lines.line_number()); };
-  std::optional<std::pair<std::string, std::string>> wanted;
-  bool warn = file.notices;
-  for (std::string line; lines.next(line);) {
-    if (is_blank(line)) continue;
-    Fields fields;
-    if (!nlohmann::json::sax_parse(line, &fields)) refuse("{}: {}", place(), fields.fault);
-    if (!wanted) wanted = choose_fields(fields, file, place());
+  constexpr size_t records_to_judge_by = 20;
+  const std::string name = file.stream->name();
+  JsonRecords records(std::move(file.stream));
+  std::vector<Fields> first;
+  for (Fields fields; first.size() < records_to_judge_by && next_fields(records, fields);) first.push_back(fields);
+  if (first.empty()) return;
+  const Fields& fullest =
+      *std::ranges::max_element(first, {}, [](const Fields& fields) { return fields.texts.size(); });
+  const Row wanted = choose_fields(fullest, file, fmt::format("{}, line {}", name, fullest.line));
 
-    const auto take = [&](const std::string& name) -> std::string {
-      const auto found = std::ranges::find(fields.names, name);
-      if (found != fields.names.end()) return std::move(fields.values[found - fields.names.begin()]);
-      if (std::exchange(warn, false))
-        log::warn("{}: no field \"{}\"; here and in like lines that side is empty", place(), name);
-      return {};
-    };
-    TextPair pair{take(wanted->first), take(wanted->second), lines.line_number()};
+  bool warn = file.notices;
+  const auto value_of = [&](Fields& fields, const std::string& field) -> std::string {
+    const auto found = std::ranges::find(fields.names, field);
+    if (found != fields.names.end()) return std::move(fields.values[found - fields.names.begin()]);
+    if (warn) log::warn("{}, line {}: no field \"{}\", so that side is empty", name, fields.line, field);
+    warn = false;
+    return {};
+  };
+  const auto take = [&](Fields& fields) {
+    TextPair pair{value_of(fields, wanted[0]), value_of(fields, wanted[1]), fields.line};
     sink(pair);
-  }
+  };
+  for (Fields& fields : first) take(fields);
+  for (Fields fields; next_fields(records, fields);) take(fields);
 }
 
 }  // namespace heed

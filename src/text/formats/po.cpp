@@ -53,6 +53,11 @@ bool append_strings(std::string_view text, std::string& value) {
   return false;
 }
 
+bool is_po_keyword(std::string_view word) {
+  return word == "msgctxt" || word == "msgid" || word == "msgid_plural" || word == "msgstr" ||
+         (word.starts_with("msgstr[") && word.ends_with(']'));
+}
+
 class Catalogue {
  public:
   Catalogue(PairFile file, const PairSink& sink)
@@ -82,16 +87,16 @@ class Catalogue {
       return;
     }
     if (!line.starts_with('"')) {
-      keyword_ = line.substr(0, line.find_first_of(" \t\""));
-      line = trim(line.substr(keyword_.size()));
+      const size_t quote = std::min(line.find('"'), line.size());
+      keyword_ = clean_text(line.substr(0, quote));
+      line.remove_prefix(quote);
       if (keyword_ == "msgid") line_ = lines_.line_number();
     }
     if (keyword_ == "domain") return;
     constexpr size_t most_forms = 32;
-    const bool known =
-        keyword_ == "msgctxt" || keyword_ == "msgid" || keyword_ == "msgid_plural" || keyword_.starts_with("msgstr");
     std::string& value = strings_[keyword_];
-    if (!known || !append_strings(line, value) || value.size() > longest_line || strings_.size() > most_forms) {
+    if (!is_po_keyword(keyword_) || !append_strings(line, value) || value.size() > longest_line ||
+        strings_.size() > most_forms) {
       refuse("{}, line {}: not a gettext entry; expected msgid or msgstr, and a string in double quotes", lines_.name(),
              lines_.line_number());
     }

@@ -1,0 +1,1 @@
+heed_tests(data heed_data)

@@ -1,0 +1,149 @@
+#include <sys/stat.h>
+
+#include <fstream>
+#include <set>
+#include <thread>
+
+#include "corpora.hpp"
+#include "data/pair_index.hpp"
+
+namespace heed::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using Preparation = WithCorpora;
+
+TEST_F(Preparation, DropsBothSidesAndCountsEachCause) {
+  DataConfig data =
+      config({corpus("a.tsv", "a b\tc d\ne\t\u00A0\n\tf\na b\tc d\n" + std::string(31, 'g') + "\tg g\nh\t" +
+                                  std::string(25, 'h') + "\n" + std::string(1'000'000, 'i') + "\ti\nlast\tone\n")});
+  data.max_length = 30;
+  const Survey survey(data);
+  const Corpus prepared = characters_of(survey);
+  EXPECT_THAT(rows_of(prepared), ElementsAre("a b\tc d", "a b\tc d", "last\tone"));
+  EXPECT_EQ(prepared.facts().source.total, 16);
+  EXPECT_EQ(prepared.facts().source.median, 5);
+  EXPECT_EQ(prepared.facts().source.longest, 6);
+  EXPECT_THAT(logged([&] { log_summary(survey, prepared); }),
+              AllOf(HasSubstr("8 read, 3 kept"), HasSubstr("1 duplicates"), HasSubstr("2 with an empty side"),
+                    HasSubstr("2 too long"), HasSubstr("1 for their length ratio"),
+                    HasSubstr("1 pairs of over 4192 bytes"), HasSubstr("heed import"), HasSubstr("init_from")));
+}
+
+TEST_F(Preparation, RefusesToLeaveNothing) {
+  EXPECT_THAT(refusal([&] { Survey(config({corpus("empty.tsv", "")})); }), HasSubstr("empty.tsv"));
+  DataConfig data = config({corpus("a.tsv", "abc\tdef\n")});
+  data.max_length = 2;
+  EXPECT_THAT(refusal([&] { characters_of(Survey(data)); }), HasSubstr("data.max_length"));
+}
+
+TEST_F(Preparation, CountsOverlapAndLeavesReferencesRaw) {
+  DataConfig data = config({corpus("a.tsv", "café\tb\nc\td\n", 2)});
+  data.valid = {corpus("valid.tsv", "cafe\u0301\tx\ny\td  \nnew\tone\n")};
+  data.test = {corpus("test.tsv", "c\td\n")};
+  const Survey survey(data);
+  EXPECT_EQ(survey.valid().at(1).target, "d  ");
+  EXPECT_EQ(survey.facts().pairs, 4);
+  EXPECT_EQ(survey.facts().target_bytes, 4);
+  EXPECT_THAT(logged([&] { log_summary(survey, characters_of(survey)); }),
+              AllOf(HasSubstr("2 of the 3 validation"), HasSubstr("1 of the 1 test")));
+}
+
+TEST_F(Preparation, WarnsOfSidesThatRunAgainstTheLanguages) {
+  DataConfig data = config({corpus("a.tsv", "Hi.\t你好。\n")});
+  data.valid = data.train;
+  for (const bool swapped : {false, true}) {
+    data.languages = swapped ? Languages{"zh", "en"} : Languages{"en", "zh"};
+    const Survey survey(data);
+    EXPECT_EQ(logged([&] { log_summary(survey, characters_of(survey)); }).find("source_column") != std::string::npos,
+              swapped);
+  }
+}
+
+TEST_F(Preparation, AnAutomaticSplitKeepsPairsThatShareASentenceTogether) {
+  std::string rows;
+  for (int group = 0; group < 300; ++group) {  // Chains: the first and last of a group share nothing directly.
+    rows += fmt::format("a {0}\tx {0}\nb {0}\tx {0}\nb {0}\ty {0}\nb {0}\ty {0}\n", group);
+  }
+  DataConfig data =
+      config({corpus("a.tsv", rows.substr(0, rows.find("b 150"))), corpus("b.tsv", rows.substr(rows.find("b 150")))});
+  data.valid.clear();
+  const Survey survey(data);
+  const std::vector<std::string> trained = rows_of(characters_of(survey));
+  EXPECT_EQ(survey.valid().size(), 45U);
+  EXPECT_EQ(survey.held_out(), 60);
+  EXPECT_EQ(trained.size(), 1140U);
+  std::set<std::string> groups;
+  for (const std::string& row : trained) groups.insert(row.substr(row.rfind(' ')));
+  for (const TextPair& pair : survey.valid()) EXPECT_FALSE(groups.contains(pair.source.substr(1))) << pair.source;
+}
+
+TEST_F(Preparation, SixPairsAllTrainAndValidate) {
+  DataConfig data = config({corpus("a.tsv", numbered_rows(6))});
+  data.valid.clear();
+  EXPECT_THAT(logged([&] { EXPECT_EQ(Survey(data).valid().size(), 6U); }), HasSubstr("data.valid"));
+  EXPECT_EQ(characters_of(Survey(data)).size(), 6);
+}
+
+TEST_F(Preparation, TheFingerprintFollowsThePairsAndNotTheirFile) {
+  const auto fingerprint = [&](const Path& name, std::string_view rows, double weight = 1) {
+    return Survey(config({corpus(name, rows, weight)})).fingerprint();
+  };
+  const uint64_t plain = fingerprint("a.tsv", "é\tb\nc\td\n");
+  EXPECT_EQ(fingerprint("b.csv", "\uFEFFsource,target\r\ne\u0301 ,b\r\nc,d\r\n\r\n"), plain);
+  EXPECT_NE(fingerprint("a.tsv", "é\tb\nc\te\n"), plain);
+  EXPECT_NE(fingerprint("a.tsv", "c\td\né\tb\n"), plain);
+  EXPECT_NE(fingerprint("a.tsv", "é\tb\nc\td\n", 2), plain);
+}
+
+TEST_F(Preparation, AFifoIsReadOnce) {
+  const Path fifo = folder.path() / "fifo";
+  ASSERT_EQ(mkfifo(fifo.c_str(), 0600), 0);
+  const std::string rows = numbered_rows(5000);
+  const std::jthread writer([&] { std::ofstream(fifo) << rows; });
+  DataConfig data = config({{.file = fifo}});
+  const Survey piped(data);
+  const std::vector<std::string> from_pipe = rows_of(characters_of(piped, 3));
+  data.train = {corpus("a.tsv", rows)};
+  data.cache = folder.path() / "another cache";
+  EXPECT_EQ(from_pipe, rows_of(characters_of(Survey(data), 1)));
+  EXPECT_EQ(from_pipe.size(), 5000U);
+}
+
+TEST_F(Preparation, ASecondStartReadsOnlyTheCacheWhichNoticesChanges) {
+  const DataConfig data = config({corpus("a.tsv", "ab\tcd\n")});
+  EXPECT_THAT(logged([&] { characters_of(Survey(data)); }), HasSubstr("training tokenizer"));
+  const Survey second(data);
+  corpus("a.tsv", "ba\tcd\n");
+  EXPECT_EQ(logged([&] { EXPECT_THAT(rows_of(characters_of(second)), ElementsAre("ab\tcd")); }), "");
+  EXPECT_THAT(rows_of(characters_of(Survey(data))), ElementsAre("ba\tcd"));
+
+  std::filesystem::remove_all(data.cache);
+  EXPECT_THAT(refusal([&] { characters_of(second); }), HasSubstr("changed while being read"));
+}
+
+TEST_F(Preparation, IdsBeyondSixteenBitsSurvive) {
+  const Survey survey(config({corpus("a.tsv", "ab\tba\n")}));
+  TokenizerParts parts = survey.tokenizers({.units = {UnitType::character}}).parts();
+  parts.source_vocabulary.resize(70'000);
+  parts.source_vocabulary.insert(parts.source_vocabulary.end(), {"</s>", "<unk>", "▁", "a", "b"});
+  EXPECT_THAT(rows_of(Corpus(survey, Tokenizers(parts), 1)), ElementsAre("ab\tba"));
+}
+
+TEST(PairIndex, TheSampleIsBoundedAndIgnoresOrder) {
+  const auto sampled = [](bool backwards) {
+    PairIndex index(10'000);
+    for (int step = 0; step < 3000; ++step) {
+      TextPair pair{std::to_string(backwards ? 2999 - step : step), "t"};
+      index.add(pair);
+    }
+    return index.sample().source;
+  };
+  EXPECT_THAT(sampled(false).size(), AllOf(::testing::Gt(100U), ::testing::Lt(200U)));
+  EXPECT_EQ(sampled(false), sampled(true));
+}
+
+}  // namespace
+}  // namespace heed::testing

@@ -1,0 +1,13 @@
+option(HEED_FUZZ "Build the fuzzers; needs Clang and HEED_SANITIZE=address,undefined,fuzzer-no-link" OFF)
+if(NOT HEED_FUZZ)
+  return()
+endif()
+
+# heed_fuzzer(NAME library...) makes the program NAME_fuzzer of NAME_fuzzer.cpp.
+function(heed_fuzzer name)
+  add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+heed_fuzzer(corpus heed_text)
