@@ -22,6 +22,11 @@ struct NamedCommand {
 };
 
 // One source file each. main.cpp lists them.
+NamedCommand train_command();
+NamedCommand translate_command();
+NamedCommand evaluate_command();
+NamedCommand score_command();
+NamedCommand average_command();
 NamedCommand info_command();
 
 }  // namespace heed::cli

@@ -59,7 +59,7 @@ CutLine LineCutter::cut(std::string_view line, bool split) const {
   result.warning = fmt::format("too long for the model (over {} pieces), so it was split and translated in {} parts",
                                limits_.longest, result.parts.size());
   if (progress.left_out) {
-    result.warning += fmt::format("; text with no sentence end was truncated after {} pieces", longest_sentence);
+    result.warning += fmt::format("; text with no sentence end was truncated after about {} pieces", longest_sentence);
   }
   return result;
 }
@@ -71,7 +71,9 @@ bool LineCutter::add_if_short(std::string_view text, int limit, Progress& progre
   if (std::ssize(ids) > limit && text.size() > too_few_bytes_to_halve) return false;
   progress.words += static_cast<int>(std::count(progress.counted_to, text.data(), ' '));
   progress.counted_to = text.data();
-  progress.pieces_of_sentence += static_cast<int>(ids.size());
+  // A run of unknown characters may be one piece, however long.
+  constexpr size_t bytes_counted_as_a_piece = 8;
+  progress.pieces_of_sentence += static_cast<int>(std::max(ids.size(), text.size() / bytes_counted_as_a_piece));
   progress.parts.push_back({progress.words, std::string(text), std::move(ids)});
   return true;
 }

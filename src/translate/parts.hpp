@@ -19,7 +19,7 @@ struct LengthLimits {
 };
 
 /// Text that runs on for longer than this with no sentence end is no sentence, and its rest is left out.
-constexpr int longest_sentence = 8192;
+constexpr int longest_sentence = 16384;
 
 /// What a model translates in one go: a line, a sentence, or a stretch of an over-long one.
 struct Part {

@@ -1,0 +1,37 @@
+#include "train/average.hpp"
+
+#include "cli/command.hpp"
+#include "cli/common_options.hpp"
+#include "store/model_folder.hpp"
+
+namespace heed::cli {
+namespace {
+
+class Average final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.path("MODEL", "", model_, model_help).required();
+    options.path("--out", "DIR", out_, "The model folder to write").required();
+    options.integer("--last", last_, {1, 10'000}, "How many checkpoints. Default: all that were kept");
+    options.flag("--overwrite", overwrite_, "Replace a model that is in DIR");
+    declare_settings(options, overrides_, threads_);
+  }
+
+  void run() override { average_checkpoints(read_model_config(model_, overrides_), last_, out_, overwrite_); }
+
+ private:
+  Path model_;
+  Path out_;
+  int last_ = 0;
+  bool overwrite_ = false;
+  Overrides overrides_;
+  int threads_ = 1;
+};
+
+}  // namespace
+
+NamedCommand average_command() {
+  return {"average", "Make a model from the mean of a run's last checkpoints", std::make_unique<Average>()};
+}
+
+}  // namespace heed::cli

@@ -1,0 +1,79 @@
+#include "base/error.hpp"
+#include "cli/command.hpp"
+#include "cli/common_options.hpp"
+#include "cli/print.hpp"
+#include "translate/evaluation.hpp"
+#include "translate/progress_bar.hpp"
+
+namespace heed::cli {
+namespace {
+
+class Evaluate final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.path("MODEL", "", model_, model_help);
+    options.path("--source", "FILE", source_, "Text for MODEL to translate. Default: its config's data.test")
+        .needs("--reference");
+    options.path("--hypothesis", "FILE", hypothesis_, "Any system's translations, in place of MODEL")
+        .needs("--reference")
+        .excludes("--source")
+        .excludes("MODEL");
+    options.paths("--reference", "FILE", references_, "One or more reference translations, line for line");
+    options.text("--tokenize", "13a|zh|char|intl|none", tokenize_, "For BLEU. Default: as suits the references");
+    options.flag("--lowercase", metrics_.lowercase, "Ignore case in BLEU and chrF");
+    options.flag("--json", json_, "Print one JSON object, in full precision");
+    declare_encoding(options, encoding_);
+    options.flag("--split-sentences", wanted_.split_sentences, "Translate a line's sentences one by one");
+    search_.declare(options);
+    declare_loading(options, loading_);
+  }
+
+  void run() override {
+    if (model_.empty() && hypothesis_.empty()) refuse("give a MODEL, or --hypothesis. See `heed evaluate --help`");
+    if (!model_.empty() && source_.empty() && !references_.empty()) refuse("--reference with a MODEL needs --source");
+    if (!tokenize_.empty()) metrics_.tokenizer = parse_bleu_tokenizer(tokenize_);
+    const Evaluation evaluation = model_.empty() ? of_hypotheses() : of_model();
+    print(json_ ? evaluation.json() : evaluation.table());
+  }
+
+ private:
+  Evaluation of_hypotheses() const {
+    const TestSet set = read_test_set(hypothesis_, references_, encoding_);
+    return evaluate(texts_of(set), set.references, metrics_);
+  }
+
+  Evaluation of_model() {
+    const auto translator = load_translator(model_, loading_);
+    const TestSet set =
+        source_.empty() ? read_test_set(translator->config()) : read_test_set(source_, references_, encoding_);
+    wanted_.search = search_.applied_to(translator->config().decoding);
+    ProgressBar bar;
+    const auto show = [&](double share) {
+      if (bar.due()) bar.draw(share, "translating");
+    };
+    Evaluation evaluation =
+        evaluate(translate_set(*translator, set, wanted_, {.on_progress = show}), set.references, metrics_);
+    evaluation.loss = measure_loss(*translator, set);
+    return evaluation;
+  }
+
+  Path model_;
+  Path source_;
+  Path hypothesis_;
+  std::vector<Path> references_;
+  std::string tokenize_;
+  std::string encoding_;
+  bool json_ = false;
+  MetricOptions metrics_;
+  LoadOptions loading_;
+  SearchOptions search_;
+  TranslateOptions wanted_;
+};
+
+}  // namespace
+
+NamedCommand evaluate_command() {
+  return {"evaluate", "Score a model, or any translations, with BLEU, chrF and TER", std::make_unique<Evaluate>()};
+}
+
+}  // namespace heed::cli
