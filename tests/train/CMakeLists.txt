@@ -1,4 +1,1 @@
-if(NOT TARGET heed_translate)
-  return()
-endif()
 heed_tests(train heed_train)

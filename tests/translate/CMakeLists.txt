@@ -1,4 +1,1 @@
-if(NOT TARGET heed_translate)
-  return()
-endif()
 heed_tests(translate heed_translate)
