@@ -133,11 +133,6 @@ void check_config(const Config& config) {
   check_encoder(config.model.encoder, config.model.dim);
   check_decoder(config.model.decoder, config.model.dim);
   check_used_widths(keys, config.model);
-  if (config.decoding.max_length_ratio < 1 && config.decoding.max_length_extra == 0) {
-    refuse(
-        "decoding.max_length_extra must be 1 or more when decoding.max_length_ratio is below 1, or a short "
-        "sentence has no room for a translation");
-  }
 }
 
 }  // namespace heed
