@@ -28,5 +28,7 @@ NamedCommand evaluate_command();
 NamedCommand score_command();
 NamedCommand average_command();
 NamedCommand info_command();
+NamedCommand import_command();
+NamedCommand export_command();
 
 }  // namespace heed::cli

@@ -17,7 +17,8 @@ constexpr int signalled = 128;
 
 int run(int count, const char* const* arguments) {
   const std::array commands{
-      train_command(), translate_command(), evaluate_command(), score_command(), average_command(), info_command(),
+      train_command(),   translate_command(), evaluate_command(), score_command(),
+      average_command(), import_command(),    export_command(),   info_command(),
   };
   if (Command* command = parse_arguments(commands, count, arguments)) command->run();
   return stop_signal() != 0 ? signalled + stop_signal() : 0;

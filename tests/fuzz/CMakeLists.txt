@@ -11,3 +11,6 @@ function(heed_fuzzer name)
 endfunction()
 
 heed_fuzzer(corpus heed_text)
+heed_fuzzer(config heed_store)
+heed_fuzzer(model_file heed_store)
+heed_fuzzer(imported_weights heed_store)

@@ -1,13 +1,10 @@
 // Reads its input as lines and as a corpus. Anything but valid text or an InputError is a finding.
 // The first byte picks the format and settings; the rest is the file.
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <array>
 
 #include "base/error.hpp"
-#include "base/log.hpp"
+#include "memory_file.hpp"
 #include "text/clean.hpp"
 #include "text/lines.hpp"
 #include "text/pairs.hpp"
@@ -50,14 +47,6 @@ void read_as_chosen(unsigned choice, const Path& path) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {  // NOLINT(readability-identifier-naming)
   if (size == 0) return 0;
-  heed::log::set_level(heed::log::Level::error);
-  const int file = memfd_create("corpus", MFD_CLOEXEC);
-  const heed::Path path = fmt::format("/proc/self/fd/{}", file);
-  heed::write_all(file, {reinterpret_cast<const char*>(data) + 1, size - 1}, path);
-  try {
-    heed::read_as_chosen(data[0], path);
-  } catch (const heed::InputError&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer
-  }
-  close(file);
+  heed::read_or_refuse(data + 1, size - 1, [&](const heed::Path& path) { heed::read_as_chosen(data[0], path); });
   return 0;
 }
