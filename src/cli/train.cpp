@@ -1,30 +1,15 @@
 #include <limits>
 
-#include "base/log.hpp"
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
 #include "cli/print.hpp"
 #include "cli/signals.hpp"
+#include "train/display.hpp"
 #include "train/estimate.hpp"
 #include "train/trainer.hpp"
-#include "translate/progress_bar.hpp"
 
 namespace heed::cli {
 namespace {
-
-void show_training(const TrainingProgress& now, ProgressBar& bar) {
-  if (now.phase == TrainingProgress::Phase::starting) {
-    stop_gently();
-  } else if (now.phase == TrainingProgress::Phase::validating) {
-    if (bar.due()) bar.draw(now.share_done, fmt::format("validating step {}", now.step));
-  } else if (bar.due()) {
-    bar.draw(now.share_done, fmt::format("step {}, loss {:.3f}, {:.0f} tokens/s, {} left", now.step, now.loss,
-                                         now.tokens_a_second, format_duration(now.seconds_left)));
-  } else if (now.logged && !bar.visible()) {
-    log::info("step {}, epoch {:.2f}: loss {:.3f}, learning rate {:.2e}, {:.0f} tokens/s, {} left", now.step,
-              now.epochs, now.loss, now.learning_rate, now.tokens_a_second, format_duration(now.seconds_left));
-  }
-}
 
 class Train final : public Command {
  public:
@@ -47,10 +32,14 @@ class Train final : public Command {
       print(format_facts(estimate_run(config, wanted_).facts()));
       return;
     }
-    ProgressBar bar;
+    TrainingDisplay display;
     wanted_.stop = &stop_flag();
-    wanted_.on_progress = [&bar](const TrainingProgress& now) { show_training(now, bar); };
+    wanted_.on_progress = [&display](const TrainingProgress& now) {
+      if (now.phase == TrainingProgress::Phase::starting) stop_gently();
+      display.show(now);
+    };
     const TrainingOutcome outcome = train(config, wanted_);
+    display.erase();
     if (!outcome.profile.empty()) print(format_profile(outcome.profile));
   }
 

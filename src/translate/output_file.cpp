@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/log.hpp"
 
 namespace heed {
@@ -13,10 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool same_file(const struct stat& output, const Path& input) {
-  struct stat status {};
-  const int failed = input == "-" ? fstat(STDIN_FILENO, &status) : stat(input.c_str(), &status);
-  return failed == 0 && status.st_dev == output.st_dev && status.st_ino == output.st_ino;
+bool is_among(const struct stat& file, std::span<const Path> inputs) {
+  return S_ISREG(file.st_mode) && std::ranges::any_of(inputs, [&](const Path& input) {
+           struct stat status {};
+           const int failed = input == "-" ? fstat(STDIN_FILENO, &status) : stat(input.c_str(), &status);
+           return failed == 0 && status.st_dev == file.st_dev && status.st_ino == file.st_ino;
+         });
 }
 
 /// Such as /dev/stdout, which may lead to a regular file that the shell holds open.
@@ -28,27 +31,27 @@ bool names_a_descriptor(const Path& path) {
 }  // namespace
 
 OutputFile::OutputFile(const Path& path, std::span<const Path> inputs) : path_(path) {
-  if (path == "-") {
-    path_ = "standard output";
-    descriptor_ = dup(STDOUT_FILENO);
-    if (descriptor_ < 0) throw_os_error("write", path_);
-    return;
-  }
+  const bool standard = path == "-";
+  if (standard) path_ = "standard output";
   struct stat status {};
-  const bool exists = stat(path.c_str(), &status) == 0;
-  if (exists && (!S_ISREG(status.st_mode) || names_a_descriptor(path))) {
-    descriptor_ = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  const bool exists = (standard ? fstat(STDOUT_FILENO, &status) : stat(path.c_str(), &status)) == 0;
+  replaces_input_ = exists && is_among(status, inputs);
+  if (standard || (exists && (!S_ISREG(status.st_mode) || names_a_descriptor(path)))) {
+    if (replaces_input_) refuse("{} leads to the input file; name that file with -o instead", path_.string());
+    descriptor_ = standard ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
     if (descriptor_ < 0) throw_os_error("write", path_);
     return;
   }
-  if (exists) {
-    if (access(path.c_str(), W_OK) != 0) throw_os_error("write", path_);
-    if (fs::is_symlink(path)) path_ = fs::canonical(path);
-    replaces_input_ = std::ranges::any_of(inputs, [&](const Path& input) { return same_file(status, input); });
+
+  if (exists && access(path.c_str(), W_OK) != 0) throw_os_error("write", path_);
+  if (exists && fs::is_symlink(path)) path_ = fs::canonical(path);
+  const std::string partial = path_.string() + ".partial";
+  if (struct stat other{}; stat(partial.c_str(), &other) == 0 && is_among(other, inputs)) {
+    refuse("the output is first written to {}, which is an input; choose another name", partial);
   }
   file_.emplace(path_);
   // A private file must not be replaced by one that all can read.
-  if (exists) chmod((path_.string() + ".partial").c_str(), status.st_mode);
+  if (exists) chmod(partial.c_str(), status.st_mode);
 }
 
 OutputFile::~OutputFile() {

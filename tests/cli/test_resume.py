@@ -106,20 +106,29 @@ def test_a_signal_saves_and_a_second_trainer_is_refused(heed, tmp_path, stop):
 
 
 def test_kills_at_random_moments_lose_nothing(heed, tmp_path):
-    steps = 12 * FAULTS
-    config = write_config(tmp_path, training={**BUSY, "max_steps": steps})
+    stretch = 20
+    training = {**BUSY, "max_steps": stretch * FAULTS}
+    started = time.monotonic()
+    expected = unbroken(tmp_path, training=training)
+    seconds_a_stretch = (time.monotonic() - started) / FAULTS
+
+    config = write_config(tmp_path, training=training)
     chance = random.Random(1)
+    killed = 0
     for kill in range(FAULTS):
-        # The pause keeps a fast machine from finishing the run before the last kill.
-        with start_heed("train", config, "--resume", "--stop-after", 12 * (kill + 1), "--threads", 1) as trainer:
+        # The pause keeps the run from finishing before the last kill.
+        with start_heed("train", config, "--resume", "--stop-after", stretch * (kill + 1), "--threads", 1) as trainer:
             if kill % 4 > 0:
                 read_until(trainer.stderr.fileno(), b"schedule:")
-            time.sleep(chance.uniform(0, 0.06))
-            trainer.send_signal(signal.SIGTERM if kill % 4 == 3 else signal.SIGKILL)
+            time.sleep(chance.uniform(0, seconds_a_stretch))
+            trainer.kill()
             _, messages = trainer.communicate()
-        assert trainer.returncode in (0, -signal.SIGKILL, 128 + signal.SIGTERM), messages
+        assert trainer.returncode in (0, -signal.SIGKILL), messages
+        killed += trainer.returncode != 0
+    print(f"{killed} of {FAULTS} kills found the trainer running")
+    assert killed > 0
     heed("train", config, "--resume", "--threads", 1)
-    assert outcome(tmp_path) == unbroken(tmp_path, training={**BUSY, "max_steps": steps})
+    assert outcome(tmp_path) == expected
 
 
 def test_writes_that_fail_at_random_sizes_lose_nothing(heed, tmp_path):

@@ -144,6 +144,14 @@ def test_output_over_the_input_keeps_the_input(heed, model, expected, tmp_path):
     assert kept == ["older", TEXT, as_text(expected)]
 
 
+def test_no_other_way_of_writing_reaches_the_input(heed, model, tmp_path):
+    path = write_lines(tmp_path / "out.partial", LINES)
+    heed("translate", model, "-i", path, "-o", tmp_path / "out", status=2)
+    with open(path, "ab") as appended:
+        heed("translate", model, "-i", path, stdout=appended, status=2)
+    assert path.read_text() == TEXT
+
+
 def test_a_failed_write_is_reported_and_spares_the_old_file(heed, model, tmp_path):
     with open("/dev/full", "wb") as full:
         assert "standard output: No space left" in heed("translate", model, stdin=TEXT, stdout=full, status=1).err
