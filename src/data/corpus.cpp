@@ -1,5 +1,7 @@
 #include "data/corpus.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <deque>
 
@@ -192,6 +194,9 @@ Corpus::Corpus(const Survey& survey, Tokenizers tokenizers, int threads)
     parts_.push_back({parts_.empty() ? 0 : parts_.back().end, ends.value<int64_t>(), part.weight});
   }
   index_ = take_from_end(facts_.kept * sizeof(Entry));
+#ifdef __GLIBC__
+  malloc_trim(0);  // Preparing frees many small blocks, which would stay resident all through training.
+#endif
 }
 
 int Corpus::target_length(int64_t pair) const { return entry_at(index_, pair).target_length; }

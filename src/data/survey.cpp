@@ -47,6 +47,12 @@ std::optional<uint64_t> corpus_stamp(const CorpusConfig& corpus) {
   return stamp;
 }
 
+bool is_small(const CorpusConfig& corpus) {
+  constexpr uintmax_t small_file = uintmax_t{256} << 10U;
+  std::error_code unsized;
+  return file_size(corpus.file.empty() ? corpus.source : corpus.file, unsized) < small_file;
+}
+
 uint64_t hash_units(const UnitConfig& units, uint64_t key) {
   return mix(mix(key, static_cast<uint64_t>(units.type)), units.size);
 }
@@ -133,8 +139,9 @@ void Survey::read_training_pairs(size_t part, const PairSink& sink) const {
   if (seen != parts_[part].hash) refuse("{} changed while being read; start again", corpus_name(config_.train[part]));
 }
 
-// None if a part can be read only once.
+// None if a part can be read only once; or if all are so small that it is better to give their warnings again.
 std::optional<uint64_t> Survey::cache_key() const {
+  if (std::ranges::all_of(config_.train, is_small)) return std::nullopt;
   uint64_t key = hash(config_.languages.source, hash(config_.languages.target, valid_.size()));
   for (const CorpusConfig& corpus : config_.train) {
     const std::optional<uint64_t> stamp = corpus_stamp(corpus);

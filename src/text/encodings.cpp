@@ -35,7 +35,7 @@ struct Candidate {
   int least_characters;
 };
 
-constexpr std::array<Candidate, 7> candidates{{
+constexpr std::array<Candidate, 7> legacy_encodings{{
     {"shift_jis", "cp932", 0x3041, 0x30FF, 0.25, 2},
     {"euc-jp", "euc-jp", 0x3041, 0x30FF, 0.4, 8},
     {"euc-kr", "euc-kr", 0xAC00, 0xD7A3, 0.95, 20},
@@ -131,7 +131,7 @@ std::string likely_encoding(std::string_view bytes) {
   if (bytes.find("\n\0"sv) != std::string_view::npos) return "utf-16le";
   if (bytes.find("\0\n"sv) != std::string_view::npos) return "utf-16be";
   if (!looks_latin(bytes)) {
-    for (const Candidate& candidate : candidates) {
+    for (const Candidate& candidate : legacy_encodings) {
       if (fits(candidate, bytes)) return candidate.name;
     }
   }

@@ -10,16 +10,19 @@ namespace {
 
 constexpr size_t peeked_bytes = size_t{1} << 14U;
 constexpr size_t longest_character = 4;
+// Text in a legacy encoding all but never has this many non-ASCII bytes that are valid UTF-8 by chance.
+constexpr size_t proof_of_utf8 = 8;
 
 bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
 
 bool is_utf8_name(std::string_view encoding) { return encoding.empty() || encoding == "utf-8" || encoding == "utf8"; }
 
-// Text in a legacy encoding is all but never valid UTF-8 by chance.
+size_t non_ascii_bytes(std::string_view bytes) { return bytes.size() - std::ranges::count_if(bytes, is_ascii); }
+
 bool is_surely_utf8(std::string_view bytes) {
   const size_t valid = valid_utf8_prefix(bytes);
   const size_t unfinished = bytes.size() >= peeked_bytes ? longest_character - 1 : 0;
-  return valid + unfinished >= bytes.size() && bytes.size() - std::ranges::count_if(bytes, is_ascii) >= 8;
+  return valid + unfinished >= bytes.size() && non_ascii_bytes(bytes) >= proof_of_utf8;
 }
 
 int64_t count_of(char wanted, std::string_view text) {
@@ -90,6 +93,7 @@ void TextStream::decode(std::string& text) {
   } else {
     const size_t valid = valid_utf8_prefix(rest);
     text += rest.substr(0, valid);
+    if (utf8_evidence_ < proof_of_utf8) utf8_evidence_ += non_ascii_bytes(rest.substr(0, valid));
     rest.remove_prefix(valid);
     failing_ = rest.size() >= longest_character || std::ranges::any_of(rest, is_ascii);
   }
@@ -102,6 +106,12 @@ void TextStream::decode(std::string& text) {
 void TextStream::refuse_bytes() const {
   const int64_t line = 1 + (line_feeds_ > 0 ? line_feeds_ : returns_);
   const std::string guess = likely_encoding(std::string_view(undecoded_).substr(0, peeked_bytes));
+  if (utf8_evidence_ >= proof_of_utf8) {
+    refuse(
+        "{}, line {}: not valid UTF-8, though the text before it is. The line looks like {}, but no one "
+        "`encoding` reads a mixed file: mend the line",
+        name(), line, guess);
+  }
   if (guess == encoding_ || encoding_.starts_with("utf-16") || encoding_.starts_with("utf-32")) {
     refuse("{}, line {}: not valid {}; mend the line, or name the file's true `encoding`", name(), line, encoding_);
   }

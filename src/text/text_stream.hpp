@@ -42,6 +42,7 @@ class TextStream {
   bool started_ = false;
   bool ended_ = false;
   bool failing_ = false;
+  size_t utf8_evidence_ = 0;
   int64_t line_feeds_ = 0;
   int64_t returns_ = 0;
 };

@@ -124,6 +124,19 @@ TEST_F(Preparation, ASecondStartReadsOnlyTheCacheWhichNoticesChanges) {
   EXPECT_THAT(refusal([&] { characters_of(second); }), HasSubstr("changed while being read"));
 }
 
+TEST_F(Preparation, OnlyASmallCorpusIsSurveyedTwice) {
+  for (const int rows : {10, 10'000}) {
+    const auto survey_logs = [&](const std::string& more) {
+      return !logged([&] {
+                Survey(config({corpus("a.tsv", "source\ttarget\n" + numbered_rows(rows) + more)}));
+              }).empty();
+    };
+    EXPECT_TRUE(survey_logs(""));
+    EXPECT_EQ(survey_logs(""), rows == 10);
+    EXPECT_TRUE(survey_logs("one\tmore\n"));
+  }
+}
+
 TEST_F(Preparation, IdsBeyondSixteenBitsSurvive) {
   const Survey survey(config({corpus("a.tsv", "ab\tba\n")}));
   TokenizerParts parts = survey.tokenizers({.units = {UnitType::character}}).parts();

@@ -66,6 +66,11 @@ TEST(Lines, NamesTheLineOfABadByteAnywhere) {
   EXPECT_THAT(refusal([] { lines_of(encoded("\uFEFFa\nb", "UTF-16LE") + "c"); }), HasSubstr("line 2"));
 }
 
+TEST(Lines, AMixedFileIsNotToldToChangeItsEncoding) {
+  EXPECT_THAT(refusal([] { lines_of("schöne Grüße für Sie\ncaf\xE9\n"); }),
+              AllOf(HasSubstr("line 2"), HasSubstr("mixed")));
+}
+
 TEST(Lines, AnEncodingSettingDoesNotGarbleAUnicodeFile) {
   EXPECT_EQ(lines_of("\uFEFFcafé", "gbk"), Strings{"café"});
   EXPECT_EQ(lines_of("schöne Grüße für Sie", "windows-1252"), Strings{"schöne Grüße für Sie"});
