@@ -124,11 +124,14 @@ def test_ctranslate2_follows_each_option(heed, tmp_path, shape):
     assert_same_greedy_start(heed, tmp_path / "model", tmp_path)
 
 
-def test_ctranslate2_gives_a_trained_models_translations(heed, model, tmp_path):
+# With a length penalty the two beam searches stop by different rules.
+@pytest.mark.parametrize("beam", [1, 5])
+def test_ctranslate2_gives_a_trained_models_translations(heed, model, tmp_path, beam):
     sources = bundled("test.en", 50)
-    theirs = exported_pieces(heed, model, sources, tmp_path, beam_size=1)
+    theirs = exported_pieces(heed, model, sources, tmp_path, beam_size=beam, length_penalty=0)
     segmenter = sentencepiece.SentencePieceProcessor(str(model / "tokenizer.model"))
-    assert heed("translate", model, "--beam", 1, stdin=as_text(sources)).lines == segmenter.decode(theirs)
+    ours = heed("translate", model, "--beam", beam, "--length-penalty", 0, stdin=as_text(sources))
+    assert ours.lines == segmenter.decode(theirs)
 
 
 def test_an_rnn_is_not_exported(heed, rnn_model, tmp_path):
