@@ -70,8 +70,10 @@ void attention_both_ways(benchmark::State& state) {
   const Tensor d_qkv = bench.filled(tokens, 3 * dim, 0);
   const Tensor out = bench.random(tokens, dim);
   const Tensor saved = bench.scratch(bench.backend().attention_saved_size(segments, heads));
-  const DotAttention attention{qkv.col_range(0, dim), qkv.col_range(dim, dim), qkv.col_range(2 * dim, dim), heads, 0.2F};
-  const DotAttentionGradients gradients{out, d_qkv.col_range(0, dim), d_qkv.col_range(dim, dim), d_qkv.col_range(2 * dim, dim)};
+  const DotAttention attention{qkv.col_range(0, dim), qkv.col_range(dim, dim), qkv.col_range(2 * dim, dim), heads,
+                               0.2F};
+  const DotAttentionGradients gradients{out, d_qkv.col_range(0, dim), d_qkv.col_range(dim, dim),
+                                        d_qkv.col_range(2 * dim, dim)};
   measure(state, 12.0 * offsets.back() * length * dim, [&] {
     bench.backend().attention(attention, segments, out, saved.data);
     bench.backend().attention_backward(attention, segments, saved.data, gradients);
@@ -92,7 +94,8 @@ void residual_norm_both_ways(benchmark::State& state) {
   const ResidualNorm norm{{0.1F, 1, keys}, vectors.row_range(0, 1), vectors.row_range(1, 1), 1e-5F, sum, moments};
   measure(state, 0, [&] {
     bench.backend().residual_norm(x, x, norm, normed);
-    bench.backend().residual_norm_backward(norm, {normed, {d_sum}, normed, vectors.row_range(2, 1), vectors.row_range(3, 1)});
+    bench.backend().residual_norm_backward(norm,
+                                           {normed, {d_sum}, normed, vectors.row_range(2, 1), vectors.row_range(3, 1)});
   });
 }
 BENCHMARK(residual_norm_both_ways);

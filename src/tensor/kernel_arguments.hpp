@@ -32,6 +32,8 @@ struct Epilogue {
   /// One row, or none.
   View bias;
   bool relu = false;
+  /// A hint: what the next kernel will read, and is not likely to be in cache.
+  View soon;
 };
 
 /// The right-hand factor of a product, [depth, cols], in the back end's own layout.

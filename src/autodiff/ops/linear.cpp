@@ -23,7 +23,7 @@ void linear_backward(Context& context, const Var& x, Weight& weight, bool in_loo
     multiply_cached(context, "linear in a loop, input gradient", dy, {weight.var.value}, weight.loop.packed_backward,
                     dx, {});
   } else {
-    context.run("linear, input gradient")->gemm({dy}, {weight.var.value}, dx, {});
+    context.run("linear, input gradient")->gemm({dy}, {weight.var.value}, dx, {.soon = x.value});
   }
 
   if (in_loop && dy.rows <= most_deferred_rows) {

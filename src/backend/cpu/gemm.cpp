@@ -22,9 +22,14 @@ View part_of(const Operand& x, int first_row, int rows, int first_col, int cols)
   return x.transposed ? x.view.block(first_col, cols, first_row, rows) : x.view.block(first_row, rows, first_col, cols);
 }
 
+/// The part of `b` that a panel is made of.
+View panel_source(const Operand& b, int first_row, int depth, int first_col) {
+  return part_of(b, first_row, std::min(depth, b.rows() - first_row), first_col,
+                 std::min(panel_cols, b.cols() - first_col));
+}
+
 void pack_panel(const Operand& b, int first_row, int depth, int first_col, float* panel) {
-  const View part = part_of(b, first_row, depth, first_col, std::min(panel_cols, b.cols() - first_col));
-  (b.transposed ? transpose_padded : copy_padded)(part, panel, panel_cols);
+  (b.transposed ? transpose_padded : copy_padded)(panel_source(b, first_row, depth, first_col), panel, panel_cols);
 }
 
 float* panel_of(const Packed& packed, int col) {
@@ -32,16 +37,15 @@ float* panel_of(const Packed& packed, int col) {
 }
 
 /// Adds the terms [first, first + depth) of each sum. `panel` holds just those rows of the right factor.
-void multiply_panel(const Operand& a, int first, int depth, float* panel, const Target& c, const float* bias, bool relu,
-                    const float* ahead) {
+Product panel_product(const Operand& a, int first, int depth, float* panel, const Target& c, const float* bias,
+                      bool relu) {
   const Operand terms{part_of(a, 0, a.rows(), first, depth), a.transposed};
   Product step = product(terms, dense(panel, depth, panel_cols), {c.view, c.accumulate || first > 0});
   if (first + depth == a.cols()) {
     step.bias = bias;
     step.relu = relu;
   }
-  step.ahead = ahead;
-  run(step);
+  return step;
 }
 
 const float* from_column(const float* bias, int col) { return bias == nullptr ? nullptr : bias + col; }
@@ -73,8 +77,14 @@ void CpuBackend::gemm(const Operand& a, const Operand& b, const Target& c, const
         for (int col = first_col; col < first_col + cols; col += panel_cols) {
           pack_panel(b, first, terms, col, panel);
           const Target out{c.view.block(row, rows, col, std::min(panel_cols, c.view.cols - col)), c.accumulate};
-          multiply_panel(a_rows, first, terms, panel, out, from_column(epilogue.bias.data, col), epilogue.relu,
-                         nullptr);
+          Product step =
+              panel_product(a_rows, first, terms, panel, out, from_column(epilogue.bias.data, col), epilogue.relu);
+          if (col + panel_cols < first_col + cols) {
+            step.soon[0] = panel_source(b, first, terms, col + panel_cols);
+          } else {
+            step.soon[0] = first + terms < depth ? panel_source(b, first + terms, terms, first_col) : epilogue.soon;
+          }
+          run(step);
         }
       }
     }
@@ -105,8 +115,9 @@ void CpuBackend::multiply_columns(const LeftFactor& a, const Packed& b, int firs
     for (int first = 0; first < b.depth; first += depth_step) {
       const int terms = std::min(depth_step, b.depth - first);
       float* panel = panel_of(b, first_col + col) + ptrdiff_t{first} * panel_cols;
-      multiply_panel({a.values}, first, terms, panel, out, from_column(bias, col), relu,
-                     panel + ptrdiff_t{terms} * panel_cols);
+      Product step = panel_product({a.values}, first, terms, panel, out, from_column(bias, col), relu);
+      step.next_panel = panel + ptrdiff_t{terms} * panel_cols;
+      run(step);
     }
   }
 }

@@ -67,7 +67,8 @@ class LossPass {
     double target_logits = 0;
     each_block([&](int first, int words) HEED_SIMD {
       const View logits = d_logits_.row_range(0, words);
-      run_on_threads(product({loss_->weights.row_range(first, words)}, hidden_columns_, {logits}));
+      run_on_threads(product({block_of(loss_->weights, first)}, hidden_columns_, {logits}),
+                     block_of(loss_->weights, first + words), block_of(exponentials_, first));
       each_target(first, words, [&](int word, int token) {
         target_logits += logits.row(word)[token] + loss_->bias.data[first + word];
       });
@@ -92,10 +93,11 @@ class LossPass {
         d_logits.row(word)[token] -= 1 - loss_->smoothing;
         gradients.bias.data[first + word] -= 1 - loss_->smoothing;
       });
-      run_on_threads(
-          product(transposed(loss_->weights.row_range(first, words)), d_logits, {d_hidden_columns_, first > 0}));
-      run_on_threads(product({d_logits.col_range(0, hidden_.rows)}, hidden_rows_,
-                             {gradients.weights.row_range(first, words), true}));
+      const View d_weights = block_of(gradients.weights, first);
+      run_on_threads(product(transposed(block_of(loss_->weights, first)), d_logits, {d_hidden_columns_, first > 0}),
+                     d_weights, {});
+      run_on_threads(product({d_logits.col_range(0, hidden_.rows)}, hidden_rows_, {d_weights, true}),
+                     block_of(exponentials_, first + words), block_of(loss_->weights, first + words));
     });
     transpose_padded(d_hidden_columns_.col_range(0, hidden_.rows), hidden_rows_.data, hidden_rows_.stride);
     for (int i = 0; i < hidden_.rows; ++i) std::copy_n(hidden_rows_.row(i), hidden_.cols, d_hidden.row(i));
@@ -117,7 +119,13 @@ class LossPass {
     }
   }
 
-  void run_on_threads(const Product& whole) const {
+  /// Empty past the last word.
+  static View block_of(const View& by_word, int first) {
+    return first < by_word.rows ? by_word.row_range(first, std::min(block_words, by_word.rows - first)) : View{};
+  }
+
+  void run_on_threads(Product whole, const View& soon, const View& also_soon) const {
+    whole.soon = {soon, also_soon};
     const int tiles = ceil_div(whole.c.rows, tile_rows);
     const double flops = 2.0 * static_cast<double>(whole.c.size()) * whole.depth;
     in_parts(part_count(threads_, tiles, flops), tiles, [&](int /*part*/, int begin, int end) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "tensor/kernel_arguments.hpp"
 
 namespace heed {
@@ -18,8 +20,10 @@ struct Product {
   bool accumulate = false;
   const float* bias = nullptr;
   bool relu = false;
-  /// Memory that the next product will need, to be fetched meanwhile.
-  const float* ahead = nullptr;
+  /// The packed panel that follows b, to be fetched meanwhile. A thin product has too few tiles for a Lookahead.
+  const float* next_panel = nullptr;
+  /// Other matrices that will be needed soon.
+  std::array<View, 2> soon;
 };
 
 inline Product product(const Operand& a, const View& b, const Target& c) {

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "backend/cpu/host_backend.hpp"
+#include "backend/cpu/lookahead.hpp"
 #include "backend/cpu/parallel.hpp"
 #include "backend/cpu/product.hpp"
 #include "base/random.hpp"

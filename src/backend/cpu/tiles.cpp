@@ -97,6 +97,10 @@ constexpr std::array<TileKernel, sizeof...(index)> tile_kernels(std::integer_seq
 void run(const Product& product) {
   static constexpr auto kernels = tile_kernels(std::make_integer_sequence<int, tile_rows * tile_vectors>());
   const View& c = product.c;
+  Lookahead lookahead;
+  if (product.soon[0] || product.soon[1]) {
+    lookahead = {product.soon[0], product.soon[1], ceil_div(c.rows, tile_rows) * ceil_div(c.cols, panel_cols)};
+  }
   for (int col = 0; col < c.cols; col += panel_cols) {
     const int cols = std::min(panel_cols, c.cols - col);
     const int vectors = ceil_div(cols, lanes);
@@ -110,8 +114,9 @@ void run(const Product& product) {
       tile.a = product.a + row * product.a_row;
       tile.c = c.row(row) + col;
       // Each of the first tiles fetches a vector a step, which together is one panel.
-      const bool fetches = product.ahead != nullptr && index < tile_vectors;
-      tile.ahead = fetches ? product.ahead + ptrdiff_t{index} * product.depth * lanes : tile.b;
+      const bool fetches = product.next_panel != nullptr && index < tile_vectors;
+      tile.ahead = fetches ? product.next_panel + ptrdiff_t{index} * product.depth * lanes : tile.b;
+      lookahead.advance();
       kernels[(vectors - 1) * tile_rows + rows - 1](product, tile);
       row += rows;
     }
