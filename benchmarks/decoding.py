@@ -111,7 +111,7 @@ def tune_ctranslate2(export: Path, task: Task) -> dict[str, int]:
         if task.mode == "bulk"
         else {"workers": [1], "threads": [cores, 1]}
     )
-    count = max(len(task.sources) // 2, 1)
+    count = 256 if task.mode == "bulk" else 10
     trial = replace(task, sources=task.sources[:count], references=task.references[:count])
     best = {key: values[0] for key, values in choices.items()}
     record = run_ctranslate2(export, best, trial)["tokens_per_second"]
@@ -171,7 +171,9 @@ def can_run(package: str, options: Namespace) -> bool:
 def sentence_count(model: Path, mode: str) -> int:
     """Enough for a few seconds of a peer's work."""
     megabytes = (model / "model.safetensors").stat().st_size / 1e6
-    return max(int(40_000 / megabytes), 100) if mode == "bulk" else min(max(int(1500 / megabytes), 10), 100)
+    if mode == "bulk":
+        return 1000 if megabytes < 100 else 64
+    return min(max(int(1000 / megabytes), 4), 100)
 
 
 def measure_model(model: Path, options: Namespace) -> list[dict[str, Any]]:
