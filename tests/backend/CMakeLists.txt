@@ -1,0 +1,1 @@
+heed_tests(backend heed_backend)

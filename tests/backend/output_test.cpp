@@ -1,0 +1,92 @@
+#include "backend/kernels.hpp"
+
+namespace heed::testing {
+namespace {
+
+struct OutputSize {
+  int rows;
+  int dim;
+  int words;
+  /// Of the bias. A large one moves the running maximum from block to block.
+  double spread;
+};
+
+TEST_P(Kernels, OutputLoss) {
+  for (const OutputSize size : {OutputSize{1, 1, 2, 1},
+                                {5, 7, 31, 1},
+                                {32, 32, 384, 1},
+                                {19, 33, 601, 60},
+                                {257, 5, 200, 1},
+                                {531, 3, 11, 1},
+                                {9, 270, 20, 1}}) {
+    SCOPED_TRACE(::testing::Message() << size.rows << " rows");
+    const Matrix hidden = drawn(size.rows, size.dim);
+    const Matrix weights = drawn(size.words, size.dim, 2 / std::sqrt(size.dim));
+    const Matrix bias = drawn(1, size.words, size.spread);
+    std::vector<int> targets = drawn_indices(size.rows, size.words);
+    targets.back() = size.words - 1;
+    const float smoothing = size.rows == 5 ? 0 : 0.1F;
+    const Matrix logits = matmul(hidden, weights.t()) + bias;
+    const double expected = plain::cross_entropy(logits, targets, smoothing);
+
+    const heed::OutputLoss loss{holding(hidden), holding(weights), holding(bias), targets, smoothing};
+    const OutputLossGradients d{blank(size.rows, size.dim), ones_like(weights), ones_like(bias)};
+    const size_t floats = backend->output_loss_scratch_size(loss);
+    EXPECT_TRUE(close(backend->output_loss(loss, nullptr, scratch(floats)), expected));
+    EXPECT_TRUE(close(backend->output_loss(loss, &d, scratch(floats)), expected));
+
+    const Matrix one_hot(size.rows, size.words, [&](int i, int word) { return word == targets[i] ? 1 : 0; });
+    const Matrix d_logits = plain::softmax(logits) - (1 - smoothing) * one_hot - double{smoothing} / size.words;
+    EXPECT_TRUE(close(d.hidden, matmul(d_logits, weights), 5e-5));
+    EXPECT_TRUE(close(added(d.weights), matmul(d_logits.t(), hidden), 5e-5));
+    EXPECT_TRUE(close(added(d.bias), d_logits.column_sums(), 5e-5));
+  }
+}
+
+void expect_likeliest(std::span<const TokenScore> best, const Matrix& log_probabilities) {
+  std::vector<double> sorted = log_probabilities.values;
+  std::partial_sort(sorted.begin(), sorted.begin() + std::ssize(best), sorted.end(), std::greater());
+  for (size_t i = 0; i < best.size(); ++i) {
+    ASSERT_TRUE(close(best[i].log_probability, sorted[i])) << "rank " << i;
+    ASSERT_TRUE(close(log_probabilities.values.at(best[i].token), sorted[i])) << "rank " << i;
+  }
+}
+
+TEST_P(Kernels, ScanLogits) {
+  const std::vector<std::pair<OutputSize, int>> cases{{{1, 3, 2, 1}, 2},     {{3, 9, 37, 1}, 37},
+                                                      {{5, 32, 512, 1}, 0},  {{14, 21, 1301, 1}, 5},
+                                                      {{2, 40, 777, 60}, 1}, {{7, 300, 259, 1}, 20}};
+  for (const auto& [size, count] : cases) {
+    for (const Precision precision : {Precision::float32, Precision::int8}) {
+      SCOPED_TRACE(::testing::Message() << size.words << " words, precision " << static_cast<int>(precision));
+      const View hidden = holding(drawn(size.rows, size.dim));
+      const Packed weights = packed(drawn(size.dim, size.words, 2 / std::sqrt(size.dim)), precision);
+      const View bias = holding(drawn(1, size.words, size.spread) - 20);
+      const View logits = blank(size.rows, size.words);
+      backend->gemm_packed(hidden, weights, {logits}, {bias});
+      const Matrix expected = plain::log_softmax(logits);
+
+      std::vector<TokenScore> best(static_cast<size_t>(size.rows) * count);
+      std::vector<TokenScore> wanted;
+      for (const int token : drawn_indices(count == 1 ? 0 : size.rows, size.words)) wanted.push_back({token, 0});
+      if (wanted.size() > 1) wanted[1].token = -1;
+      backend->scan_logits(hidden, weights, bias, {count, best, wanted});
+      for (int i = 0; i < size.rows; ++i) {
+        expect_likeliest(std::span(best).subspan(static_cast<size_t>(i) * count, count), expected.row(i));
+        if (wanted.empty() || wanted[i].token < 0) continue;
+        EXPECT_TRUE(close(wanted[i].log_probability, expected(i, wanted[i].token)));
+      }
+    }
+  }
+}
+
+TEST_P(Kernels, ScanLogitsPutsTheFirstOfEqualsFirst) {
+  Matrix bias(1, 1000);
+  bias(0, 300) = bias(0, 999) = 1;
+  std::vector<TokenScore> best(4);
+  backend->scan_logits(holding(Matrix(1, 64)), packed(Matrix(64, 1000), Precision::float32), holding(bias), {4, best});
+  EXPECT_EQ((std::array{best[0].token, best[1].token, best[2].token, best[3].token}), (std::array{300, 999, 0, 1}));
+}
+
+}  // namespace
+}  // namespace heed::testing

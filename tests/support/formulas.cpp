@@ -1,0 +1,63 @@
+#include "support/formulas.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace heed::testing::plain {
+
+Matrix activation(Function function, const Matrix& x) {
+  return x.map([function](double value) {
+    switch (function) {
+      case Function::relu:
+        return std::max(0.0, value);
+      case Function::gelu:
+        return value * (1 + std::erf(value / std::numbers::sqrt2)) / 2;
+      case Function::swish:
+        return value / (1 + std::exp(-value));
+      case Function::tanh:
+        return std::tanh(value);
+      case Function::sigmoid:
+        return 1 / (1 + std::exp(-value));
+      case Function::exp:
+        return std::exp(value);
+      default:
+        return value;
+    }
+  });
+}
+
+Matrix log_softmax(const Matrix& x) {
+  const Matrix shifted = x - Matrix(x.rows, 1, [&](int i, int /*col*/) { return std::ranges::max(x.row(i).values); });
+  return shifted - exp(shifted).row_sums().map([](double sum) { return std::log(sum); });
+}
+
+double cross_entropy(const Matrix& logits, std::span<const int> targets, double smoothing) {
+  const Matrix wanted(logits.rows, logits.cols, [&](int i, int word) {
+    return smoothing / logits.cols + (word == targets[i] ? 1 - smoothing : 0);
+  });
+  return -(wanted * log_softmax(logits)).sum();
+}
+
+Matrix layer_norm(const Matrix& x, const Matrix& gain, const Matrix& bias, double epsilon) {
+  const Matrix centred = x - x.row_sums() / x.cols;
+  const Matrix variance = (centred * centred).row_sums() / x.cols;
+  return centred / variance.map([&](double value) { return std::sqrt(value + epsilon); }) * gain + bias;
+}
+
+Matrix gru(const Matrix& input_gates, const Matrix& state_gates, const Matrix& previous) {
+  const auto gate = [&](const Matrix& gates, int k) { return gates.col_range(k * previous.cols, previous.cols); };
+  const Matrix r = sigmoid(gate(input_gates, 0) + gate(state_gates, 0));
+  const Matrix z = sigmoid(gate(input_gates, 1) + gate(state_gates, 1));
+  const Matrix n = tanh(gate(input_gates, 2) + r * gate(state_gates, 2));
+  return (1 - z) * n + z * previous;
+}
+
+State lstm(const Matrix& input_gates, const Matrix& state_gates, const Matrix& previous_memory) {
+  const Matrix gates = input_gates + state_gates;
+  const auto gate = [&](int k) { return gates.col_range(k * previous_memory.cols, previous_memory.cols); };
+  const Matrix memory = sigmoid(gate(1)) * previous_memory + sigmoid(gate(0)) * tanh(gate(2));
+  return {sigmoid(gate(3)) * tanh(memory), memory};
+}
+
+}  // namespace heed::testing::plain

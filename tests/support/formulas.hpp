@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+
+#include "support/matrix.hpp"
+#include "tensor/kinds.hpp"
+
+// The textbook definitions, with a row for each token.
+namespace heed::testing::plain {
+
+Matrix activation(Function function, const Matrix& x);
+inline Matrix tanh(const Matrix& x) { return activation(Function::tanh, x); }
+inline Matrix sigmoid(const Matrix& x) { return activation(Function::sigmoid, x); }
+inline Matrix exp(const Matrix& x) { return activation(Function::exp, x); }
+
+Matrix log_softmax(const Matrix& x);
+inline Matrix softmax(const Matrix& x) { return exp(log_softmax(x)); }
+/// Summed over rows.
+double cross_entropy(const Matrix& logits, std::span<const int> targets, double smoothing);
+Matrix layer_norm(const Matrix& x, const Matrix& gain, const Matrix& bias, double epsilon);
+
+struct State {
+  Matrix output;
+  Matrix memory;
+};
+Matrix gru(const Matrix& input_gates, const Matrix& state_gates, const Matrix& previous);
+State lstm(const Matrix& input_gates, const Matrix& state_gates, const Matrix& previous_memory);
+
+}  // namespace heed::testing::plain

@@ -1,0 +1,1 @@
+heed_tests(tensor heed_backend)

@@ -1,0 +1,93 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "backend/cpu/backend.hpp"
+#include "base/random.hpp"
+#include "tensor/workspace.hpp"
+
+namespace heed {
+namespace {
+
+class Memory : public ::testing::Test {
+ protected:
+  Workspace workspace{make_backend()};
+  Pool& pool = workspace.pool();
+};
+
+TEST_F(Memory, PiecesAreAlignedAndApartAndJoinUpAgain) {
+  std::byte* lowest = pool.take(1);
+  pool.give_back(lowest, 1);
+
+  Random random(1);
+  std::vector<std::span<std::byte>> held;
+  for (int round = 0; round < 40; ++round) {
+    while (held.size() < 30) {
+      const size_t bytes = random.below(5000);
+      const std::span piece(pool.take(bytes), bytes);
+      std::memset(piece.data(), 1, bytes);
+      ASSERT_EQ(reinterpret_cast<uintptr_t>(piece.data()) % 64, 0U);
+      for (const auto other : held) {
+        ASSERT_TRUE(piece.data() != other.data() && (piece.end() <= other.begin() || other.end() <= piece.begin()));
+      }
+      held.push_back(piece);
+    }
+    random.shuffle(held);
+    for (const size_t kept = round == 39 ? 0 : 15; held.size() > kept; held.pop_back()) {
+      pool.give_back(held.back().data(), held.back().size());
+    }
+  }
+  EXPECT_LE(pool.peak_bytes(), 30U * 5056);
+  EXPECT_EQ(pool.take(1 << 20), lowest);
+}
+
+TEST_F(Memory, TheLowestGapThatFitsComesFirst) {
+  std::byte* small = pool.take(64);
+  pool.take(64);
+  std::byte* large = pool.take(256);
+  pool.take(64);
+  pool.give_back(small, 64);
+  pool.give_back(large, 256);
+  EXPECT_EQ(pool.take(128), large);
+  EXPECT_EQ(pool.take(10), small);
+  EXPECT_EQ(pool.peak_bytes(), 448U);
+}
+
+TEST_F(Memory, APieceMayBeLargerThanABlockAndThePoolWorksAfterClearing) {
+  constexpr size_t bytes = size_t{65} << 20U;
+  for (int round = 0; round < 2; ++round) {
+    std::byte* small = pool.take(64);
+    std::byte* huge = pool.take(bytes);
+    huge[bytes - 1] = std::byte{1};
+    pool.give_back(huge, bytes);
+    EXPECT_EQ(pool.take(bytes), huge);
+    pool.give_back(huge, bytes);
+    pool.give_back(small, 64);
+    pool.clear();
+  }
+  EXPECT_EQ(pool.peak_bytes(), bytes + 64);
+}
+
+TEST_F(Memory, ATensorsMemoryLastsAsLongAsItsLastPart) {
+  Tensor whole = workspace.upload(std::vector<float>{1, 2, 3, 4, 5, 6}, 3);
+  const float* memory = whole.data;
+  Tensor part = whole.part(whole.col_range(1, 2));
+  whole = {};
+  EXPECT_NE(workspace.filled(2, 3, 0).data, memory);
+  EXPECT_EQ(workspace.download(workspace.copy(part)), (List<float>{2, 3, 5, 6}));
+  part = {};
+  EXPECT_EQ(workspace.tensor(2, 3).data, memory);
+}
+
+TEST_F(Memory, TheProfileCountsCallsOnceStarted) {
+  workspace.filled(1, 1, 0);
+  EXPECT_TRUE(workspace.profile().empty());
+  workspace.start_profile();
+  for (int i = 0; i < 3; ++i) workspace.filled(1, 1, 0);
+  EXPECT_EQ(workspace.profile().at("fill").calls, 3);
+}
+
+}  // namespace
+}  // namespace heed
