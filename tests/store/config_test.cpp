@@ -91,7 +91,7 @@ TEST(Config, AnUnknownKeyGetsTheNearestKnownOne) {
            {"tokenizer.source.sise", "tokenizer.source.size"},
            {"data.train.sorce", "data.train.source"}}) {
     EXPECT_THAT(refusal_of_overrides({typed + "=1"}),
-                ::testing::EndsWith("unknown key " + typed + "; the nearest known key is " + meant));
+                ::testing::EndsWith(fmt::format("unknown key {}; the nearest known key is {}", typed, meant)));
   }
   EXPECT_THAT(refusal_of_text(R"({"modle": {"dim": 8}})"), AllOf(HasSubstr("modle"), HasSubstr("is model.dim")));
   EXPECT_THAT(refusal_of_text(R"({"model.dim": 8})"), HasSubstr("nested objects"));

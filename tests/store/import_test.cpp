@@ -26,7 +26,7 @@ class MarianImport : public ::testing::Test {
   std::string refusal_after_edit(const char* name, const std::string& from, const std::string& to) const {
     const std::string bytes = read_file(download / name);
     write_file(download / name, std::string(bytes).replace(bytes.find(from), from.size(), to));
-    const std::string message = refusal_of([&] { import(); });
+    std::string message = refusal_of([&] { import(); });
     write_file(download / name, bytes);
     return message;
   }
