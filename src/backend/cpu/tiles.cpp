@@ -65,8 +65,7 @@ void multiply_tile(const Product& p, const Tile& tile) {
   const ptrdiff_t a_row = p.a_row;
   const ptrdiff_t a_step = p.a_step;
   const ptrdiff_t b_step = p.b_step;
-  for (int k = p.depth; k > 0; --k, a += a_step, b += b_step, ahead += lanes) {
-    __builtin_prefetch(ahead, 0, 2);
+  const auto step = [&]() HEED_SIMD {
     Vec from_b[vectors];
     HEED_UNROLL
     for (int v = 0; v < vectors; ++v) from_b[v] = load(b + ptrdiff_t{v} * lanes);
@@ -76,6 +75,16 @@ void multiply_tile(const Product& p, const Tile& tile) {
       HEED_UNROLL
       for (int v = 0; v < vectors; ++v) sums[r][v] = hn::MulAdd(from_a, from_b[v], sums[r][v]);
     }
+    a += a_step;
+    b += b_step;
+  };
+  if (ahead != nullptr) {
+    for (int k = p.depth; k > 0; --k, ahead += lanes) {
+      __builtin_prefetch(ahead, 0, 2);
+      step();
+    }
+  } else {
+    for (int k = p.depth; k > 0; --k) step();
   }
 
   if (tile.last == lanes) {
@@ -115,7 +124,7 @@ void run(const Product& product) {
       tile.c = c.row(row) + col;
       // Each of the first tiles fetches a vector a step, which together is one panel.
       const bool fetches = product.next_panel != nullptr && index < tile_vectors;
-      tile.ahead = fetches ? product.next_panel + ptrdiff_t{index} * product.depth * lanes : tile.b;
+      tile.ahead = fetches ? product.next_panel + ptrdiff_t{index} * product.depth * lanes : nullptr;
       lookahead.advance();
       kernels[(vectors - 1) * tile_rows + rows - 1](product, tile);
       row += rows;
