@@ -75,8 +75,8 @@ void Model::scan(Context& context, const Var& hidden, const LogitScan& wishes) c
 
 Decoding::Decoding(Context& context, const Model& model, const Sequences& sources, int width)
     : context_(&context), model_(&model), sentences_(context.counting(sources.count())) {
-  // Outputs run a little longer than their sources, and the caches grow if that guess is short.
-  const int expected_rows = width * (sources.token_count() + sources.token_count() / 8);
+  // A beam's hypotheses share most of their tokens. The caches grow if this guess is short.
+  const int expected_rows = std::min(width, 2) * (sources.token_count() + sources.token_count() / 8);
   state_ = model.decoder_->start(context, model.encode(context, Tokens(context, sources, sentences_)), expected_rows);
 }
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "models/decoder.hpp"
 #include "models/transformer_parts.hpp"
 #include "nn/positions.hpp"
@@ -58,12 +56,13 @@ class TransformerDecoder final : public Decoder {
     State(Context& context, const TransformerDecoder& decoder, const EncodedSource& source, int expected_rows)
         : decoder_(&decoder),
           source_offsets_(source.offsets),
-          caches_(decoder.layers_.size(), MemoryCache(expected_rows)) {
+          histories_(decoder.radius_, expected_rows),
+          caches_(decoder.layers_.size(), MemoryCache(histories_)) {
       for (const Layer& layer : decoder.layers_) sources_.push_back(layer.cross.remember(context, source.vectors));
     }
 
     Var step(Context& context, const Var& embedded, const StepRows& rows) override {
-      Sight own(Focus{extend_histories(context, rows.parents)}, nullptr);
+      Sight own(Focus{histories_.extend(context, rows.parents)}, nullptr);
       Sight across(Focus{whole_sentences(context, source_offsets_, rows.sentences)}, nullptr);
       ResidualStack::Stream x(context, decoder_->residuals_,
                               decoder_->positions_.add_one(context, embedded, rows.position), {});
@@ -73,28 +72,11 @@ class TransformerDecoder final : public Decoder {
     }
 
    private:
-    /// Each hypothesis sees its parent's rows of the caches, as far as the radius reaches, and its own new row.
-    PairList extend_histories(Context& context, const Indices& parents) {
-      const int inherited = decoder_->radius_ > 0 ? std::min(history_length_, decoder_->radius_) : history_length_;
-      List<int> histories = context.list<int>(parents.size() * (inherited + 1));
-      auto next = histories.begin();
-      for (const int parent : parents) {
-        next = std::copy_n(histories_.begin() + ((parent + 1) * history_length_ - inherited), inherited, next);
-        *next++ = cached_rows_++;
-      }
-      histories_ = context.indices(std::move(histories));
-      history_length_ = inherited + 1;
-      return {context.counting(parents.count() + 1, history_length_), histories_};
-    }
-
     const TransformerDecoder* decoder_;
     Indices source_offsets_;
     std::vector<Memory> sources_;
+    Histories histories_;
     std::vector<MemoryCache> caches_;
-    int cached_rows_ = 0;
-    /// [hypotheses, history_length_]
-    Indices histories_;
-    int history_length_ = 0;
   };
 
   Positions positions_;

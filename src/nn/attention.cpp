@@ -1,7 +1,5 @@
 #include "nn/attention.hpp"
 
-#include <algorithm>
-
 namespace heed {
 
 Attention::Attention(const ParameterScope& scope, const AttentionShape& shape)
@@ -34,22 +32,6 @@ Var Attention::read(Context& context, const Var& queries, const Memory& memory, 
   return reshape(context, attended.context, queries.cols());
 }
 
-Memory MemoryCache::append(Context& context, const Memory& fresh) {
-  const int needed = rows_ + fresh.keys.rows();
-  const auto extend = [&](Tensor& storage, const View& rows) {
-    if (needed > storage.rows) {
-      Tensor larger = context.tensor(std::max(expected_rows_, needed + needed / 2), rows.cols);
-      if (rows_ > 0) context.run("cache")->blend(1, storage.row_range(0, rows_), 0, larger.row_range(0, rows_));
-      storage = std::move(larger);
-    }
-    context.run("cache")->blend(1, rows, 0, storage.row_range(rows_, rows.rows));
-    return context.variable(storage.part(storage.row_range(0, needed)));
-  };
-  Memory all{extend(keys_, fresh.keys.value), extend(values_, fresh.values.value)};
-  rows_ = needed;
-  return all;
-}
-
 SelfAttention::SelfAttention(const ParameterScope& scope, const AttentionShape& shape)
     : qkv_(scope / "qkv", shape.dim, 3 * shape.dim),
       attention_(scope, shape),
@@ -59,7 +41,7 @@ Var SelfAttention::operator()(Context& context, const Var& x, Sight& sight, Memo
   const Var qkv = qkv_(context, x);
   const auto third = [&](int index) { return col_range(context, qkv, index * x.cols(), x.cols()); };
   Memory memory = attention_.remember(context, third(1), third(2));
-  if (cache != nullptr) memory = cache->append(context, memory);
+  if (cache != nullptr) memory = cache->store(context, memory);
   return out_(context, attention_.read(context, third(0), memory, sight));
 }
 

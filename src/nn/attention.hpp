@@ -4,16 +4,11 @@
 #include <optional>
 #include <string_view>
 
+#include "nn/memory.hpp"
 #include "nn/score.hpp"
 #include "nn/sight.hpp"
 
 namespace heed {
-
-/// What queries read, a row for each token. The keys have been prepared by the score.
-struct Memory {
-  Var keys;
-  Var values;
-};
 
 struct AttentionShape {
   int dim;
@@ -34,20 +29,6 @@ class Attention {
  private:
   int heads_;
   std::unique_ptr<Mechanism> mechanism_;
-};
-
-/// The memory of every token decoded so far. Rows are only ever added: a beam's reordering moves indices alone.
-class MemoryCache {
- public:
-  explicit MemoryCache(int expected_rows) : expected_rows_(expected_rows) {}
-  /// Returns all the rows.
-  Memory append(Context& context, const Memory& fresh);
-
- private:
-  int expected_rows_;
-  int rows_ = 0;
-  Tensor keys_;
-  Tensor values_;
 };
 
 class SelfAttention {

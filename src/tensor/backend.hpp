@@ -48,6 +48,8 @@ class Backend {
   virtual void sum_columns(const View& x, const View& column) = 0;
   /// out[i] = table[indices[i]], or zeros for a negative index.
   virtual void gather(const View& table, std::span<const int> indices, const View& out) = 0;
+  /// table[indices[i]] = rows[i]
+  virtual void scatter(const View& rows, std::span<const int> indices, const View& table) = 0;
   virtual void scatter_add(const View& rows, std::span<const int> indices, const View& table) = 0;
   /// `y` may be `x`.
   virtual void dropout(const View& x, const DropoutMask& mask, const View& y) = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -100,6 +101,11 @@ struct Pairs {
 
   int queries() const { return static_cast<int>(offsets.size()) - 1; }
   int count() const { return offsets.back(); }
+  int most_keys() const {
+    int most = 0;
+    for (int i = 0; i < queries(); ++i) most = std::max(most, offsets[i + 1] - offsets[i]);
+    return most;
+  }
   std::span<const int> keys_of(int query) const {
     return keys.subspan(offsets[query], offsets[query + 1] - offsets[query]);
   }

@@ -49,6 +49,10 @@ void HostBackend::gather(const View& table, std::span<const int> indices, const 
   }
 }
 
+void HostBackend::scatter(const View& rows, std::span<const int> indices, const View& table) {
+  for (int i = 0; i < rows.rows; ++i) std::copy_n(rows.row(i), rows.cols, table.row(indices[i]));
+}
+
 float* HostBackend::temporary(size_t floats, Use use) {
   std::vector<Line>& memory = use == Use::kernel ? kernel_memory_ : quantised_memory_;
   const size_t lines = floats / std::size(Line{}.values) + 1;

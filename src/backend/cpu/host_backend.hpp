@@ -17,6 +17,7 @@ class HostBackend : public Backend {
   void upload(std::span<const float> from, const View& to) override;
   void download(const View& from, std::span<float> to) override;
   void gather(const View& table, std::span<const int> indices, const View& out) override;
+  void scatter(const View& rows, std::span<const int> indices, const View& table) override;
 
  protected:
   int threads() const { return threads_; }

@@ -83,6 +83,9 @@ class CpuBackend final : public HostBackend {
   void adam(const AdamStep& step, const View& gradient, const View& m, const View& v, const View& weights) override;
 
  private:
+  /// Returns false, having done nothing, for heads of an unusual number or width.
+  bool pair_attention_in_registers(const DotAttention& attention, const Pairs& pairs, const View& out);
+
   LeftFactor left_factor(const View& a, const Packed& b);
   /// c (+)= a b[:, first_col .. first_col + c.cols), on this thread. `bias` is for those columns, or null.
   void multiply_columns(const LeftFactor& a, const Packed& b, int first_col, const Target& c, const float* bias,

@@ -47,41 +47,47 @@ void softmax(const float* scores, int count, float scale, float* weights) {
   each_chunk(count, [&](Chunk at) HEED_SIMD { at.store(at.load(weights) * share, weights); });
 }
 
+template <int vectors>
+HWY_INLINE void read_vectors(const float* weights, const View values, std::span<const int> seen, int first, int last,
+                             float* out, bool accumulate) {
+  const auto chunk = [&](int v) HEED_SIMD { return Chunk{first + v * lanes, v == vectors - 1 ? last : lanes}; };
+  Vec sums[vectors];
+  HEED_UNROLL
+  for (Vec& sum : sums) sum = zeros();
+  for (size_t p = 0; p < seen.size(); ++p) {
+    HEED_UNROLL
+    for (int v = 0; v < vectors; ++v)
+      sums[v] = hn::MulAdd(splat(weights[p]), chunk(v).load(values.row(seen[p])), sums[v]);
+  }
+  HEED_UNROLL
+  for (int v = 0; v < vectors; ++v) chunk(v).put(sums[v], out, accumulate);
+}
+
 void read_values(const float* weights, const View values, std::span<const int> seen, float* out, bool accumulate) {
-  each_chunk(values.cols, [&](Chunk at) HEED_SIMD {
-    Vec sum = zeros();
-    for (size_t p = 0; p < seen.size(); ++p) sum = hn::MulAdd(splat(weights[p]), at.load(values.row(seen[p])), sum);
-    at.put(sum, out, accumulate);
+  constexpr int wide = 8;
+  int first = 0;
+  for (; first + wide * lanes <= values.cols; first += wide * lanes) {
+    read_vectors<wide>(weights, values, seen, first, lanes, out, accumulate);
+  }
+  each_chunk(values.cols - first, [&](Chunk at) HEED_SIMD {
+    read_vectors<1>(weights, values, seen, first + at.at, at.count, out, accumulate);
   });
 }
 
 }  // namespace
 
 void CpuBackend::pair_attention(const DotAttention& attention, const Pairs& pairs, const View& out) {
+  if (pair_attention_in_registers(attention, pairs, out)) return;
   const int width = out.cols / attention.heads;
-  int most = 0;
-  for (int i = 0; i < pairs.queries(); ++i) most = std::max(most, pairs.offsets[i + 1] - pairs.offsets[i]);
-  const ptrdiff_t stride = round_up(most, 16);
-  // Reading the cache takes about as long as ten operations for each float.
-  const int parts = part_count(threads(), attention.heads, 10.0 * pairs.count() * out.cols);
-  float* weights = temporary(stride * attention.heads);
-  in_parts(parts, attention.heads, [&](int /*part*/, int first_head, int end_head) {
-    for (int i = 0; i < pairs.queries(); ++i) {
-      const std::span<const int> seen = pairs.keys_of(i);
-      // A loop for each stage lets the heads' chains of dependent steps overlap.
-      for (int head = first_head; head < end_head; ++head) {
-        const int col = head * width;
-        dot_keys(attention.queries.row(i) + col, attention.keys.col_range(col, width), seen, weights + head * stride);
-      }
-      for (int head = first_head; head < end_head; ++head) {
-        softmax(weights + head * stride, static_cast<int>(seen.size()), attention.scale, weights + head * stride);
-      }
-      for (int head = first_head; head < end_head; ++head) {
-        const int col = head * width;
-        read_values(weights + head * stride, attention.values.col_range(col, width), seen, out.row(i) + col, false);
-      }
+  float* weights = temporary(pairs.most_keys());
+  for (int i = 0; i < pairs.queries(); ++i) {
+    const std::span<const int> seen = pairs.keys_of(i);
+    for (int col = 0; col < out.cols; col += width) {
+      dot_keys(attention.queries.row(i) + col, attention.keys.col_range(col, width), seen, weights);
+      softmax(weights, static_cast<int>(seen.size()), attention.scale, weights);
+      read_values(weights, attention.values.col_range(col, width), seen, out.row(i) + col, false);
     }
-  });
+  }
 }
 
 void CpuBackend::pair_dot(const View& queries, const View& keys, const Pairs& pairs, const View& scores) {
