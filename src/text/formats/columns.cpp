@@ -39,7 +39,8 @@ Label label_of(std::string_view cell, const std::string& wanted_language = {}) {
     return {name.substr(name.size() - 1)};
   if (name.ends_with('.')) return {};
   const auto is_tag = [&](const std::string& word) {
-    return is_language(word) || language_match(word, wanted_language) > 0;
+    const bool wanted = language_match(word, wanted_language) > 0;
+    return word == "id" ? wanted && word == name : wanted || is_language(word);  // Seldom Indonesian.
   };
   Label label;
   for (size_t begin = 0, end = 0; begin < name.size(); begin = end + 1) {
@@ -51,10 +52,8 @@ Label label_of(std::string_view cell, const std::string& wanted_language = {}) {
       label.side = word;
     } else if (region && word != "id") {
       label.language += '-' + word;
-    } else if (word != "id" && is_tag(word) && (label.language.empty() || language_match(word, label.language) > 0)) {
+    } else if (is_tag(word) && (label.language.empty() || language_match(word, label.language) > 0)) {
       label.language = word;
-    } else if (word == name && language_match(word, wanted_language) > 0) {
-      label.language = word;  // "id" is Indonesian only where the config says so.
     } else {
       return {};
     }
