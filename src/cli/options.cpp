@@ -46,38 +46,32 @@ Option& Option::excludes(std::string other) {
   return *this;
 }
 
-Option& Options::flag(std::string names, bool& value, std::string help) {
-  return taking(Option::Values::none,
-                add(std::move(names), "", std::move(help), [&value](const std::string&) { value = true; }));
+Option& Options::flag(const char* names, bool& value, const char* help) {
+  return taking(Option::Values::none, add(names, "", help, [&value](const std::string&) { value = true; }));
 }
 
-Option& Options::text(std::string names, std::string value_name, std::string& value, std::string help) {
-  return add(std::move(names), std::move(value_name), std::move(help),
-             [&value](const std::string& given) { value = given; });
+Option& Options::text(const char* names, const char* value_name, std::string& value, const char* help) {
+  return add(names, value_name, help, [&value](const std::string& given) { value = given; });
 }
 
-Option& Options::texts(std::string names, std::string value_name, std::vector<std::string>& values, std::string help) {
-  return taking(Option::Values::one_each_time, add(std::move(names), std::move(value_name), std::move(help),
-                                                   [&values](const std::string& given) { values.push_back(given); }));
+Option& Options::texts(const char* names, const char* value_name, std::vector<std::string>& values, const char* help) {
+  return taking(Option::Values::one_each_time,
+                add(names, value_name, help, [&values](const std::string& given) { values.push_back(given); }));
 }
 
-Option& Options::path(std::string names, std::string value_name, Path& value, std::string help) {
-  return add(std::move(names), std::move(value_name), std::move(help),
-             [&value](const std::string& given) { value = parse_path(given); });
+Option& Options::path(const char* names, const char* value_name, Path& value, const char* help) {
+  return add(names, value_name, help, [&value](const std::string& given) { value = parse_path(given); });
 }
 
-Option& Options::paths(std::string names, std::string value_name, std::vector<Path>& values, std::string help) {
-  return taking(Option::Values::several,
-                add(std::move(names), std::move(value_name), std::move(help),
-                    [&values](const std::string& given) { values.push_back(parse_path(given)); }));
+Option& Options::paths(const char* names, const char* value_name, std::vector<Path>& values, const char* help) {
+  return taking(Option::Values::several, add(names, value_name, help, [&values](const std::string& given) {
+                  values.push_back(parse_path(given));
+                }));
 }
 
-Option& Options::add(std::string names, std::string value_name, std::string help,
+Option& Options::add(const char* names, const char* value_name, const char* help,
                      std::function<void(const std::string&)> take) {
-  options_.push_back({.names = std::move(names),
-                      .value_name = std::move(value_name),
-                      .help = std::move(help),
-                      .take = std::move(take)});
+  options_.push_back({.names = names, .value_name = value_name, .help = help, .take = std::move(take)});
   return options_.back();
 }
 

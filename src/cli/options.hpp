@@ -42,34 +42,34 @@ struct Range {
 /// A command's options. Each one writes to a variable that must outlive the parsing.
 class Options {
  public:
-  Option& flag(std::string names, bool& value, std::string help);
-  Option& text(std::string names, std::string value_name, std::string& value, std::string help);
+  Option& flag(const char* names, bool& value, const char* help);
+  Option& text(const char* names, const char* value_name, std::string& value, const char* help);
   /// One value each time that the option is given.
-  Option& texts(std::string names, std::string value_name, std::vector<std::string>& values, std::string help);
-  Option& path(std::string names, std::string value_name, Path& value, std::string help);
+  Option& texts(const char* names, const char* value_name, std::vector<std::string>& values, const char* help);
+  Option& path(const char* names, const char* value_name, Path& value, const char* help);
   /// One or more values after the option.
-  Option& paths(std::string names, std::string value_name, std::vector<Path>& values, std::string help);
+  Option& paths(const char* names, const char* value_name, std::vector<Path>& values, const char* help);
 
   /// `Target` is an integer type, or an optional one.
   template <typename Target>
-  Option& integer(std::string names, Target& value, Range<int64_t> range, std::string help) {
-    return add(std::move(names), "N", std::move(help),
+  Option& integer(const char* names, Target& value, Range<int64_t> range, const char* help) {
+    return add(names, "N", help,
                [&value, range](const std::string& given) { assign(value, parse_integer(given, range)); });
   }
 
   /// `Target` is a floating-point type, or an optional one.
   template <typename Target>
-  Option& real(std::string names, Target& value, Range<double> range, std::string help) {
-    return add(std::move(names), "X", std::move(help),
+  Option& real(const char* names, Target& value, Range<double> range, const char* help) {
+    return add(names, "X", help,
                [&value, range](const std::string& given) { assign(value, parse_real(given, range)); });
   }
 
   template <typename Value>
-  Option& choice(std::string names, Value& value, const std::vector<std::pair<std::string, Value>>& choices,
-                 std::string help) {
+  Option& choice(const char* names, Value& value, const std::vector<std::pair<std::string, Value>>& choices,
+                 const char* help) {
     std::string listed;
     for (const auto& entry : choices) listed += (listed.empty() ? "" : "|") + entry.first;
-    return add(std::move(names), listed, std::move(help), [&value, choices, listed](const std::string& given) {
+    return add(names, listed.c_str(), help, [&value, choices, listed](const std::string& given) {
       for (const auto& [name, meaning] : choices) {
         if (name != given) continue;
         value = meaning;
@@ -82,7 +82,7 @@ class Options {
   const std::deque<Option>& all() const { return options_; }
 
  private:
-  Option& add(std::string names, std::string value_name, std::string help,
+  Option& add(const char* names, const char* value_name, const char* help,
               std::function<void(const std::string&)> take);
   static int64_t parse_integer(const std::string& given, Range<int64_t> range);
   static double parse_real(const std::string& given, Range<double> range);

@@ -53,8 +53,8 @@ Config resumed_config(Config asked, const Config& saved) {
   std::vector<ConfigDifference> changes = config_differences(saved, asked);
   std::erase_if(changes, [](const ConfigDifference& change) { return is_path(change.key); });
   // The keys that the user gave come first: the others may differ only because of them.
-  std::ranges::stable_partition(changes,
-                                [&](const ConfigDifference& change) { return asked.given.contains(change.key); });
+  std::stable_partition(changes.begin(), changes.end(),
+                        [&](const ConfigDifference& change) { return asked.given.contains(change.key); });
   for (const auto& [key, before, after] : changes) {
     if (is_fixed(key)) refuse_resume(asked.output, fmt::format("{} has changed from {} to {}", key, before, after));
   }
