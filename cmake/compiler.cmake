@@ -4,6 +4,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+# One unit a folder parses the standard headers once, which is most of what a build costs.
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# GCC takes the sources that such a unit includes for headers.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
 # The hot loops are vectorised by hand, so -O3 only slows the build.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 

@@ -9,9 +9,6 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 script=$(basename "$0")
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
-# One unit a folder parses the standard headers once, which is most of what clang-tidy and the sanitizer build cost.
-# shellcheck disable=SC2034
-unity=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
 
 step() { printf '\n== %s\n' "$*" >&2; }
 

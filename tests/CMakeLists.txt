@@ -11,14 +11,12 @@ find_program(HEED_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin REQUIRED)
 
 add_custom_target(unit_tests)
 
-# heed_tests(NAME library...) makes the program NAME_tests of the current folder. Its files are compiled as one unit,
-# because parsing GoogleTest again for each would triple the build; names must not clash within a folder.
+# heed_tests(NAME library...) makes the program NAME_tests of the current folder.
 function(heed_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE heed_test_support ${ARGN})
   target_compile_options(${name}_tests PRIVATE -O0)
-  set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   add_dependencies(unit_tests ${name}_tests)
   add_test(NAME ${name} COMMAND ${name}_tests)
   set_tests_properties(${name} PROPERTIES LABELS unit)

@@ -12,7 +12,8 @@ double training_flops(const ModelConfig& config, const VocabularyShape& vocabula
   double weights = static_cast<double>(vocabulary.target_size) * config.dim;
   const ParameterTable table = parameters_of(config, vocabulary);
   for (const ParameterInfo& info : table.entries()) {
-    if (info.kind == ParameterKind::matrix) weights += static_cast<double>(info.size());
+    const bool once_a_sentence = info.name.ends_with(".bridge.weight");
+    if (info.kind == ParameterKind::matrix && !once_a_sentence) weights += static_cast<double>(info.size());
   }
   return 6 * weights;
 }

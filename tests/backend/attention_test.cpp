@@ -115,7 +115,7 @@ struct SomePairs {
 TEST_P(Kernels, PairAttention) {
   const SomePairs some(random);
   const Matrix mask = some.spread(Matrix(some.pairs.count(), 1), unseen);
-  for (const auto& [heads, width] : {std::pair(1, 1), {3, 5}, {2, 16}, {4, 32}, {5, 37}, {8, 64}}) {
+  for (const auto& [heads, width] : {std::pair(1, 1), {3, 5}, {2, 16}, {4, 16}, {4, 32}, {5, 37}, {8, 64}}) {
     const Matrix q = drawn(mask.rows, heads * width);
     const Matrix k = drawn(mask.cols, q.cols);
     const Matrix v = drawn(mask.cols, q.cols);

@@ -1,5 +1,6 @@
 #include "autodiff/ops/attention.hpp"
 
+#include "autodiff/ops/general.hpp"
 #include "base/error.hpp"
 
 namespace heed {
@@ -9,8 +10,10 @@ void check_pairing(const Var& queries, const Var& keys, const PairList& pairs) {
   expect(queries.cols() == keys.cols() && queries.rows() == pairs.query_count(), "pairs: shapes");
 }
 
-void check_one_for_each(const Var& column, const PairList& pairs) {
-  expect(column.cols() == 1 && column.rows() == pairs.count() && column.value.contiguous(), "pairs: needs a column");
+/// The kernels want a value for each pair side by side, which one column of a wider matrix is not.
+Var dense_column(Context& context, const Var& column, const PairList& pairs) {
+  expect(column.cols() == 1 && column.rows() == pairs.count(), "pairs: needs a column");
+  return reshape(context, column, 1);
 }
 
 DotAttention checked(const Var& queries, const Var& keys, const Var& values, int heads, float scale) {
@@ -90,25 +93,25 @@ Var pair_additive(Context& context, const Var& queries, const Var& keys, const V
 }
 
 Var pair_softmax(Context& context, const Var& scores, const PairList& pairs) {
-  check_one_for_each(scores, pairs);
-  const Tensor weights = context.tensor_like(scores.value);
-  context.run("pair softmax")->pair_softmax(scores.value, pairs.view(), weights);
-  return context.result(weights, [weights, pairs, d_scores = scores.gradient](Context& c, Tensor d) {
+  const Var column = dense_column(context, scores, pairs);
+  const Tensor weights = context.tensor_like(column.value);
+  context.run("pair softmax")->pair_softmax(column.value, pairs.view(), weights);
+  return context.result(weights, [weights, pairs, d_scores = column.gradient](Context& c, Tensor d) {
     c.run("pair softmax")->pair_softmax_backward(weights, pairs.view(), d);
     d_scores->absorb(c, std::move(d));
   });
 }
 
 Var pair_read(Context& context, const Var& weights, const Var& values, const PairList& pairs) {
-  check_one_for_each(weights, pairs);
+  const Var column = dense_column(context, weights, pairs);
   Tensor out = context.tensor(pairs.query_count(), values.cols());
-  context.run("pair read")->pair_read(weights.value, values.value, pairs.view(), {out});
+  context.run("pair read")->pair_read(column.value, values.value, pairs.view(), {out});
   return context.result(std::move(out), [=](Context& c, const Tensor& d_out) {
-    Tensor d_weights = c.tensor_like(weights.value);
+    Tensor d_weights = c.tensor_like(column.value);
     c.run("pair dot")->pair_dot(d_out, values.value, pairs.view(), d_weights);
-    weights.gradient->absorb(c, std::move(d_weights));
+    column.gradient->absorb(c, std::move(d_weights));
     const View d_values = values.gradient->sum(c);
-    c.run("pair spread")->pair_spread(weights.value, d_out, pairs.view(), d_values);
+    c.run("pair spread")->pair_spread(column.value, d_out, pairs.view(), d_values);
   });
 }
 

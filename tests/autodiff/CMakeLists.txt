@@ -1,0 +1,1 @@
+heed_tests(autodiff heed_autodiff heed_backend)

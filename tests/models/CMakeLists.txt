@@ -1,0 +1,1 @@
+heed_tests(models heed_models)

@@ -1,0 +1,131 @@
+#include "models/shape.hpp"
+#include "models/subject.hpp"
+
+namespace heed::testing {
+namespace {
+
+Sequences only(std::span<const int> sentence) { return one_pair(sentence, sentence).source; }
+
+TEST(Positions, WithoutThemWordOrderIsLost) {
+  const std::vector source{5, 9, 3, 7, 2};
+  const std::vector order{2, 0, 3, 1, 4};
+  const std::vector permuted{3, 5, 7, 9, 2};
+  for (const PositionType type : {PositionType::none, PositionType::sinusoidal, PositionType::learned}) {
+    ModelConfig config = tiny_transformer(2);
+    config.positions = type;
+    Subject subject(config);
+    const double change = (subject.encoded(only(permuted)) - subject.encoded(only(source)).rows_at(order)).norm();
+    EXPECT_TRUE(type == PositionType::none ? change < 1e-5 : change > 0.1) << change;
+  }
+}
+
+TEST(Positions, SinusoidsGoOnPastTheRowsThatAreKept) {
+  Subject subject(tiny_transformer());
+  const Batch pair{sentences({270}), sentences({265}, 2)};
+  const Matrix expected = subject.formulas.logits(pair.source[0], pair.target[0]);
+  EXPECT_TRUE(close(subject.logits(pair), expected));
+  Decoding decoding(subject.context, subject.model, pair.source, 1);
+  for (int t = 0; t < expected.rows; ++t) {
+    const Extension next{0, t == 0 ? tiny_vocabulary().start : pair.target.tokens[t - 1]};
+    ASSERT_TRUE(close(subject.model.logits(subject.context, decoding.step({&next, 1})).value, expected.row(t))) << t;
+  }
+}
+
+/// A mark for each of 17 tokens: whether changing it changes row 8 of the output at all.
+std::string field_of(const std::function<Matrix(const Sequences&)>& output) {
+  const Sequences input = sentences({17});
+  const Matrix before = output(input).row(8);
+  std::string field;
+  for (int i = 0; i < input.token_count(); ++i) {
+    Sequences changed = input;
+    changed.tokens[i] = 0;
+    field += close(output(changed).row(8), before, 0) ? '.' : '#';
+  }
+  return field;
+}
+
+std::string encoder_field(const ModelConfig& config) {
+  Subject subject(config);
+  return field_of([&](const Sequences& source) { return subject.encoded(source); });
+}
+
+TEST(Field, OfRestrictedAttention) {
+  for (const char* score : {"scaled_dot", "additive"}) {
+    ModelConfig config = tiny_transformer(2);
+    config.encoder.self_attention = config.decoder.self_attention = {score, 0, 2};
+    EXPECT_EQ(encoder_field(config), "....#########....");
+    Subject subject(config);
+    EXPECT_EQ(field_of([&](const Sequences& target) {
+                return subject.logits({sentences({4}), target});
+              }),
+              "...#####.........");
+  }
+}
+
+TEST(Field, OfConvolutionsAndRecurrences) {
+  ModelConfig config = tiny_model(EncoderType::cnn, DecoderType::rnn, 3);
+  EXPECT_EQ(encoder_field(config), ".....#######.....");
+  config.encoder.dilation = 2;
+  EXPECT_EQ(encoder_field(config), ".###############.");
+  config.encoder.layers = 2;
+  config.encoder.dilation = 5;
+  EXPECT_EQ(encoder_field(config), "..###..###..###..");
+  config.encoder.type = EncoderType::rnn;
+  config.encoder.bidirectional = false;
+  EXPECT_EQ(encoder_field(config), "#########........");
+}
+
+TEST(Field, OfAMonotonicWindow) {
+  // The encoder keeps tokens apart, and the decoder has no other way to the source. It remembers windows 0 to 8.
+  ModelConfig config = tiny_model(EncoderType::cnn, DecoderType::rnn);
+  config.encoder.kernel_width = 1;
+  config.decoder.bridge = false;
+  config.decoder.attention = {"scaled_dot", 0, WindowType::monotonic, 2};
+  for (const bool remembers : {false, true}) {
+    config.decoder.input_feeding = remembers;
+    Subject subject(config);
+    EXPECT_EQ(field_of([&](const Sequences& source) {
+                return subject.logits({source, sentences({12})});
+              }),
+              remembers ? "###########......" : "......#####......");
+  }
+}
+
+TEST(Dropout, LeavesAWholeModelsGradientRight) {
+  const Batch batch{sentences({3, 7, 2}), sentences({2, 4, 6}, 2)};
+  for (ModelConfig config :
+       {tiny_transformer(2), tiny_rnn(2), tiny_model(EncoderType::cnn, DecoderType::transformer)}) {
+    config.dropout = 0.2F;
+    if (config.encoder.type == EncoderType::cnn) config.norm = NormPlace::post;
+    // Steps that suit single precision would cross ReLU's corner.
+    config.encoder.activation = config.decoder.activation = Function::gelu;
+    Subject subject(config);
+    const double undisturbed = subject.loss(batch);
+    subject.context.dropout_key = 5;
+    EXPECT_FALSE(close(subject.loss(batch), undisturbed, 1e-3));
+    const auto loss = [&] {
+      subject.weights.bind();
+      return subject.loss(batch);
+    };
+    subject.weights.expect_gradients(subject.weights.gradients([&] { subject.loss(batch); }), loss, in_float);
+  }
+}
+
+TEST(Shapes, TheBenchmarkModelsHaveTheirStatedSizes) {
+  const auto expect_size = [](const ModelConfig& config, double million_weights, double million_operations) {
+    const VocabularyShape vocabulary{8000, 8000};
+    // The figures are those of the benchmark's PyTorch models, which have no output bias.
+    const size_t count = parameters_of(config, vocabulary).count() - vocabulary.target_size;
+    EXPECT_NEAR(static_cast<double>(count) / 1e6, million_weights, 0.005);
+    EXPECT_NEAR(training_flops(config, vocabulary) / 1e6, million_operations, 0.05);
+  };
+  expect_size({.dim = 128, .encoder = {{4, 4, 256}}, .decoder = {{4, 4, 256}}}, 2.35, 14.0);
+  expect_size({.dim = 256, .encoder = {{3, 4, 1024}}, .decoder = {{3, 4, 1024}}}, 7.58, 45.3);
+  ModelConfig rnn = tiny_rnn();
+  rnn.dim = 256;
+  rnn.decoder.attention.score = "additive";
+  expect_size(rnn, 3.27, 19.2);
+}
+
+}  // namespace
+}  // namespace heed::testing

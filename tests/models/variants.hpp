@@ -1,0 +1,111 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "nn/score_names.hpp"
+#include "support/tiny_models.hpp"
+
+namespace heed::testing {
+
+struct Variant {
+  std::string name;
+  ModelConfig config;
+  VocabularyShape vocabulary = tiny_vocabulary();
+};
+
+/// Every option of a model, each in at least one.
+class Variants {
+ public:
+  Variants() {
+    for (const ScoreName& score : score_names()) add_score(std::string(score.name));
+    add_pairings();
+    add_windows();
+    add_recurrences();
+    add_stacks();
+    add_embeddings();
+  }
+
+  std::vector<Variant> all;
+
+ private:
+  ModelConfig& add(const std::string& name, const ModelConfig& config) {
+    return all.emplace_back(Variant{name, config}).config;
+  }
+
+  void add_score(const std::string& score) {
+    add("rnn_" + score, tiny_rnn()).decoder.attention.score = score;
+    DecoderConfig& heads = add("rnn_heads_" + score, tiny_rnn()).decoder;
+    heads.heads = 2;
+    heads.attention = {score, 6};
+    ModelConfig& self = add("self_" + score, tiny_transformer());
+    self.encoder.self_attention = self.decoder.self_attention = {score, 6};
+    add("cross_" + score, tiny_transformer()).decoder.attention = {score, 10};
+  }
+
+  void add_pairings() {
+    for (const auto& [name, encoder] : {std::pair<std::string, EncoderType>{"transformer", EncoderType::transformer},
+                                        {"rnn", EncoderType::rnn},
+                                        {"cnn", EncoderType::cnn}}) {
+      add(name + "_to_transformer", tiny_model(encoder, DecoderType::transformer, 2));
+      add(name + "_to_rnn", tiny_model(encoder, DecoderType::rnn, 2));
+    }
+  }
+
+  void add_windows() {
+    add("monotonic", tiny_rnn()).decoder.attention = {"dot", 0, WindowType::monotonic, 1};
+    add("predictive", tiny_rnn()).decoder.attention = {"dot", 0, WindowType::predictive, 1};
+    DecoderConfig& heads = add("predictive_heads_bahdanau", tiny_rnn()).decoder;
+    heads.heads = 2;
+    heads.attention = {"multiway", 0, WindowType::predictive, 2, QueryState::previous};
+    for (const std::string score : {"scaled_dot", "additive"}) {
+      ModelConfig& restricted = add("restricted_" + score, tiny_transformer(2));
+      restricted.encoder.self_attention = {score, 0, 1};
+      restricted.decoder.self_attention = {score, 0, 2};
+    }
+  }
+
+  void add_recurrences() {
+    ModelConfig& lstm = add("lstm", tiny_rnn(2));
+    lstm.encoder.cell = lstm.decoder.cell = CellType::lstm;
+    add("bahdanau", tiny_rnn(2)).decoder.attention = {.score = "additive", .query = QueryState::previous};
+    for (const QueryState query : {QueryState::current, QueryState::previous}) {
+      ModelConfig& bare = add(query == QueryState::current ? "bare_gru" : "bare_lstm_bahdanau", tiny_rnn());
+      if (query == QueryState::previous) bare.encoder.cell = bare.decoder.cell = CellType::lstm;
+      bare.decoder.attention.query = query;
+      bare.encoder.bidirectional = bare.decoder.input_feeding = bare.decoder.bridge = false;
+    }
+  }
+
+  void add_stacks() {
+    ModelConfig& post = add("post_norm", tiny_transformer(2));
+    post.norm = NormPlace::post;
+    post.norm_epsilon = 0.1F;
+    ModelConfig& unlike = add("unlike_sides", tiny_transformer());
+    static_cast<StackConfig&>(unlike.encoder) = {.layers = 2, .heads = 4, .ffn_dim = 5, .activation = Function::gelu};
+    static_cast<StackConfig&>(unlike.decoder) = {.layers = 1, .heads = 1, .ffn_dim = 17, .activation = Function::swish};
+    add("cnn_dilated", tiny_model(EncoderType::cnn, DecoderType::rnn, 3)).encoder.dilation = 2;
+    ModelConfig& wide = add("cnn_wide_post_norm", tiny_model(EncoderType::cnn, DecoderType::transformer));
+    wide.encoder.kernel_width = 5;
+    wide.norm = NormPlace::post;
+  }
+
+  void add_embeddings() {
+    for (const EncoderType encoder : {EncoderType::transformer, EncoderType::cnn}) {
+      const std::string side = encoder == EncoderType::cnn ? "cnn_" : "";
+      const ModelConfig base = tiny_model(encoder, DecoderType::transformer);
+      add(side + "no_positions", base).positions = PositionType::none;
+      ModelConfig& learned = add(side + "learned_positions_past_the_table", base);
+      learned.positions = PositionType::learned;
+      learned.max_positions = 4;
+    }
+    add("target_tied", tiny_transformer()).tie_embeddings = Tying::target;
+    all.back().vocabulary.source_size = 17;
+    add("untied", tiny_rnn()).tie_embeddings = Tying::none;
+    all.back().vocabulary.target_size = 17;
+    add("unscaled_from_a_zero_start", tiny_transformer()).scale_embeddings = false;
+    all.back().vocabulary.start = VocabularyShape::zero_start;
+  }
+};
+
+}  // namespace heed::testing

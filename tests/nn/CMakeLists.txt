@@ -1,0 +1,1 @@
+heed_tests(nn heed_nn heed_backend)

@@ -1,0 +1,112 @@
+#include "nn/attention.hpp"
+
+#include "nn/score_names.hpp"
+#include "nn/window.hpp"
+#include "support/random_weights.hpp"
+
+namespace heed::testing {
+namespace {
+
+constexpr int dim = 12;
+constexpr std::array source_offsets{0, 9, 10, 14};
+constexpr std::array sentence_of_query{2, 0, 0, 1, 0};
+
+/// One attention with its window, on queries, keys and values that are parameters too.
+class Layer {
+ public:
+  Layer(const SourceAttentionConfig& config, int heads, int step)
+      : config_(config),
+        heads_(heads),
+        step_(step),
+        attention_(ParameterScope(table_), {dim, heads, config_.score, config.dim}),
+        window_(ParameterScope(table_) / "window", config, dim),
+        weights(table_) {}
+
+  Var run() {
+    Context& c = weights.context;
+    Sight sight(window_.focus(c, c[queries_], source_offsets, sentence_of_query, step_), nullptr);
+    return attention_.read(c, c[queries_], attention_.remember(c, c[keys_], c[values_]), sight);
+  }
+
+  Matrix formula(const std::string& score) const {
+    const plain::Scope w{&weights.named};
+    Matrix contexts;
+    for (int i = 0; i < w["queries"].rows; ++i) {
+      const int first = source_offsets[sentence_of_query[i]];
+      const int length = source_offsets[sentence_of_query[i] + 1] - first;
+      const Matrix q = w["queries"].row(i);
+      const plain::Reading reading =
+          plain::attend(w, score, heads_, q, w["keys"].row_range(first, length), w["values"].row_range(first, length),
+                        plain::window(w / "window", config_, q, length, step_));
+      contexts = above(contexts, reading.context.reshaped(dim));
+    }
+    return contexts;
+  }
+
+  void expect_formula() {
+    EXPECT_TRUE(close(run().value, formula(config_.score)));
+    Random random(2);
+    const Matrix d_out = random_matrix(random, sentence_of_query.size(), dim);
+    const NamedWeights gradients = weights.gradients([&] { weights.pass_back(run(), d_out); });
+    weights.expect_gradients(gradients, [&] { return (formula(config_.score) * d_out).sum(); });
+  }
+
+ private:
+  Parameter input(const char* name, int rows) { return table_.add(name, rows, dim, ParameterKind::vector, {0, 1}); }
+
+  SourceAttentionConfig config_;
+  int heads_;
+  int step_;
+  ParameterTable table_;
+  Parameter queries_ = input("queries", sentence_of_query.size());
+  Parameter keys_ = input("keys", source_offsets.back());
+  Parameter values_ = input("values", source_offsets.back());
+  Attention attention_;
+  Window window_;
+
+ public:
+  RandomWeights weights;
+};
+
+class EachScore : public ::testing::TestWithParam<ScoreName> {
+ protected:
+  std::string score{GetParam().name};
+};
+INSTANTIATE_TEST_SUITE_P(, EachScore, ::testing::ValuesIn(score_names()),
+                         [](const auto& each) { return std::string(each.param.name); });
+
+TEST_P(EachScore, MatchesItsFormula) { Layer({score}, 1, 0).expect_formula(); }
+
+TEST_P(EachScore, MatchesItsFormulaInHeadsWithAWiderHiddenLayer) { Layer({score, 21}, 3, 0).expect_formula(); }
+
+TEST_P(EachScore, MatchesItsFormulaInAMonotonicWindow) {
+  for (const int step : {0, 5, 30}) Layer({score, 0, WindowType::monotonic, 2}, 1, step).expect_formula();
+}
+
+TEST_P(EachScore, MatchesItsFormulaInAPredictiveWindow) {
+  for (const int heads : {1, 2}) Layer({score, 0, WindowType::predictive, 2 * heads - 1}, heads, 0).expect_formula();
+}
+
+TEST_P(EachScore, KnowsWhetherItHasAHiddenLayer) {
+  const auto count = [&](int hidden) {
+    ParameterTable table;
+    make_score(score, ParameterScope(table), {dim, hidden});
+    return table.count();
+  };
+  EXPECT_EQ(count(5) != count(7), GetParam().has_hidden_layer);
+}
+
+TEST(Scores, ConcatAndAdditiveAreOneFunction) {
+  const Layer layer({"additive", 7}, 1, 0);
+  EXPECT_TRUE(close(layer.formula("concat"), layer.formula("additive"), 1e-14));
+}
+
+TEST(Windows, APredictedCentreMayLieAtEitherEnd) {
+  Layer layer({"dot", 0, WindowType::predictive, 1}, 1, 0);
+  layer.weights.named["window.v"] = 1e4 * layer.weights.named["window.v"];
+  layer.weights.bind();
+  EXPECT_TRUE(close(layer.run().value, layer.formula("dot")));
+}
+
+}  // namespace
+}  // namespace heed::testing

@@ -1,0 +1,1 @@
+heed_tests(search heed_search)

@@ -1,0 +1,210 @@
+#include "support/plain_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace heed::testing::plain {
+namespace {
+
+State cell_step(const Scope& cell, CellType type, const Matrix& input_weight, const Matrix& input, const State& last) {
+  const Matrix input_gates = matmul(input, input_weight.t()) + cell["input.bias"];
+  const Matrix state_gates = (cell / "state").affine(last.output);
+  if (type == CellType::lstm) return lstm(input_gates, state_gates, last.memory);
+  return {gru(input_gates, state_gates, last.output)};
+}
+
+Matrix recurrence(const Scope& cell, CellType type, const Matrix& x) {
+  const Matrix zeros(1, cell["state.weight"].cols);
+  State state{zeros, zeros};
+  Matrix outputs;
+  for (int t = 0; t < x.rows; ++t) {
+    state = cell_step(cell, type, cell["input.weight"], x.row(t), state);
+    outputs = above(outputs, state.output);
+  }
+  return outputs;
+}
+
+Matrix reversed(const Matrix& x) {
+  return {x.rows, x.cols, [&](int i, int j) { return x(x.rows - 1 - i, j); }};
+}
+
+/// Row i is x[i + by], or zeros past the ends.
+Matrix shifted(const Matrix& x, int by) {
+  return {x.rows, x.cols, [&](int i, int j) { return i + by >= 0 && i + by < x.rows ? x(i + by, j) : 0; }};
+}
+
+}  // namespace
+
+Model::Model(ModelConfig config, const VocabularyShape& vocabulary, const NamedWeights& weights)
+    : config_(std::move(config)), start_(vocabulary.start), root_{&weights} {}
+
+Matrix Model::embedded(const std::string& side, std::span<const int> ids) const {
+  const Matrix& table = root_[config_.tie_embeddings == Tying::all ? "embedding" : side + "_embedding"];
+  return table.rows_at(ids) * (config_.scale_embeddings ? std::sqrt(config_.dim) : 1);
+}
+
+Matrix Model::with_positions(const Scope& stack, const Matrix& x) const {
+  if (config_.positions == PositionType::none) return x;
+  return x + Matrix(x.rows, x.cols, [&](int p, int j) {
+           if (config_.positions == PositionType::learned) {
+             return stack["positions"](std::min(p, config_.max_positions - 1), j);
+           }
+           const int half = x.cols / 2;
+           const double angle = p / std::pow(10000, 2.0 * (j % half) / x.cols);
+           return j < half ? std::sin(angle) : std::cos(angle);
+         });
+}
+
+Matrix Model::normed(const Scope& scope, const Matrix& x) const {
+  return layer_norm(x, scope["gain"], scope["bias"], config_.norm_epsilon);
+}
+
+Matrix Model::residual(const Scope& norm, const Matrix& x, const Sublayer& sublayer) const {
+  return config_.norm == NormPlace::pre ? x + sublayer(normed(norm, x)) : normed(norm, x + sublayer(x));
+}
+
+Matrix Model::stack_output(const Scope& stack, const Matrix& x) const {
+  return config_.norm == NormPlace::pre ? normed(stack / "final_norm", x) : x;
+}
+
+Matrix Model::read(const Scope& scope, const std::string& score, int heads, const Matrix& q, const Matrix& keys_values,
+                   const Gaze& gaze) {
+  const int dim = q.cols;
+  std::vector<Reading>& so_far = readings[scope.prefix];
+  so_far.push_back(
+      attend(scope, score, heads, q, keys_values.col_range(0, dim), keys_values.col_range(dim, dim), gaze));
+  return so_far.back().context.reshaped(dim);
+}
+
+Matrix Model::self_attention(const Scope& scope, const StackConfig& stack, bool causal, const Matrix& x) {
+  const Matrix qkv = (scope / "qkv").affine(x);
+  const Matrix kv = qkv.col_range(x.cols, 2 * x.cols);
+  const int reach = stack.self_attention.radius > 0 ? stack.self_attention.radius : x.rows;
+  Matrix contexts;
+  for (int t = 0; t < x.rows; ++t) {
+    const Gaze gaze(x.rows, t - reach, causal ? t : t + reach);
+    const Matrix q = qkv.row(t).col_range(0, x.cols);
+    contexts = above(contexts, read(scope, stack.self_attention.score, stack.heads, q, kv, gaze));
+  }
+  return (scope / "out").affine(contexts);
+}
+
+Matrix Model::source_attention(const Scope& scope, const Matrix& queries, const Matrix& source, const Gaze& gaze) {
+  const DecoderConfig& own = config_.decoder;
+  const bool projected = own.type == DecoderType::transformer || own.heads > 1;
+  const Matrix q = projected ? (scope / "query").affine(queries) : queries;
+  const Matrix kv = projected ? (scope / "kv").affine(source) : beside(source, source);
+  Matrix contexts;
+  for (int t = 0; t < q.rows; ++t) {
+    contexts = above(contexts, read(scope, own.attention.score, own.heads, q.row(t), kv, gaze));
+  }
+  return projected ? (scope / "out").affine(contexts) : contexts;
+}
+
+Matrix Model::transformer(const Scope& scope, const StackConfig& stack, Matrix x, const Matrix* source) {
+  x = with_positions(scope, x);
+  for (int i = 0; i < stack.layers; ++i) {
+    const Scope layer = scope.layer(i);
+    x = residual(layer / "self_norm", x,
+                 [&](const Matrix& in) { return self_attention(layer / "self", stack, source != nullptr, in); });
+    if (source != nullptr) {
+      const Gaze everywhere(source->rows, 0, source->rows);
+      x = residual(layer / "cross_norm", x,
+                   [&](const Matrix& in) { return source_attention(layer / "cross", in, *source, everywhere); });
+    }
+    x = residual(layer / "ffn_norm", x, [&](const Matrix& in) {
+      return (layer / "ffn.out").affine(activation(stack.activation, (layer / "ffn.in").affine(in)));
+    });
+  }
+  return stack_output(scope, x);
+}
+
+Matrix Model::cnn_encoder(const Scope& scope, Matrix x) const {
+  const EncoderConfig& own = config_.encoder;
+  x = with_positions(scope, x);
+  for (int i = 0, spacing = 1; i < own.layers; ++i, spacing *= own.dilation) {
+    x = residual(scope.layer(i) / "norm", x, [&](const Matrix& in) {
+      const Scope convolution = scope.layer(i) / "convolution";
+      Matrix sum = convolution["bias"];
+      for (int tap = 0; tap < own.kernel_width; ++tap) {
+        const Matrix weight = convolution["weight"].col_range(tap * in.cols, in.cols);
+        sum = sum + matmul(shifted(in, (tap - own.kernel_width / 2) * spacing), weight.t());
+      }
+      return sum.col_range(0, in.cols) * sigmoid(sum.col_range(in.cols, in.cols));
+    });
+  }
+  return stack_output(scope, x);
+}
+
+Matrix Model::rnn_encoder(const Scope& scope, Matrix x) const {
+  const EncoderConfig& own = config_.encoder;
+  for (int i = 0; i < own.layers; ++i) {
+    const Scope layer = scope.layer(i);
+    const Matrix forward = recurrence(layer / "forward", own.cell, x);
+    x = own.bidirectional ? beside(forward, reversed(recurrence(layer / "backward", own.cell, reversed(x)))) : forward;
+  }
+  return x;
+}
+
+Matrix Model::rnn_decoder(const Scope& scope, const Matrix& words, const Matrix& source) {
+  const DecoderConfig& own = config_.decoder;
+  const Matrix zeros(1, config_.dim);
+  const Matrix mean = source.column_sums() / source.rows;
+  std::vector<State> s(own.layers, {zeros, zeros});
+  for (int i = 0; i < own.layers && own.bridge; ++i) s[i].output = tanh((scope.layer(i) / "bridge").affine(mean));
+
+  const bool attends_first = own.attention.query == QueryState::previous;
+  Matrix first_weight = scope.layer(0)["input.weight"];
+  if (own.input_feeding) first_weight = beside(first_weight, scope["feed_output.weight"]);
+  if (attends_first) first_weight = beside(first_weight, scope["feed_context.weight"]);
+
+  Matrix outputs;
+  Matrix o = zeros;
+  for (int t = 0; t < words.rows; ++t) {
+    const auto context = [&] {
+      const Matrix& q = s.back().output;
+      return source_attention(scope / "attention", q, source,
+                              window(scope / "window", own.attention, q, source.rows, t));
+    };
+    Matrix c = attends_first ? context() : Matrix(1, 0);
+    const Matrix input = beside(own.input_feeding ? beside(words.row(t), o) : words.row(t), c);
+    s[0] = cell_step(scope.layer(0), own.cell, first_weight, input, s[0]);
+    for (int i = 1; i < own.layers; ++i) {
+      s[i] = cell_step(scope.layer(i), own.cell, scope.layer(i)["input.weight"], s[i - 1].output, s[i]);
+    }
+    if (!attends_first) c = context();
+    o = tanh((scope / "combine").affine(beside(s.back().output, c)));
+    outputs = above(outputs, o);
+  }
+  return outputs;
+}
+
+Matrix Model::encode(std::span<const int> source) {
+  const Scope scope = root_ / "encoder";
+  const Matrix x = embedded("source", source);
+  if (config_.encoder.type == EncoderType::transformer) return transformer(scope, config_.encoder, x, nullptr);
+  return config_.encoder.type == EncoderType::rnn ? rnn_encoder(scope, x) : cnn_encoder(scope, x);
+}
+
+Matrix Model::logits(std::span<const int> source, std::span<const int> target) {
+  readings.clear();
+  std::vector<int> before(target.size(), start_);
+  std::copy(target.begin(), target.end() - 1, before.begin() + 1);
+  const Matrix h = encode(source);
+  const Matrix words = embedded("target", before);
+  const Scope scope = root_ / "decoder";
+  const Matrix o = config_.decoder.type == DecoderType::rnn ? rnn_decoder(scope, words, h)
+                                                            : transformer(scope, config_.decoder, words, &h);
+  const char* tied = config_.tie_embeddings == Tying::all ? "embedding" : "target_embedding";
+  return matmul(o, root_[config_.tie_embeddings == Tying::none ? "output.weight" : tied].t()) + root_["output.bias"];
+}
+
+double Model::loss(const Batch& batch, double smoothing) {
+  double total = 0;
+  for (int i = 0; i < batch.source.count(); ++i) {
+    total += cross_entropy(logits(batch.source[i], batch.target[i]), batch.target[i], smoothing);
+  }
+  return total;
+}
+
+}  // namespace heed::testing::plain

@@ -1,0 +1,150 @@
+#include "train/shards.hpp"
+#include "train/tiny_training.hpp"
+
+namespace heed::testing {
+namespace {
+
+std::vector<std::vector<float>> snapshot(Updater& updater) {
+  std::vector<std::vector<float>> buffers;
+  for (const StateBuffer& buffer : updater.state()) buffers.emplace_back(buffer.values.begin(), buffer.values.end());
+  return buffers;
+}
+
+/// The losses and norms of a few updates, then the weights.
+Matrix outcome(
+    const Config& config, int threads, const std::function<void(Updater&)>& between = [](Updater&) {}) {
+  Updater updater(config, tiny_vocabulary(), threads);
+  Matrix record;
+  for (int step = 1; step <= 3; ++step) {
+    // With one pair, some workers have nothing to do.
+    const UpdateResult result =
+        updater.update(step == 2 ? Batch{sentences({4}), sentences({5})} : uneven_batch(step), step, 1);
+    record = beside(beside(record, result.loss), result.gradient_norm);
+    between(updater);
+  }
+  return beside(record, Matrix(updater.weights()));
+}
+
+TEST(Updater, WorkersAndShardsChangeNothingEvenWithDropout) {
+  ModelConfig hybrid = tiny_model(EncoderType::cnn, DecoderType::transformer);
+  hybrid.norm = NormPlace::post;
+  for (ModelConfig model : {tiny_transformer(2), tiny_rnn(2), hybrid}) {
+    model.dropout = 0.3F;
+    for (const OptimizerType optimizer : {OptimizerType::adam, OptimizerType::muon}) {
+      Config config = tiny_training(model, optimizer);
+      const Matrix alone = outcome(config, 1);
+      for (const auto& [threads, shard_tokens] : {std::pair(1, 1), {2, 8}, {3, 0}}) {
+        config.training.shard_tokens = shard_tokens;
+        EXPECT_TRUE(close(outcome(config, threads), alone, 1e-4)) << threads << " threads, shards of " << shard_tokens;
+      }
+    }
+  }
+}
+
+TEST(Updater, RepeatsExactlyWhetherOrNotScratchIsReleased) {
+  Config config = tiny_training(tiny_rnn(), OptimizerType::muon);
+  EXPECT_TRUE(close(outcome(config, 2, [](Updater& updater) { updater.release_scratch(); }), outcome(config, 2), 0));
+}
+
+TEST(Updater, DropsOtherValuesAtEachStep) {
+  Config config = tiny_training(tiny_transformer(), OptimizerType::adam);
+  config.model.dropout = 0.3F;
+  Updater updater(config, tiny_vocabulary(), 1);
+  const auto loss = [&](int step) { return updater.update(uneven_batch(1), step, 0).loss; };
+  EXPECT_EQ(loss(1), loss(1));
+  EXPECT_NE(loss(1), loss(2));
+}
+
+TEST(Updater, FrozenParametersAloneStayAsTheyAre) {
+  for (const OptimizerType optimizer : {OptimizerType::adam, OptimizerType::muon}) {
+    Config config = tiny_training(tiny_transformer(), optimizer);
+    config.training.freeze = {"encoder", "embedding"};
+    config.training.average_share = 0.8F;
+    Updater updater(config, tiny_vocabulary(), 2);
+    const std::vector<float> start(updater.weights().begin(), updater.weights().end());
+    for (int step = 1; step <= 3; ++step) updater.update(uneven_batch(step), step, 1);
+    for (const ParameterInfo& info : updater.parameters().entries()) {
+      const bool frozen = info.name.starts_with("en") || info.name == "embedding";
+      for (const std::span<const float> now : {std::span<const float>(updater.weights()), updater.best_estimate()}) {
+        EXPECT_EQ(std::ranges::equal(info.within(now), info.within(std::span(start))), frozen) << info.name;
+      }
+    }
+  }
+}
+
+TEST(Updater, TheAverageIsOfTheWeightsAfterEachStep) {
+  // Over all the steps it is their mean. Over half, step n counts n - 1 times.
+  for (const float share : {1.0F, 0.5F}) {
+    Config config = tiny_training(tiny_rnn(), OptimizerType::adam);
+    config.training.average_share = share;
+    Updater updater(config, tiny_vocabulary(), 1);
+    EXPECT_TRUE(close(Matrix(updater.best_estimate()), Matrix(updater.weights()), 0));
+    Matrix sum = 0;
+    int counted = 0;
+    for (int step = 1; step <= 6; ++step) {
+      updater.update(uneven_batch(step), step, 1);
+      const int times = share == 1 ? 1 : step - 1;
+      sum = sum + times * Matrix(updater.weights());
+      counted += times;
+    }
+    EXPECT_TRUE(close(Matrix(updater.best_estimate()), sum / counted, 1e-6));
+  }
+}
+
+TEST(Updater, AStepThatIsNotFiniteLeavesNoTrace) {
+  for (const ModelConfig& model : {tiny_transformer(), tiny_rnn()}) {
+    Config config = tiny_training(model, OptimizerType::muon);
+    config.training.average_share = 0.5F;
+    const auto stumble = [](Updater& updater) {
+      const auto before = snapshot(updater);
+      for (const float bad : {std::numeric_limits<float>::infinity(), std::numeric_limits<float>::quiet_NaN()}) {
+        float& weight = updater.weights()[end_token * 8];
+        const float good = std::exchange(weight, bad);
+        EXPECT_FALSE(updater.update(uneven_batch(9), 4, 1).applied);
+        weight = good;
+        EXPECT_TRUE(snapshot(updater) == before);
+      }
+    };
+    EXPECT_TRUE(close(outcome(config, 2, stumble), outcome(config, 2), 0));
+  }
+}
+
+TEST(Updater, AGradientThatOverflowsIsRefusedThoughTheLossIsFinite) {
+  Updater updater(tiny_training(tiny_transformer(), OptimizerType::adam), tiny_vocabulary(), 1);
+  for (const ParameterInfo& info : updater.parameters().entries()) {
+    if (info.name == "decoder.final_norm.gain") std::ranges::fill(info.within(updater.weights()), 1e25F);
+  }
+  const auto before = snapshot(updater);
+  const UpdateResult result = updater.update(uneven_batch(1), 1, 1);
+  EXPECT_TRUE(std::isfinite(result.loss));
+  EXPECT_FALSE(result.applied);
+  EXPECT_TRUE(snapshot(updater) == before);
+}
+
+TEST(ShardPlan, GivesEachPairOnceInEvenSharesAndSmallShards) {
+  Batch batch;
+  for (int i = 0; i < 200; ++i) {
+    batch.source.add(std::vector<int>(1 + i % 17));
+    batch.target.add(std::vector<int>(1 + i % 23));
+  }
+  ShardPlan plan(3, 100, 1);
+  plan.divide(batch);
+  std::vector<int> uses(200);
+  for (int worker = 0; worker < 3; ++worker) {
+    int share = 0;
+    plan.each_shard(worker, [&](std::span<const int> pairs) {
+      int both_sides = 0;
+      for (const int pair : pairs) {
+        ++uses[pair];
+        both_sides += batch.source.length(pair) + batch.target.length(pair);
+      }
+      EXPECT_LE(both_sides / 2, 125);
+      share += both_sides;
+    });
+    EXPECT_NEAR(share, (batch.source.token_count() + batch.target.token_count()) / 3.0, 20);
+  }
+  EXPECT_EQ(uses, std::vector<int>(200, 1));
+}
+
+}  // namespace
+}  // namespace heed::testing
