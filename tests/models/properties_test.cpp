@@ -112,19 +112,19 @@ TEST(Dropout, LeavesAWholeModelsGradientRight) {
 }
 
 TEST(Shapes, TheBenchmarkModelsHaveTheirStatedSizes) {
-  const auto expect_size = [](const ModelConfig& config, double million_weights, double million_operations) {
+  const auto expect_size = [](const ModelConfig& config, size_t weights, double million_operations) {
     const VocabularyShape vocabulary{8000, 8000};
-    // The figures are those of the benchmark's PyTorch models, which have no output bias.
-    const size_t count = parameters_of(config, vocabulary).count() - vocabulary.target_size;
-    EXPECT_NEAR(static_cast<double>(count) / 1e6, million_weights, 0.005);
+    // The counts are those of the benchmark's PyTorch models, which have no output bias.
+    EXPECT_EQ(parameters_of(config, vocabulary).count() - vocabulary.target_size, weights);
     EXPECT_NEAR(training_flops(config, vocabulary) / 1e6, million_operations, 0.05);
   };
-  expect_size({.dim = 128, .encoder = {{4, 4, 256}}, .decoder = {{4, 4, 256}}}, 2.35, 14.0);
-  expect_size({.dim = 256, .encoder = {{3, 4, 1024}}, .decoder = {{3, 4, 1024}}}, 7.58, 45.3);
+  expect_size({.dim = 128, .encoder = {{4, 4, 256}}, .decoder = {{4, 4, 256}}}, 2'349'568, 14.0);
+  expect_size({.dim = 256, .encoder = {{3, 4, 1024}}, .decoder = {{3, 4, 1024}}}, 7'578'624, 45.3);
   ModelConfig rnn = tiny_rnn();
   rnn.dim = 256;
   rnn.decoder.attention.score = "additive";
-  expect_size(rnn, 3.27, 19.2);
+  // PyTorch's three layers in the score have biases, which the formula has not.
+  expect_size(rnn, 3'264'769 - 256 - 256 - 1, 19.2);
 }
 
 }  // namespace
