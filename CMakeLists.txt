@@ -10,17 +10,17 @@ option(HEED_BENCHMARKS "Build the kernel and layer benchmarks" OFF)
 option(HEED_WERROR "Treat compiler warnings as errors" OFF)
 set(HEED_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 include(cmake/layers.cmake)
 
 # A layer may include only from those before it.
-set(HEED_LAYERS base text metrics tensor backend/cpu autodiff nn models data search store translate report train
-                experiment server cli)
+set(HEED_LAYERS base text metrics tensor backend/cpu autodiff nn models data search store translate report train mpi
+                experiment server api cli)
 foreach(layer IN LISTS HEED_LAYERS)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
+add_subdirectory(packaging)
 
 if(HEED_TESTS)
   enable_testing()

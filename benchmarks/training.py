@@ -116,4 +116,4 @@ def measure_shape(shape_name: str, peak_gflops: float, options: Namespace) -> li
             systems[system] = partial(run_system, system, shape_name, data, options)
     rows = take_turns(shape_name, systems, options.repeats)
     add_ratios(rows, SHAPES[shape_name], peak_gflops, options.threads)
-    return [{"shape": shape_name} | row for row in rows]
+    return [row | {"shape": shape_name} for row in rows]

@@ -13,3 +13,15 @@ function(heed_layer name)
   target_include_directories(heed_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(heed_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
 endfunction()
+
+# heed_embed(TARGET file...) lets the target's sources write #include "embedded/FILE.inc" for a file of the current
+# folder's assets/, as a string literal.
+function(heed_embed target)
+  foreach(name IN LISTS ARGN)
+    set(asset ${CMAKE_CURRENT_SOURCE_DIR}/assets/${name})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
+    file(READ ${asset} content)
+    file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"asset(@content@)asset\"\n" @ONLY)
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

@@ -1,25 +1,28 @@
 #!/usr/bin/env bash
 usage="Usage: scripts/install-deps.sh [GROUP...]
 
-Installs the missing Debian or Ubuntu packages, as root or through sudo. The groups:
-  build      what heed needs (the default)
+Installs the missing Debian or Ubuntu packages, as root or through sudo. The groups (by default, build and mpi):
+  build      what heed and its packages need
+  mpi        Open MPI, to train on several machines
   download   what scripts/get-data.sh needs
-  test       GoogleTest and Python
+  test       GoogleTest, Python and Chromium
   lint       clang-format, clang-tidy and ShellCheck
   benchmark  Google Benchmark, and oneDNN to compare with"
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 packages=()
-for group in "${@:-build}"; do
+(($# > 0)) || set -- build mpi
+for group in "$@"; do
   case $group in
     build)
-      packages+=(cmake g++ make ninja-build pkg-config)
+      packages+=(cmake dpkg-dev file g++ make ninja-build pkg-config libcpp-httplib-dev)
       packages+=(libcli11-dev libeigen3-dev libexpat1-dev libfmt-dev libhwy-dev libsentencepiece-dev libspdlog-dev)
       packages+=(libutf8proc-dev libxxhash-dev libzip-dev nlohmann-json3-dev zlib1g-dev)
       ;;
+    mpi) packages+=(libopenmpi-dev openmpi-bin) ;;
     download) packages+=(ca-certificates curl) ;;
-    test) packages+=(curl libgmock-dev libgtest-dev python3 python3-venv time) ;;
+    test) packages+=(chromium curl git iproute2 libgmock-dev libgtest-dev python3 python3-venv time) ;;
     lint) packages+=(clang-format clang-tidy git shellcheck) ;;
     benchmark) packages+=(libbenchmark-dev libdnnl-dev python3 python3-dev python3-venv time) ;;
     -h | --help) echo "$usage" && exit ;;

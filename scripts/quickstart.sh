@@ -21,7 +21,7 @@ case ${1:-} in
     config=configs/quickstart.json
     test_set=data/test
     suffix=
-    scripts/install-deps.sh
+    scripts/install-deps.sh build
     ;;
   *) refuse "there is no quick start for '$1'"$'\n'"$usage" ;;
 esac

@@ -5,13 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
-namespace heed {
+#include "heed/error.hpp"
 
-/// A fault in what the user gave: usage, a config or a file. Its message names the cause and the cure.
-class InputError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace heed {
 
 template <typename... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> message, Args&&... args) {

@@ -24,9 +24,22 @@ spdlog::level::level_enum to_spdlog(Level level) {
   return level == Level::warning ? spdlog::level::warn : spdlog::level::err;
 }
 
+const Redirect::Sink*& thread_sink() {
+  thread_local const Redirect::Sink* sink = nullptr;
+  return sink;
+}
+
 }  // namespace
 
-void write(Level level, std::string_view message) { logger().log(to_spdlog(level), "{}", message); }
+Redirect::Redirect(Sink sink) : sink_(std::move(sink)), outer_(std::exchange(thread_sink(), &sink_)) {}
+
+Redirect::~Redirect() { thread_sink() = outer_; }
+
+void write(Level level, std::string_view message) {
+  thread_sink() != nullptr ? (*thread_sink())(level, message) : write_to_stderr(level, message);
+}
+
+void write_to_stderr(Level level, std::string_view message) { logger().log(to_spdlog(level), "{}", message); }
 
 void set_level(Level level) { logger().set_level(to_spdlog(level)); }
 

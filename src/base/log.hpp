@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <string_view>
 #include <utility>
 
@@ -11,8 +12,24 @@ namespace heed::log {
 enum class Level { info, warning, error };
 
 void write(Level level, std::string_view message);
+/// The same, past any Redirect.
+void write_to_stderr(Level level, std::string_view message);
 /// Drops messages below `level`.
 void set_level(Level level);
+
+/// While it lives, this thread's messages go to `sink` and not to stderr.
+class Redirect {
+ public:
+  using Sink = std::function<void(Level, std::string_view)>;
+  explicit Redirect(Sink sink);
+  ~Redirect();
+  Redirect(const Redirect&) = delete;
+  Redirect& operator=(const Redirect&) = delete;
+
+ private:
+  Sink sink_;
+  const Sink* outer_;
+};
 
 template <typename... Args>
 void info(fmt::format_string<Args...> message, Args&&... args) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 
@@ -21,7 +22,8 @@ struct NamedCommand {
   std::unique_ptr<Command> command;
 };
 
-// One source file each. main.cpp lists them.
+// One source file each.
+NamedCommand init_command();
 NamedCommand train_command();
 NamedCommand translate_command();
 NamedCommand evaluate_command();
@@ -30,5 +32,15 @@ NamedCommand average_command();
 NamedCommand info_command();
 NamedCommand import_command();
 NamedCommand export_command();
+NamedCommand compare_command();
+NamedCommand attention_command();
+NamedCommand serve_command();
+
+/// In the order of the help text.
+inline auto all_commands() {
+  return std::array{init_command(),    train_command(),     translate_command(), evaluate_command(),
+                    compare_command(), attention_command(), serve_command(),     score_command(),
+                    average_command(), import_command(),    export_command(),    info_command()};
+}
 
 }  // namespace heed::cli

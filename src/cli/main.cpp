@@ -1,4 +1,3 @@
-#include <array>
 #include <csignal>
 #include <new>
 #include <system_error>
@@ -16,10 +15,7 @@ constexpr int bad_input = 2;
 constexpr int signalled = 128;
 
 int run(int count, const char* const* arguments) {
-  const std::array commands{
-      train_command(),   translate_command(), evaluate_command(), score_command(),
-      average_command(), import_command(),    export_command(),   info_command(),
-  };
+  const auto commands = all_commands();
   if (Command* command = parse_arguments(commands, count, arguments)) command->run();
   return stop_signal() != 0 ? signalled + stop_signal() : 0;
 }

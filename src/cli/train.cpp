@@ -6,6 +6,7 @@
 #include "cli/signals.hpp"
 #include "train/display.hpp"
 #include "train/estimate.hpp"
+#include "train/ranks.hpp"
 #include "train/trainer.hpp"
 
 namespace heed::cli {
@@ -25,6 +26,14 @@ class Train final : public Command {
   }
 
   void run() override {
+    const std::unique_ptr<Communicator> ranks = join_ranks();
+    if (ranks && ranks->rank() > 0) {
+      // Rank 0 decides when to stop, and needs this one until it has saved.
+      stop_gently();
+      if (!dry_run_) follow(*ranks, wanted_.threads);
+      return;
+    }
+    wanted_.ranks = ranks.get();
     const Config config = read_config(config_, overrides_);
     if (resume_) wanted_.existing = ExistingRun::resume;
     if (overwrite_) wanted_.existing = ExistingRun::overwrite;

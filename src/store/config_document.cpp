@@ -63,12 +63,19 @@ Json value_of(const std::string& key, const std::string& text) {
 
 }  // namespace
 
-ConfigDocument::ConfigDocument(std::string_view text, const Path& file, const Overrides& overrides)
+ConfigDocument::ConfigDocument(std::string_view text, const Path& file, const Overrides& overrides,
+                               const Overrides& own_settings)
     : file_(file), root_(parse_json(text, file.string())) {
   if (!root_.is_object())
     refuse("{}: a config is one JSON object, in braces, not {}", file.string(), json_excerpt(root_));
   take_format_version();
+  for (const std::string& assignment : own_settings) apply(assignment);
+  overridden_.clear();
   for (const std::string& assignment : overrides) apply(assignment);
+  if (const auto section = root_.find("compare"); section != root_.end()) {
+    compare_section_ = std::move(*section);
+    root_.erase(section);
+  }
 }
 
 void ConfigDocument::take_format_version() {

@@ -173,8 +173,7 @@ void note_unused(const std::vector<Key>& keys, const Config& config, const Confi
 
 }  // namespace
 
-Config parse_config(std::string_view json, const Path& file, const Overrides& overrides, bool quiet) {
-  const ConfigDocument document(json, file, overrides);
+Config config_of(const ConfigDocument& document, bool quiet) {
   Config config = ConfigReader(document).read();
 
   // Fine-tuning takes the architecture from the base model, and inherit_model() checks it then.
@@ -188,14 +187,15 @@ Config parse_config(std::string_view json, const Path& file, const Overrides& ov
   try {
     check_config(known);
   } catch (const InputError& error) {
-    refuse("{}: {}", file.string(), error.what());
+    refuse("{}: {}", document.file().string(), error.what());
   }
   if (!quiet) note_unused(keys_of(known), known, document);
   return config;
 }
 
-Config read_config(const Path& file, const Overrides& overrides, bool quiet) {
-  Config config = parse_config(read_text(file), file, overrides, quiet);
+Config training_config_of(const ConfigDocument& document, bool quiet) {
+  const Path& file = document.file();
+  Config config = config_of(document, quiet);
   if (config.output.empty())
     refuse(R"({}: output is missing. Name the model folder, as "output": "runs/en-de")", file.string());
   if (config.data.train.empty()) {
@@ -204,6 +204,14 @@ Config read_config(const Path& file, const Overrides& overrides, bool quiet) {
            file.string());
   }
   return config;
+}
+
+Config parse_config(std::string_view json, const Path& file, const Overrides& overrides, bool quiet) {
+  return config_of(ConfigDocument(json, file, overrides), quiet);
+}
+
+Config read_config(const Path& file, const Overrides& overrides, bool quiet) {
+  return training_config_of(ConfigDocument(read_text(file), file, overrides), quiet);
 }
 
 }  // namespace heed

@@ -2,9 +2,23 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
 #include "base/error.hpp"
 
 namespace heed {
+namespace {
+
+nlohmann::ordered_json nested_lists(std::span<const float> values, std::span<const int> sizes, double scale) {
+  if (sizes.empty()) return std::round(values[0] * scale) / scale;
+  nlohmann::ordered_json list = nlohmann::ordered_json::array();
+  const size_t each = values.size() / sizes[0];
+  for (int i = 0; i < sizes[0]; ++i)
+    list.push_back(nested_lists(values.subspan(i * each, each), sizes.subspan(1), scale));
+  return list;
+}
+
+}  // namespace
 
 struct JsonObject::Value {
   nlohmann::ordered_json json = nlohmann::ordered_json::object();
@@ -58,13 +72,37 @@ JsonObject& JsonObject::set(const std::string& key, std::span<const JsonObject> 
   return *this;
 }
 
+JsonObject& JsonObject::set(const std::string& key, const JsonObject& value) {
+  value_->json[key] = value.value_->json;
+  return *this;
+}
+
+JsonObject& JsonObject::set_flag(const std::string& key, bool value) {
+  value_->json[key] = value;
+  return *this;
+}
+
+JsonObject& JsonObject::set_array(const std::string& key, std::span<const float> values, std::span<const int> sizes,
+                                  int decimals) {
+  value_->json[key] = nested_lists(values, sizes, std::pow(10.0, decimals));
+  return *this;
+}
+
+bool JsonObject::has(const std::string& key) const { return value_->json.contains(key); }
+
+void JsonObject::get(const std::string& key, std::string& value) const {
+  const auto found = value_->json.find(key);
+  if (found == value_->json.end() || !found->is_string()) refuse("a stored record has no text named \"{}\"", key);
+  found->get_to(value);
+}
+
 void JsonObject::get(const std::string& key, double& value) const { value_->number(key).get_to(value); }
 
 void JsonObject::get(const std::string& key, int64_t& value) const { value_->number(key).get_to(value); }
 
-std::string JsonObject::text() const {
+std::string JsonObject::text(bool indented) const {
   // A path may be any bytes.
-  return value_->json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+  return value_->json.dump(indented ? 1 : -1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
 }  // namespace heed

@@ -25,13 +25,20 @@ class JsonObject {
   JsonObject& set(const std::string& key, std::span<const std::string> values);
   JsonObject& set(const std::string& key, std::span<const double> values);
   JsonObject& set(const std::string& key, std::span<const JsonObject> values);
+  JsonObject& set(const std::string& key, const JsonObject& value);
+  JsonObject& set_flag(const std::string& key, bool value);
+  /// Nested lists, [sizes[0]][sizes[1]]..., rounded to `decimals` places.
+  JsonObject& set_array(const std::string& key, std::span<const float> values, std::span<const int> sizes,
+                        int decimals);
 
+  bool has(const std::string& key) const;
   /// Each throws InputError if the key is missing or holds another type.
   void get(const std::string& key, double& value) const;
   void get(const std::string& key, int64_t& value) const;
+  void get(const std::string& key, std::string& value) const;
 
-  /// With the keys in the order that they were set.
-  std::string text() const;
+  /// With the keys in the order that they were set. A number that is not finite becomes null.
+  std::string text(bool indented = false) const;
 
  private:
   JsonObject& set_integer(const std::string& key, int64_t value);

@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <sstream>
 #include <string>
 
+#include "base/error.hpp"
+#include "store/json_object.hpp"
 #include "store/model_folder.hpp"
 
 namespace heed {
@@ -17,7 +20,39 @@ uint64_t whole_lines_within(const Path& path, uint64_t limit) {
   return read_file(path).rfind('\n', limit - 1) + 1;
 }
 
+void add_point(const JsonObject& line, LearningCurves& curves) {
+  std::string event;
+  LoggedPoint point;
+  line.get("event", event);
+  line.get("step", point.step);
+  line.get("seconds", point.seconds);
+  line.get("loss", point.loss);
+  if (event == "train") {
+    line.get("tokens", point.tokens);
+    curves.train.push_back(point);
+  } else if (event == "valid") {
+    line.get("bleu", point.bleu);
+    line.get("chrf", point.chrf);
+    curves.valid.push_back(point);
+  }
+}
+
 }  // namespace
+
+LearningCurves read_curves(const Path& model_folder) {
+  LearningCurves curves;
+  const Path path = model_folder / metrics_file_name;
+  if (!std::filesystem::exists(path)) return curves;
+  std::istringstream lines(read_file(path));
+  for (std::string line; std::getline(lines, line);) {
+    try {
+      add_point(JsonObject(line), curves);
+    } catch (const InputError&) {
+      continue;  // A kill may leave half a line, and a plot can do without it.
+    }
+  }
+  return curves;
+}
 
 MetricsLog::MetricsLog(const Path& model_folder, uint64_t keep_bytes)
     : path_(model_folder / metrics_file_name),

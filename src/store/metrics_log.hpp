@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "base/files.hpp"
 
@@ -26,5 +27,25 @@ class MetricsLog {
   uint64_t size_;
   int descriptor_;
 };
+
+/// A line of metrics.jsonl.
+struct LoggedPoint {
+  double step = 0;
+  double seconds = 0;
+  double loss = 0;
+  /// Training lines only.
+  double tokens = 0;
+  /// Validation lines only.
+  double bleu = 0;
+  double chrf = 0;
+};
+
+struct LearningCurves {
+  std::vector<LoggedPoint> train;
+  std::vector<LoggedPoint> valid;
+};
+
+/// Empty for a folder with no metrics.jsonl, such as an imported one. Lines that cannot be read are left out.
+LearningCurves read_curves(const Path& model_folder);
 
 }  // namespace heed

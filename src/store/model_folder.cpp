@@ -31,6 +31,7 @@ std::vector<std::string> own_file_names() {
   std::vector<std::string> names = Tokenizers::file_names();
   names.emplace(names.begin(), weights_file_name);
   names.emplace_back(metrics_file_name);
+  names.emplace_back(curves_file_name);
   return names;
 }
 

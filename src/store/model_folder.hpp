@@ -13,6 +13,7 @@ namespace heed {
 inline constexpr std::string_view config_file_name = "config.json";
 inline constexpr std::string_view weights_file_name = "model.safetensors";
 inline constexpr std::string_view metrics_file_name = "metrics.jsonl";
+inline constexpr std::string_view curves_file_name = "curves.html";
 
 /// The config of MODEL: a model folder, or a config whose `output` is one. In the result, `output` is that folder.
 /// All comes from the folder's config.json, but the `data` and `decoding` keys that a config or an override gives.

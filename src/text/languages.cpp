@@ -92,6 +92,17 @@ bool is_language(std::string_view name) {
   return tag.find(' ') == std::string::npos && !two_letter_code(tag.substr(0, tag.find('-'))).empty();
 }
 
+std::string language_name(std::string_view name) {
+  if (!is_language(name)) return std::string(name);
+  const std::string code = language_tag(name).substr(0, 2);
+  std::string_view rest = *std::ranges::find_if(language_spellings, [&](auto all) { return all.starts_with(code); });
+  // The English name is the first spelling that is longer than a code.
+  while (rest.find(' ') <= 3) rest.remove_prefix(rest.find(' ') + 1);
+  std::string english(rest.substr(0, rest.find(' ')));
+  english[0] = static_cast<char>(english[0] - 'a' + 'A');
+  return english;
+}
+
 int language_match(std::string_view first, std::string_view second) {
   const std::string one = language_tag(first);
   const std::string other = language_tag(second);

@@ -56,6 +56,15 @@ bool is_cjk(char32_t character) {
          within(0xFF01, 0xFF9F) || within(0x20000, 0x3FFFF);
 }
 
+int display_width(std::string_view text) {
+  int width = 0;
+  for (size_t position = 0; position < text.size();) {
+    const char32_t character = next_character(text, position);
+    width += character == not_a_character ? 1 : utf8proc_charwidth(static_cast<utf8proc_int32_t>(character));
+  }
+  return width;
+}
+
 std::string ascii_lowercase(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) {

@@ -22,6 +22,9 @@ bool is_spacing(char32_t character);
 /// Chinese characters, kana and their punctuation: what is written without spaces.
 bool is_cjk(char32_t character);
 
+/// Columns on a terminal: two for a Chinese character, none for a combining mark.
+int display_width(std::string_view text);
+
 std::string ascii_lowercase(std::string_view text);
 /// Without ASCII white space at either end.
 std::string_view trim(std::string_view text);

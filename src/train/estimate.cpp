@@ -38,7 +38,7 @@ Pace time_steps(const Preparation& prepared, BatchStream& batches, int threads) 
 RunEstimate estimate_run(const Config& config, const TrainOptions& options) {
   const bool resuming = options.existing == ExistingRun::resume;
   const Preparation prepared =
-      prepare(config, resuming ? Checkpoints(config.output).newest() : std::nullopt, options.threads);
+      prepare(config, resuming ? Checkpoints(config.output).newest() : std::nullopt, {options.threads});
   const TrainingConfig& training = prepared.config.training;
   BatchStream batches = prepared.batches();
   const Pace pace = time_steps(prepared, batches, options.threads);

@@ -104,7 +104,7 @@ BatchStream Preparation::batches() const {
           {.batch_tokens = config.training.batch_tokens, .seed = config.seed, .sampling = config.tokenizer.sampling}};
 }
 
-Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, int threads) {
+Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, ThreadCount threads) {
   std::optional<SavedModel> base;
   if (checkpoint) {
     config = resumed_config(config, read_model_config(config.output));
@@ -115,18 +115,18 @@ Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, 
   const Survey survey(config.data);
   TestSet validation = validation_set(survey);
   const RunRecord record = starting_record(checkpoint, config, survey, validation);
-  if (!checkpoint) fit_defaults(config, {survey.facts().pairs, survey.facts().target_bytes}, threads);
+  if (!checkpoint) fit_defaults(config, {survey.facts().pairs, survey.facts().target_bytes}, threads.all);
   check_config(config);
-  check_early(config, threads);
+  check_early(config, threads.here);
 
   const auto tokenizers = [&] {
     if (checkpoint) return read_tokenizers(config.output);
     return base ? base->tokenizers : survey.tokenizers(config.tokenizer);
   };
-  Preparation prepared{config, Corpus(survey, tokenizers(), threads), std::move(validation), record};
+  Preparation prepared{config, Corpus(survey, tokenizers(), threads.here), std::move(validation), record};
   log_summary(survey, prepared.corpus);
   log_model(config, prepared.corpus.tokenizers().shape());
-  check_memory(prepared.workload(threads));
+  check_memory(prepared.workload(threads.here));
 
   const int length = prepared.corpus.facts().source.percentile_99;
   if (base) {

@@ -28,8 +28,14 @@ struct Preparation {
   BatchStream batches() const;
 };
 
+struct ThreadCount {
+  int here;
+  /// With those of the other ranks. The defaults of a time budget depend on it.
+  int all = here;
+};
+
 /// Reads and checks the data, makes the tokenizers, and logs a summary. Writes nothing to the model folder.
-Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, int threads);
+Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, ThreadCount threads);
 
 /// The steps that max_steps and max_epochs allow together. 0: neither is set.
 int64_t step_limit(const TrainingConfig& training, int64_t batches_per_epoch);

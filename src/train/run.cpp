@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/log.hpp"
+#include "report/curves_page.hpp"
 #include "store/json_object.hpp"
 
 namespace heed {
@@ -14,16 +15,18 @@ using Phase = TrainingProgress::Phase;
 
 /// In nats for a token. Guessing among a million pieces costs 14.
 constexpr double absurd_loss = 1000;
+constexpr double seconds_between_curves = 15;
 
 struct Cancelled : std::exception {};
 
 }  // namespace
 
-Run::Run(const Preparation& prepared, Updater& updater, const ModelFolderWriter& folder, MetricsLog& metrics,
-         const TrainOptions& options, const Stopwatch& clock)
+Run::Run(const Preparation& prepared, Updater& updater, const Leader& leader, const ModelFolderWriter& folder,
+         MetricsLog& metrics, const TrainOptions& options, const Stopwatch& clock)
     : prepared_(prepared),
       training_(prepared.config.training),
       updater_(updater),
+      leader_(leader),
       folder_(folder),
       metrics_(metrics),
       options_(options),
@@ -48,11 +51,13 @@ TrainingOutcome Run::until_end(bool has_checkpoint) {
     if (unsaved_ && record_.step > 0 && record_.step % training_.checkpoint_every == 0) save_checkpoint();
     if (first) fit_schedule();
     take_step();
+    if (since_curves_.seconds() > seconds_between_curves) draw_curves(true);
   }
 
-  if (ending && finish(*ending)) return {*ending, record_, profile()};
-  pause();
-  return {Ending::paused, record_, profile()};
+  const bool finished = ending && finish(*ending);
+  if (!finished) pause();
+  draw_curves(!finished);
+  return {finished ? *ending : Ending::paused, record_, profile()};
 }
 
 std::optional<Ending> Run::spent() const {
@@ -90,6 +95,7 @@ void Run::take_step() {
   const int64_t step = record_.step + 1;
   const double rate_factor = schedule_.rate_factor(step, step == 1 ? 0 : budget_seconds_used());
   batches_.fill(record_.step, batch_);
+  leader_.send_step(batch_, step, rate_factor);
   batching_seconds_ += watch.seconds();
   const UpdateResult result = updater_.update(batch_, step, rate_factor);
   step_seconds_ = watch.seconds();
@@ -189,6 +195,11 @@ void Run::save_checkpoint() {
   has_checkpoint_ = true;
   unsaved_ = false;
   save_seconds_ = watch.seconds();
+}
+
+void Run::draw_curves(bool training) {
+  write_file(folder_.path() / curves_file_name, curves_page(read_curves(folder_.path()), training));
+  since_curves_ = {};
 }
 
 bool Run::finish(Ending ending) {

@@ -5,6 +5,7 @@
 #include "store/metrics_log.hpp"
 #include "store/model_folder.hpp"
 #include "train/preparation.hpp"
+#include "train/ranks.hpp"
 #include "train/trainer.hpp"
 #include "train/validation.hpp"
 #include "translate/progress_bar.hpp"
@@ -15,8 +16,8 @@ namespace heed {
 class Run {
  public:
   /// `updater` holds the state of prepared.record, and `clock` has run since the command began. All must outlive it.
-  Run(const Preparation& prepared, Updater& updater, const ModelFolderWriter& folder, MetricsLog& metrics,
-      const TrainOptions& options, const Stopwatch& clock);
+  Run(const Preparation& prepared, Updater& updater, const Leader& leader, const ModelFolderWriter& folder,
+      MetricsLog& metrics, const TrainOptions& options, const Stopwatch& clock);
 
   TrainingOutcome until_end(bool has_checkpoint);
 
@@ -37,6 +38,7 @@ class Run {
   void keep_if_best(const ValidationScores& scores);
   void save_weights();
   void save_checkpoint();
+  void draw_curves(bool training);
   /// False if the stop flag cut it short.
   bool finish(Ending ending);
   void pause();
@@ -47,6 +49,7 @@ class Run {
   const Preparation& prepared_;
   const TrainingConfig& training_;
   Updater& updater_;
+  const Leader& leader_;
   const ModelFolderWriter& folder_;
   MetricsLog& metrics_;
   const TrainOptions& options_;
@@ -67,6 +70,7 @@ class Run {
   double validation_seconds_ = 0;
   double save_seconds_ = 0;
   double batching_seconds_ = 0;
+  Stopwatch since_curves_;
 };
 
 }  // namespace heed

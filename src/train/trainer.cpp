@@ -57,11 +57,15 @@ TrainingOutcome train(const Config& config, const TrainOptions& options) {
   const Stopwatch clock;
   const ModelFolderWriter folder(config.output);
   std::optional<Checkpoint> checkpoint = checkpoint_to_resume(folder, options.existing);
-  Preparation prepared = prepare(config, checkpoint, options.threads);
+  const Leader leader(options.ranks, options.threads);
+  if (options.ranks != nullptr)
+    log::info("{} ranks, with {} threads in all", options.ranks->size(), leader.all_threads());
+  Preparation prepared = prepare(config, checkpoint, {options.threads, leader.all_threads()});
   return_free_memory();
 
   const Tokenizers& tokenizers = prepared.corpus.tokenizers();
-  Updater updater(prepared.config, tokenizers.shape(), options.threads);
+  leader.send_model(prepared.config, tokenizers.shape());
+  Updater updater(prepared.config, tokenizers.shape(), options.threads, options.ranks);
   if (prepared.base_weights)
     std::exchange(prepared.base_weights, {})->read_all(updater.parameters(), updater.weights());
   const bool resumed = checkpoint.has_value();
@@ -74,8 +78,10 @@ TrainingOutcome train(const Config& config, const TrainOptions& options) {
   }
   MetricsLog metrics(folder.path(), resumed ? checkpoint->metrics_bytes() : 0);
   checkpoint.reset();
+  leader.send_state(updater);
 
-  TrainingOutcome outcome = Run(prepared, updater, folder, metrics, options, clock).until_end(resumed);
+  TrainingOutcome outcome = Run(prepared, updater, leader, folder, metrics, options, clock).until_end(resumed);
+  leader.dismiss();
   log_outcome(outcome, prepared.config);
   return outcome;
 }

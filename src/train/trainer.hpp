@@ -47,6 +47,8 @@ struct TrainOptions {
   /// Pause after this step, leaving the schedule as it is. 0: never.
   int64_t stop_after = 0;
   bool profile = false;
+  /// If given, this process is its rank 0, and the others call follow().
+  Communicator* ranks = nullptr;
   /// Raise it from any thread to pause the run.
   const std::atomic<bool>* stop = nullptr;
   std::function<void(const TrainingProgress&)> on_progress;

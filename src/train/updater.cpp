@@ -13,6 +13,7 @@
 #include "models/shape.hpp"
 #include "train/optimiser.hpp"
 #include "train/shards.hpp"
+#include "translate/progress_bar.hpp"
 
 namespace heed {
 namespace {
@@ -20,8 +21,23 @@ namespace {
 /// With fewer tokens than this, a worker spends more on its own copy of the gradient than it saves.
 constexpr int least_worker_tokens = 128;
 
-int worker_count(const TrainingConfig& training, int threads) {
-  return std::clamp(training.batch_tokens / least_worker_tokens, 1, threads);
+int worker_count(const TrainingConfig& training, int threads, int ranks = 1) {
+  return std::clamp(training.batch_tokens / least_worker_tokens / ranks, 1, threads);
+}
+
+/// Where this process's workers stand among those of all ranks.
+struct Seats {
+  int first;
+  int all;
+};
+
+Seats take_seats(Communicator* ranks, int workers) {
+  if (ranks == nullptr) return {0, workers};
+  std::vector<double> counts(ranks->size());
+  counts[ranks->rank()] = workers;
+  ranks->sum(counts);
+  const auto before = [&](int rank) { return static_cast<int>(std::reduce(counts.begin(), counts.begin() + rank)); };
+  return {before(ranks->rank()), before(ranks->size())};
 }
 
 /// A recurrence wants many sentences a step. Otherwise a shard is as small as keeps the products efficient.
@@ -56,13 +72,15 @@ struct TrainingWorker {
 
 class Updater::State {
  public:
-  State(const Config& config, const VocabularyShape& vocabulary, int threads)
-      : training(config.training),
+  State(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* communicator)
+      : ranks(communicator),
+        training(config.training),
         seed(config.seed),
         model(config.model, vocabulary),
         optimiser(*backend, model.parameters(), training),
-        team(worker_count(training, threads)),
-        plan(team.size(), shard_tokens(config), source_cost(model)),
+        team(worker_count(training, threads, ranks != nullptr ? ranks->size() : 1)),
+        seats(take_seats(ranks, team.size())),
+        plan(seats.all, shard_tokens(config), source_cost(model)),
         squared_norms(optimiser.part_count()) {
     initialise(model.parameters(), seed, optimiser.weights());
     for (int i = 0; i < team.size(); ++i) {
@@ -80,7 +98,7 @@ class Updater::State {
       worker.loss = 0;
       worker.context.dropout_key = mix(mix(0, seed), step);
       worker.context.forget_gradients();
-      plan.each_shard(member, [&](std::span<const int> pairs) {
+      plan.each_shard(seats.first + member, [&](std::span<const int> pairs) {
         worker.loss += model.loss(worker.context, batch, pairs, training.label_smoothing);
         worker.context.backward();
       });
@@ -100,20 +118,48 @@ class Updater::State {
     });
   }
 
+  /// Leaves the sum of `terms` in the first of them, and returns its norm.
+  double sum_gradients(std::span<float* const> terms) {
+    each_optimiser_part(
+        [&](Context& context, size_t part) { squared_norms[part] = optimiser.sum_gradients(context, part, terms); });
+    return std::sqrt(std::accumulate(squared_norms.begin(), squared_norms.end(), 0.0));
+  }
+
+  /// The same for all workers of all ranks, and for their loss.
+  double sum_over_ranks(double& loss) {
+    if (gradients.size() > 1) sum_gradients(gradients);
+    // The loss goes first, so that waiting for the slowest rank does not count as sending.
+    timed(waiting, [&] { ranks->sum(std::span(&loss, 1)); });
+    timed(all_reduce, [&] { ranks->sum(workers[0].gradient.values()); });
+    return sum_gradients(std::span(gradients).first(1));
+  }
+
+  template <typename Call>
+  void timed(ProfileEntry& entry, const Call& call) const {
+    const Stopwatch watch;
+    call();
+    entry.seconds += watch.seconds() * team.size();
+    ++entry.calls;
+  }
+
+  Communicator* ranks;
+  ProfileEntry waiting{"waiting for other ranks", 0, 0};
+  ProfileEntry all_reduce{"all-reduce", 0, 0};
   TrainingConfig training;
   uint64_t seed;
   Model model;
   std::unique_ptr<Backend> backend = make_backend();
   Optimiser optimiser;
   Team team;
+  Seats seats;
   ShardPlan plan;
   std::deque<TrainingWorker> workers;
   std::vector<float*> gradients;
   std::vector<double> squared_norms;
 };
 
-Updater::Updater(const Config& config, const VocabularyShape& vocabulary, int threads)
-    : state_(std::make_unique<State>(config, vocabulary, threads)) {}
+Updater::Updater(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* ranks)
+    : state_(std::make_unique<State>(config, vocabulary, threads, ranks)) {}
 
 Updater::~Updater() = default;
 
@@ -147,12 +193,9 @@ std::vector<StateBuffer> Updater::state() { return state_->optimiser.state(); }
 UpdateResult Updater::update(const Batch& batch, int64_t step, double rate_factor) {
   State& s = *state_;
   const double tokens = batch.target.token_count();
-  const double loss = s.find_gradients(batch, step) / tokens;
-
-  s.each_optimiser_part([&](Context& context, size_t part) {
-    s.squared_norms[part] = s.optimiser.sum_gradients(context, part, s.gradients);
-  });
-  const double norm = std::sqrt(std::accumulate(s.squared_norms.begin(), s.squared_norms.end(), 0.0)) / tokens;
+  double total_loss = s.find_gradients(batch, step);
+  const double norm = (s.ranks != nullptr ? s.sum_over_ranks(total_loss) : s.sum_gradients(s.gradients)) / tokens;
+  const double loss = total_loss / tokens;
   if (!std::isfinite(loss) || !std::isfinite(norm)) return {loss, norm, false};
 
   const double clip = s.training.clip_norm;
@@ -186,6 +229,7 @@ std::vector<ProfileEntry> Updater::profile() const {
   std::vector<ProfileEntry> entries;
   entries.reserve(totals.size());
   for (const auto& [name, time] : totals) entries.push_back({std::string(name), time.seconds, time.calls});
+  if (state_->ranks != nullptr) entries.insert(entries.end(), {state_->waiting, state_->all_reduce});
   std::sort(entries.begin(), entries.end(),
             [](const ProfileEntry& a, const ProfileEntry& b) { return a.seconds > b.seconds; });
   return entries;

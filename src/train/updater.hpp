@@ -11,6 +11,7 @@
 #include "base/vocabulary_shape.hpp"
 #include "store/checkpoints.hpp"
 #include "store/config.hpp"
+#include "train/communicator.hpp"
 
 namespace heed {
 
@@ -34,7 +35,8 @@ struct ProfileEntry {
 class Updater {
  public:
   /// Reads config.model, config.training and config.seed, and draws the starting weights.
-  Updater(const Config& config, const VocabularyShape& vocabulary, int threads);
+  /// With `ranks`, each of them makes an Updater and gives it the same batches, and it works on its share of each.
+  Updater(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* ranks = nullptr);
   ~Updater();
 
   /// An estimate of the bytes that such an Updater takes, on sentences of up to `longest` pieces.

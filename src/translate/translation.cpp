@@ -9,16 +9,6 @@
 namespace heed {
 namespace {
 
-const AttentionMap& aligning_layer(std::span<const AttentionMap> maps) {
-  std::vector<const AttentionMap*> cross;
-  for (const AttentionMap& map : maps) {
-    if (map.kind == AttentionKind::cross) cross.push_back(&map);
-  }
-  expect(!cross.empty(), "alignments need a model that attends to the source");
-  std::ranges::sort(cross, {}, &AttentionMap::layer);
-  return *cross[cross.size() > 1 ? cross.size() - 2 : 0];
-}
-
 int count_spaces(std::string_view text) { return static_cast<int>(std::ranges::count(text, ' ')); }
 
 const Translation& ranked(const TranslatedPart& part, size_t rank) {
@@ -51,9 +41,20 @@ Translation join_rank(std::span<const TranslatedPart> parts, size_t rank) {
 
 }  // namespace
 
+const AttentionMap* aligning_layer(std::span<const AttentionMap> maps) {
+  std::vector<const AttentionMap*> cross;
+  for (const AttentionMap& map : maps) {
+    if (map.kind == AttentionKind::cross) cross.push_back(&map);
+  }
+  if (cross.empty()) return nullptr;
+  std::ranges::sort(cross, {}, &AttentionMap::layer);
+  return cross[cross.size() > 1 ? cross.size() - 2 : 0];
+}
+
 std::vector<WordLink> align_words(std::span<const AttentionMap> maps, const Segmented& source,
                                   const Segmented& target) {
-  const AttentionMap& map = aligning_layer(maps);
+  expect(aligning_layer(maps) != nullptr, "alignments need a model that attends to the source");
+  const AttentionMap& map = *aligning_layer(maps);
   const int source_words = count_spaces(source.text) + 1;
   const int target_words = count_spaces(target.text) + 1;
   std::vector<std::vector<float>> weights(target_words, std::vector<float>(source_words));

@@ -27,8 +27,11 @@ struct Translation {
   std::vector<WordLink> alignment;
 };
 
-/// Links each target word to the source word that its pieces attend to most, over all heads of the last layer but one,
-/// which Garg et al. 2019 found to align best.
+/// The last layer but one of those that attend to the source, which Garg et al. 2019 found to align best. Null if
+/// there is none.
+const AttentionMap* aligning_layer(std::span<const AttentionMap> maps);
+
+/// Links each target word to the source word that its pieces attend to most, over all heads of that layer.
 std::vector<WordLink> align_words(std::span<const AttentionMap> maps, const Segmented& source, const Segmented& target);
 
 struct TranslatedPart {

@@ -154,4 +154,14 @@ std::vector<ScoredPair> Translator::score(std::span<const TextPair> pairs, const
   return results;
 }
 
+std::vector<PairAttention> Translator::attend(std::span<const TextPair> pairs, const SearchConfig& search) const {
+  const std::scoped_lock lock(turn_);
+  std::vector<PairAttention> results(pairs.size());
+  const auto attend_batch = [&](Searcher& searcher, std::span<const int> indices) {
+    for (const int pair : indices) results[pair] = attend_pair(searcher, tokenizers_, pairs[pair], search);
+  };
+  workers_.for_each_batch(std::vector<int>(pairs.size(), 1), {.sentences = 8, .pieces = 8}, attend_batch, {});
+  return results;
+}
+
 }  // namespace heed

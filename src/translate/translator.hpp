@@ -10,6 +10,7 @@
 #include "store/config.hpp"
 #include "text/pairs.hpp"
 #include "text/tokenizers.hpp"
+#include "translate/pair_attention.hpp"
 #include "translate/parts.hpp"
 #include "translate/translation.hpp"
 #include "translate/workers.hpp"
@@ -69,6 +70,10 @@ class Translator {
 
   /// How likely the model finds each target, given its source.
   std::vector<ScoredPair> score(std::span<const TextPair> pairs, const ProgressCallback& on_progress = {}) const;
+
+  /// The first model's attention over each pair. A blank target stands for the model's own translation.
+  /// Each side is cut to its first `longest_attended` pieces. No source may be blank.
+  std::vector<PairAttention> attend(std::span<const TextPair> pairs, const SearchConfig& search) const;
 
  private:
   Config config_;

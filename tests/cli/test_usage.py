@@ -3,7 +3,7 @@ import re
 import pytest
 from support import ROOT
 
-COMMANDS = ["train", "translate", "evaluate", "score", "average", "info"]
+COMMANDS = ["init", "compare", "attention", "serve", "train", "translate", "evaluate", "score", "average", "info"]
 
 
 @pytest.mark.parametrize(

@@ -16,5 +16,7 @@ def test_the_config_passes_a_dry_run(config, tmp_path):
     data = json.dumps({"train": pairs, "cache": str(tmp_path / "cache")})
     binary = os.environ.get("HEED_BIN", ROOT / "build/heed")
     command = [binary, "train", config, "--dry-run", "--set", f"data={data}", "--set", f"output={tmp_path}/run"]
+    if config.parent.name == "experiments":
+        command[1:2] = ["compare", "--out", tmp_path]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

@@ -93,7 +93,9 @@ TEST(Schema, EveryShippedConfigLoads) {
   int count = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path("configs"))) {
     if (entry.path().extension() != ".json" && entry.path().extension() != ".jsonc") continue;
-    EXPECT_NO_THROW(read_config(entry.path())) << entry.path();
+    // An experiment's output comes from --out.
+    const bool is_experiment = entry.path().parent_path().filename() == "experiments";
+    EXPECT_NO_THROW(read_config(entry.path(), is_experiment ? Overrides{"output=runs"} : Overrides())) << entry.path();
     ++count;
   }
   EXPECT_GT(count, 0);

@@ -1,0 +1,159 @@
+#include "experiment/experiment.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "experiment/examiner.hpp"
+#include "experiment/runner.hpp"
+#include "report/report.hpp"
+#include "report/table.hpp"
+#include "train/estimate.hpp"
+#include "translate/progress_bar.hpp"
+
+namespace heed {
+namespace {
+
+using TrialState = TrialRecord::State;
+
+/// The candidate whose first run did best on the validation data. Null while one of those runs has not ended.
+const Candidate* chosen_candidate(const PlannedSystem& system) {
+  const Candidate* chosen = system.candidates.data();
+  if (system.candidates.size() == 1) return chosen;
+  ValidationScores best;
+  for (const Candidate& candidate : system.candidates) {
+    const TrialRecord record = Trial(candidate, 0).record();
+    if (record.state == TrialState::unfinished) return nullptr;
+    if (record.state == TrialState::diverged || !record.best.beat(best, candidate.config.training.metric)) continue;
+    best = record.best;
+    chosen = &candidate;
+  }
+  return chosen;
+}
+
+/// A run's place in the experiment.
+struct Slot {
+  const PlannedSystem* system;
+  /// Null until tuning has chosen it.
+  const Candidate* candidate;
+  int repeat;
+};
+
+/// Seed by seed, so that more seeds leave the numbers of the earlier runs as they are.
+std::vector<Slot> slots_of(const Plan& plan) {
+  std::vector<Slot> slots;
+  for (const PlannedSystem& system : plan.systems) {
+    for (const Candidate& candidate : system.candidates) slots.push_back({&system, &candidate, 0});
+  }
+  for (int repeat = 1; repeat < plan.seeds; ++repeat) {
+    for (const PlannedSystem& system : plan.systems) slots.push_back({&system, chosen_candidate(system), repeat});
+  }
+  return slots;
+}
+
+std::vector<Trial> known_trials(const Plan& plan) {
+  std::vector<Trial> trials;
+  for (const Slot& slot : slots_of(plan)) {
+    if (slot.candidate != nullptr) trials.emplace_back(*slot.candidate, slot.repeat);
+  }
+  return trials;
+}
+
+Trial numbered_trial(const Plan& plan, size_t number) {
+  const std::vector<Slot> slots = slots_of(plan);
+  if (number > slots.size())
+    refuse("--run {}: this experiment has runs 1 to {}; --dry-run lists them", number, slots.size());
+  const Slot& slot = slots[number - 1];
+  if (slot.candidate == nullptr) {
+    refuse("--run {} needs the tuned setting of {}; finish runs 1 to {} first", number, slot.system->name,
+           std::ranges::count(slots, 0, &Slot::repeat));
+  }
+  return {*slot.candidate, slot.repeat};
+}
+
+void add_trial(Examiner& examiner, ComparedSystem& system, const Trial& trial) {
+  const TrialRecord record = trial.record();
+  const std::string label = fmt::format("seed {}", trial.seed());
+  if (record.state == TrialState::diverged) {
+    system.failures.push_back(fmt::format("{}, {}", label, record.failure.substr(0, record.failure.find(". "))));
+    return;
+  }
+  LearningCurves& curves = examiner.add_run(trial.folder(), label).curves;
+  for (std::vector<LoggedPoint>* points : {&curves.train, &curves.valid}) {
+    for (LoggedPoint& point : *points) point.seconds *= record.thread_seconds / record.seconds;
+  }
+}
+
+/// None if the stop flag was raised.
+std::optional<Comparison> examine(const Plan& plan, const CompareOptions& options, const std::atomic<bool>* stop) {
+  Examiner examiner(plan.test, options);
+  for (const PlannedSystem& planned : plan.systems) {
+    const Candidate& chosen = *chosen_candidate(planned);
+    ComparedSystem& system = examiner.add_system(planned.name);
+    system.tuned = chosen.tuned;
+    for (int repeat = 0; repeat < plan.seeds; ++repeat) {
+      if (stop != nullptr && *stop) return {};
+      add_trial(examiner, system, Trial(chosen, repeat));
+    }
+  }
+  Comparison comparison = examiner.finish(plan.notes);
+  comparison.time_by_thread = true;
+  return comparison;
+}
+
+double seconds_for(const Candidate& candidate, int threads) {
+  const log::Redirect silence([](log::Level, std::string_view) {});
+  return estimate_run(candidate.config, {.threads = threads}).seconds;
+}
+
+}  // namespace
+
+std::string run_experiment(const Path& config, const CompareOptions& options, const ExperimentOptions& experiment) {
+  const Plan plan = plan_experiment(config, options, experiment);
+  if (experiment.only_run) {
+    run_trials({numbered_trial(plan, *experiment.only_run)}, options.threads, experiment);
+    return "";
+  }
+  // The second round has the runs that had to wait for tuning.
+  const bool trained = run_trials(known_trials(plan), options.threads, experiment) &&
+                       run_trials(known_trials(plan), options.threads, experiment);
+  const std::optional<Comparison> comparison = trained ? examine(plan, options, experiment.stop) : std::nullopt;
+  if (!comparison) {
+    log::info("stopped; the same command goes on from here");
+    return "";
+  }
+  if (std::ranges::all_of(comparison->systems, [](const ComparedSystem& system) { return system.runs.empty(); })) {
+    throw std::runtime_error("every run diverged, so there is nothing to compare. Lower training.learning_rate");
+  }
+  return write_report(*comparison, options.out);
+}
+
+std::string describe_experiment(const Path& config, const CompareOptions& options,
+                                const ExperimentOptions& experiment) {
+  const Plan plan = plan_experiment(config, options, experiment);
+  TextTable table{{{"Run", true}, {"System"}, {"Seed", true}, {"Time on all threads", true}}};
+  std::map<const Candidate*, double> seconds;
+  double total = 0;
+  size_t number = 0;
+  for (const Slot& slot : slots_of(plan)) {
+    const bool known = slot.candidate != nullptr;
+    const Candidate& candidate = known ? *slot.candidate : slot.system->candidates[0];
+    const Trial trial(candidate, slot.repeat);
+    const TrialState state = known ? trial.record().state : TrialState::unfinished;
+    std::string time = state == TrialState::finished ? "finished" : "diverged";
+    if (state == TrialState::unfinished) {
+      if (!seconds.contains(&candidate)) seconds[&candidate] = seconds_for(candidate, options.threads);
+      total += seconds[&candidate];
+      time = format_duration(seconds[&candidate]);
+    }
+    const std::array cells{std::to_string(++number), known ? candidate.name : slot.system->name + ", as tuned",
+                           std::to_string(trial.seed()), time};
+    for (size_t column = 0; column < cells.size(); ++column) table.columns[column].cells.push_back(cells[column]);
+  }
+  return fmt::format("{}\n{} runs: about {} of training on {} threads, without validation and testing.\n",
+                     table.plain(), number, format_duration(total), options.threads);
+}
+
+}  // namespace heed

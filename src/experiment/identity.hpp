@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "train/preparation.hpp"
+
+namespace heed {
+
+/// Hex digits that change with all that decides a run's result, the data included; but not with its seed or its paths.
+/// `config` is the prepared one, or the one that it was fitted from.
+std::string identity_of(const Config& config, const Preparation& prepared);
+
+}  // namespace heed

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/team.hpp"
+#include "metrics/bleu_tokenizers.hpp"
+#include "store/experiment_file.hpp"
+
+namespace heed {
+
+/// What the three kinds of comparison share.
+struct CompareOptions {
+  Path out;
+  /// The test set. With no references: that of the config.
+  Path source;
+  std::vector<Path> references;
+  std::string encoding;
+  std::optional<BleuTokenizer> tokenizer;
+  Overrides overrides;
+  int threads = available_cores();
+};
+
+enum class EqualBudget { steps, minutes };
+
+struct ExperimentOptions {
+  std::vector<Sweep> vary;
+  std::optional<Sweep> tune;
+  std::optional<int> seeds;
+  EqualBudget equal = EqualBudget::steps;
+  /// Train this run alone, counted from 1, and write no report.
+  std::optional<size_t> only_run;
+  /// Raise it from any thread to pause the runs.
+  const std::atomic<bool>* stop = nullptr;
+  /// Called before the first run trains. From then on, there is work to save.
+  std::function<void()> on_training;
+};
+
+}  // namespace heed

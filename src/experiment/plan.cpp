@@ -1,0 +1,116 @@
+#include "experiment/plan.hpp"
+
+#include <map>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "experiment/budget.hpp"
+#include "experiment/identity.hpp"
+#include "experiment/names.hpp"
+#include "experiment/variants.hpp"
+#include "store/json.hpp"
+
+namespace heed {
+namespace {
+
+template <typename Call>
+auto blaming(const std::string& name, const Call& call) {
+  try {
+    return call();
+  } catch (const InputError& error) {
+    refuse("{}: {}", name, error.what());
+  }
+}
+
+PlannedSystem read_system(const ExperimentFile& file, const Variant& variant, const std::optional<Sweep>& tune,
+                          const Path& runs) {
+  PlannedSystem system{variant.name, {}};
+  const auto add = [&](Variant settings, const std::string& tuned) {
+    settings.last_settings.push_back("output=" + json_string(runs.string()));
+    const std::string name = tuned.empty() ? variant.name : variant.name + ", " + tuned;
+    const auto read = [&] { return file.config_with(settings.own_settings, settings.last_settings); };
+    system.candidates.push_back({name, tuned, blaming(name, read)});
+  };
+  if (!tune) add(variant, "");
+  for (const std::string& value : tune.value_or(Sweep()).values)
+    add(variant.with(*tune, value), tune->key + "=" + value);
+  return system;
+}
+
+/// Gives candidates of one identity one folder, whatever they were called when it was made.
+class RunFolders {
+ public:
+  explicit RunFolders(Path parent) : parent_(std::move(parent)) {
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator(parent_, absent)) {
+      const std::string name = entry.path().filename().string();
+      if (entry.is_directory()) known_[name.substr(name.rfind('-') + 1)] = entry.path();
+    }
+  }
+
+  Path of(const std::string& name, const std::string& identity) {
+    return known_.try_emplace(identity, parent_ / (file_name_for(name) + "-" + identity)).first->second;
+  }
+
+ private:
+  Path parent_;
+  std::map<std::string, Path> known_;
+};
+
+void check_candidates(Plan& plan, std::span<Candidate* const> candidates, const CompareOptions& options) {
+  const Config baseline = candidates[0]->config;
+  const bool by_validation = options.references.empty() && baseline.data.test.empty();
+  RunFolders folders(baseline.output);
+  int64_t validation = 0;
+  for (Candidate* candidate : candidates) {
+    Config& config = candidate->config;
+    Preparation prepared = blaming(candidate->name, [&] { return prepare(config, {}, {options.threads}); });
+    if (candidate == candidates[0]) validation = prepared.record.validation_fingerprint;
+    const bool other_test = by_validation
+                                ? prepared.record.validation_fingerprint != validation || !config.data.test.empty()
+                                : !config_differences(baseline, config, "data.test").empty();
+    if (other_test && options.references.empty()) {
+      refuse("{} and {} would be scored on different sentences; give all variants one data.test", candidates[0]->name,
+             candidate->name);
+    }
+    config.output = folders.of(candidate->name, identity_of(prepared.config, prepared));
+    candidate->bytes = prepared.workload(options.threads).bytes_needed();
+    if (by_validation) plan.test = std::move(prepared.validation);
+  }
+  if (by_validation) {
+    plan.notes.emplace_back(
+        "There is no data.test, so the scores are those of the validation set. It also picked each run's best model, "
+        "which flatters them.");
+  } else if (options.references.empty()) {
+    plan.test = read_test_set(baseline);
+  }
+}
+
+}  // namespace
+
+Plan plan_experiment(const Path& config, const CompareOptions& options, const ExperimentOptions& experiment) {
+  const ExperimentFile file(config, options.overrides);
+  const std::optional<Sweep> tune = experiment.tune ? experiment.tune : file.tune;
+  if (tune) check_sweep(*tune);
+  Plan plan{.seeds = experiment.seeds.value_or(file.seeds.value_or(1))};
+  for (const Variant& variant : expand_variants(file, experiment.vary)) {
+    plan.systems.push_back(read_system(file, variant, tune, options.out / "runs"));
+  }
+  if (!options.references.empty()) plan.test = read_test_set(options.source, options.references, options.encoding);
+
+  std::vector<Candidate*> candidates;
+  for (PlannedSystem& system : plan.systems) {
+    for (Candidate& candidate : system.candidates) candidates.push_back(&candidate);
+  }
+  // Preparing each variant logs much the same, so each line is shown once.
+  std::set<std::string> seen;
+  const log::Redirect first_mentions([&](log::Level level, std::string_view message) {
+    if (seen.emplace(message).second) log::write_to_stderr(level, message);
+  });
+  plan.notes.push_back(share_budget(candidates, experiment.equal, options));
+  check_candidates(plan, candidates, options);
+  return plan;
+}
+
+}  // namespace heed

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "experiment/trial.hpp"
+
+namespace heed {
+
+/// Trains those of `trials` that have not ended, keeping all threads busy. False if the stop flag was raised.
+bool run_trials(const std::vector<Trial>& trials, int threads, const ExperimentOptions& options);
+
+}  // namespace heed

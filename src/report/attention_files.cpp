@@ -1,0 +1,97 @@
+#include "report/attention_files.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.hpp"
+#include "report/heat_map.hpp"
+#include "report/markup.hpp"
+#include "store/json_object.hpp"
+
+namespace heed {
+namespace {
+
+const char* kind_name(AttentionKind kind) {
+  if (kind == AttentionKind::cross) return "cross";
+  return kind == AttentionKind::encoder ? "encoder" : "decoder";
+}
+
+JsonObject map_object(const AttentionMap& map, int decimals) {
+  JsonObject object;
+  object.set("kind", kind_name(map.kind)).set("layer", map.layer + 1);
+  object.set_array("weights", map.weights, std::array{map.heads, map.queries, map.keys}, decimals);
+  if (map.mixture.empty()) return object;
+  const auto ways = static_cast<int>(mixture_names().size());
+  object.set("mixture_of", mixture_names());
+  object.set_array("mixture", map.mixture, std::array{map.heads, map.queries, ways}, decimals);
+  return object;
+}
+
+std::string sentences_json(std::span<const PairAttention> pairs, int decimals) {
+  std::vector<JsonObject> sentences;
+  for (const PairAttention& pair : pairs) {
+    std::vector<JsonObject> maps;
+    maps.reserve(pair.maps.size());
+    for (const AttentionMap& map : pair.maps) maps.push_back(map_object(map, decimals));
+    JsonObject& sentence = sentences.emplace_back();
+    sentence.set("source", pair.source).set("target", pair.target).set_flag("shortened", pair.shortened);
+    sentence.set("source_pieces", pair.source_pieces).set("target_pieces", pair.target_pieces).set("maps", maps);
+  }
+  return JsonObject().set("sentences", sentences).text();
+}
+
+std::vector<HeatMap> heads_of(const PairAttention& pair, const AttentionMap& map, const AttentionChoice& choice) {
+  std::vector<HeatMap> row;
+  const auto add = [&](std::optional<int> head) {
+    row.push_back(weights_of(pair, map, head));
+    row.back().title = fmt::format("{}, layer {}, {}", kind_name(map.kind), map.layer + 1,
+                                   head ? fmt::format("head {}", *head + 1) : "mean of the heads");
+    if (!map.mixture.empty()) row.push_back(mixture_of(pair, map, head));
+  };
+  if (choice.mean_of_heads) add({});
+  for (int head = 0; head < map.heads && !choice.mean_of_heads; ++head) {
+    if (choice.head.value_or(head + 1) == head + 1) add(head);
+  }
+  return row;
+}
+
+}  // namespace
+
+void keep_chosen(std::span<PairAttention> pairs, const AttentionChoice& choice) {
+  std::string available;
+  const std::vector<AttentionMap>& all = pairs.front().maps;
+  for (const AttentionKind kind : {AttentionKind::cross, AttentionKind::encoder, AttentionKind::decoder}) {
+    const auto first = std::ranges::find(all, kind, &AttentionMap::kind);
+    if (first == all.end()) continue;
+    available += fmt::format("{}{} (layers: {}, heads: {})", available.empty() ? "" : ", ", kind_name(kind),
+                             std::ranges::count(all, kind, &AttentionMap::kind), first->heads);
+  }
+  if (available.empty()) refuse("this model has no attention to show: its attention.score is \"none\"");
+  for (PairAttention& pair : pairs) {
+    std::erase_if(pair.maps, [&](const AttentionMap& map) {
+      return choice.kind.value_or(map.kind) != map.kind || choice.layer.value_or(map.layer + 1) != map.layer + 1 ||
+             choice.head.value_or(1) > map.heads;
+    });
+    if (pair.maps.empty()) refuse("no attention has that --kind, --layer and --head; this model has {}", available);
+  }
+}
+
+std::string attention_json(std::span<const PairAttention> pairs) { return sentences_json(pairs, 7) + '\n'; }
+
+std::string attention_page(std::span<const PairAttention> pairs, const std::string& model_name) {
+  return html_page(
+      "Attention of " + model_name,
+      fmt::format("<div id=\"attention\"></div>\n<noscript>This page needs JavaScript.</noscript>\n{}"
+                  "<script>showAttention(document.getElementById(\"attention\"), {}.sentences);</script>\n",
+                  explorer_script(), script_safe(sentences_json(pairs, 3))));
+}
+
+std::string attention_figure(std::span<const PairAttention> pairs, const AttentionChoice& choice) {
+  std::vector<std::vector<HeatMap>> rows;
+  for (const PairAttention& pair : pairs) {
+    for (const AttentionMap& map : pair.maps) rows.push_back(heads_of(pair, map, choice));
+  }
+  return heat_map_figure(rows);
+}
+
+}  // namespace heed

@@ -1,0 +1,171 @@
+#include "report/charts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "report/axis.hpp"
+#include "report/markup.hpp"
+
+namespace heed {
+namespace {
+
+constexpr double chart_width = 580;
+constexpr double chart_right = chart_width - 24;
+constexpr double chart_top = 36;
+constexpr double row_height = 20;
+constexpr std::string_view centred = R"(text-anchor="middle")";
+constexpr std::string_view right_aligned = R"(text-anchor="end")";
+
+/// From the palettes of Okabe and Ito, and of Tol, which colour-blind readers can tell apart.
+const char* colour_of(size_t look) {
+  constexpr std::array colours{"#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00",
+                               "#56B4E9", "#222222", "#882255", "#999933"};
+  return colours.at(look % colours.size());
+}
+
+/// Four shapes against nine colours give 36 looks, and survive printing in grey.
+std::string mark_at(double x, double y, size_t look) {
+  constexpr std::array shapes{"m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "m-3.5-3.5h7v7h-7z", "m0-5l4.5 8h-9z",
+                              "m0-5l5 5l-5 5l-5-5z"};
+  return fmt::format("<path d=\"M{:.1f} {:.1f}{}\" fill=\"{}\"/>\n", x, y, shapes.at(look % shapes.size()),
+                     colour_of(look));
+}
+
+std::string rule(Point from, Point to, std::string_view colour, double width = 1) {
+  return fmt::format("<path d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}\" stroke=\"{}\" stroke-width=\"{}\"/>\n", from.x, from.y,
+                     to.x, to.y, colour, width);
+}
+
+std::string heading(const std::string& title) { return svg_text(4, 14, title, R"(font-size="14" font-weight="bold")"); }
+
+std::string x_grid(const Axis& axis, double bottom) {
+  std::string svg;
+  for (const double tick : axis.ticks()) {
+    svg += rule({axis.pixel(tick), chart_top}, {axis.pixel(tick), bottom}, "#e4e4e4");
+    svg += svg_text(axis.pixel(tick), bottom + 12, axis.label(tick), centred);
+  }
+  return svg;
+}
+
+struct Extent {
+  double least = std::numeric_limits<double>::infinity();
+  double most = -std::numeric_limits<double>::infinity();
+
+  void cover(double value) {
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+};
+
+/// Flows from `y` downwards, and leaves `y` below the last entry.
+std::string legend(std::span<const Series> all, double& y) {
+  std::string svg;
+  double x = 12;
+  for (const Series& series : all) {
+    const std::string name = abridged(series.name, 70);
+    const double width = 30 + text_pixels(name);
+    if (x > 12 && x + width > chart_width) {
+      x = 12;
+      y += row_height;
+    }
+    svg += mark_at(x, y, series.look) + svg_text(x + 10, y, name);
+    x += width;
+  }
+  y += row_height;
+  return svg;
+}
+
+std::string polyline(std::span<const Point> pixels, size_t look) {
+  std::string points;
+  std::string marks;
+  for (const Point& point : pixels) {
+    points += fmt::format("{:.1f},{:.1f} ", point.x, point.y);
+    if (pixels.size() <= 12 || &point == &pixels.back()) marks += mark_at(point.x, point.y, look);
+  }
+  return fmt::format("<polyline points=\"{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"1.5\"/>\n{}", points,
+                     colour_of(look), marks);
+}
+
+}  // namespace
+
+std::string line_chart(const Chart& chart) {
+  Extent xs;
+  Extent ys;
+  for (const Series& series : chart.series) {
+    for (const std::vector<Point>& line : series.lines) {
+      for (const Point& point : line) {
+        xs.cover(point.x);
+        ys.cover(point.y);
+      }
+    }
+  }
+  if (xs.least > xs.most) return {};
+
+  constexpr double left = 60;
+  constexpr double bottom = 280;
+  const Axis x_axis(xs.least, xs.most, left, chart_right);
+  const Axis y_axis(ys.least, ys.most, bottom, chart_top);
+  const auto x_pixel = [&](double x) {
+    if (chart.categories.empty()) return x_axis.pixel(x);
+    return left + (chart_right - left) * (x + 0.5) / static_cast<double>(chart.categories.size());
+  };
+
+  std::string svg = heading(chart.title) + (chart.categories.empty() ? x_grid(x_axis, bottom) : "");
+  for (size_t index = 0; index < chart.categories.size(); ++index) {
+    svg += svg_text(x_pixel(static_cast<double>(index)), bottom + 12, chart.categories[index], centred);
+  }
+  for (const double tick : y_axis.ticks()) {
+    svg += rule({left, y_axis.pixel(tick)}, {chart_right, y_axis.pixel(tick)}, "#e4e4e4");
+    svg += svg_text(left - 6, y_axis.pixel(tick), y_axis.label(tick), right_aligned);
+  }
+  svg += svg_text((left + chart_right) / 2, bottom + 30, chart.x_label, centred);
+  svg +=
+      svg_text(-(chart_top + bottom) / 2, 10, chart.y_label, R"svg(text-anchor="middle" transform="rotate(-90)")svg");
+  for (const Series& series : chart.series) {
+    for (std::vector<Point> line : series.lines) {
+      for (Point& point : line) point = {x_pixel(point.x), y_axis.pixel(point.y)};
+      svg += polyline(line, series.look);
+    }
+  }
+  double end = bottom + 54;
+  svg += legend(chart.series, end);
+  return svg_figure(chart_width, end, chart.title, svg);
+}
+
+std::string interval_chart(const std::string& title, const std::string& x_label, std::span<const RankedValue> rows,
+                           double mark) {
+  if (rows.empty()) return {};
+  constexpr int name_columns = 36;
+  Extent values;
+  values.cover(mark);
+  double left = 0;
+  for (const RankedValue& row : rows) {
+    for (const double value : row.singles) values.cover(value);
+    values.cover(row.low);
+    values.cover(row.high);
+    left = std::max(left, text_pixels(abridged(row.name, name_columns)) + 20);
+  }
+  const double bottom = chart_top + (row_height + 4) * static_cast<double>(rows.size());
+  const Axis axis(values.least, values.most, left, chart_width - 60);
+
+  std::string svg =
+      heading(title) + x_grid(axis, bottom) + rule({axis.pixel(mark), chart_top}, {axis.pixel(mark), bottom}, "#888");
+  double y = chart_top + (row_height + 4) / 2;
+  for (const RankedValue& row : rows) {
+    svg += svg_text(left - 12, y, abridged(row.name, name_columns), right_aligned);
+    svg += rule({axis.pixel(row.low), y}, {axis.pixel(row.high), y}, colour_of(row.look), 2);
+    for (const double single : row.singles) {
+      svg += rule({axis.pixel(single), y - 7}, {axis.pixel(single), y + 7}, colour_of(row.look));
+    }
+    svg += mark_at(axis.pixel(row.value), y, row.look);
+    svg += svg_text(chart_width - 6, y, fmt::format("{:.2f}", row.value), right_aligned);
+    y += row_height + 4;
+  }
+  svg += svg_text((left + chart_width - 60) / 2, bottom + 30, x_label, centred);
+  return svg_figure(chart_width, bottom + 44, title, svg);
+}
+
+}  // namespace heed

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+// Charts as SVG.
+namespace heed {
+
+struct Point {
+  double x;
+  double y;
+};
+
+struct Series {
+  std::string name;
+  /// Picks the colour and the mark, so that a system looks the same in every figure.
+  size_t look = 0;
+  /// Such as one for each seed. A line of one point is drawn as a mark.
+  std::vector<std::vector<Point>> lines;
+};
+
+struct Chart {
+  std::string title;
+  std::string x_label;
+  std::string y_label;
+  std::vector<Series> series;
+  /// If given, x is an index into these names.
+  std::vector<std::string> categories;
+};
+
+/// Empty if there is no point to draw.
+std::string line_chart(const Chart& chart);
+
+struct RankedValue {
+  std::string name;
+  size_t look = 0;
+  double value = 0;
+  double low = 0;
+  double high = 0;
+  /// Drawn as small ticks.
+  std::vector<double> singles;
+};
+
+/// A row for each value with its interval, in the order given, and a line down from `mark`.
+std::string interval_chart(const std::string& title, const std::string& x_label, std::span<const RankedValue> rows,
+                           double mark);
+
+}  // namespace heed

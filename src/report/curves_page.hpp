@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "report/charts.hpp"
+#include "store/metrics_log.hpp"
+
+namespace heed {
+
+/// One field against another, thinned to a few hundred points.
+std::vector<Point> curve_of(std::span<const LoggedPoint> points, double LoggedPoint::*x, double LoggedPoint::*y);
+
+/// A run's learning curves. While `training`, the page reloads itself.
+std::string curves_page(const LearningCurves& curves, bool training);
+
+}  // namespace heed

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "report/comparison.hpp"
+
+namespace heed {
+
+/// Writes report.html, results.json, .csv, .md and .tex, and figures/ into `folder`. Returns the tables and the
+/// findings as plain text.
+std::string write_report(const Comparison& comparison, const Path& folder);
+
+}  // namespace heed

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heed {
+
+/// A request that is not served. InputError stands for status 400.
+class HttpError : public std::runtime_error {
+ public:
+  HttpError(int status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  int status() const { return status_; }
+
+ private:
+  int status_;
+};
+
+/// The parameters of LibreTranslate's /translate, in valid UTF-8.
+struct TranslateRequest {
+  std::vector<std::string> texts;
+  /// Whether `q` was a list, which the answer then is too.
+  bool is_list = false;
+  std::string source;
+  std::string target;
+  std::string format;
+  std::string api_key;
+  int alternatives = 0;
+};
+
+using FormFields = std::multimap<std::string, std::string>;
+
+TranslateRequest request_from_form(const FormFields& fields);
+
+/// The body's members count before `query`'s.
+TranslateRequest request_from_json(std::string_view body, FormFields query);
+
+}  // namespace heed

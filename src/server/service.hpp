@@ -1,0 +1,39 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "server/batcher.hpp"
+#include "server/request.hpp"
+#include "translate/loading.hpp"
+
+namespace heed {
+
+/// What the server answers, as JSON, with no HTTP in it. Thread-safe. docs/serving.md describes the answers.
+class Service {
+ public:
+  /// Refuses two models for one pair of languages.
+  Service(std::span<const Path> models, const LoadOptions& loading, bool split_sentences);
+
+  std::string languages() const;
+  std::string translate(const TranslateRequest& request);
+  std::string attention(const TranslateRequest& request);
+
+ private:
+  struct ServedModel {
+    ServedModel(const Path& path, const LoadOptions& loading, bool split_sentences);
+
+    std::unique_ptr<Translator> translator;
+    /// Empty where the model's config names none. It then serves any.
+    Languages languages;
+    Batcher batcher;
+  };
+
+  ServedModel& model_for(const TranslateRequest& request);
+
+  std::deque<ServedModel> models_;
+};
+
+}  // namespace heed

@@ -1,0 +1,1 @@
+heed_tests(api heed::heed)
