@@ -2,7 +2,6 @@
 
 import json
 import re
-import statistics
 import subprocess
 import sys
 from argparse import Namespace
@@ -54,15 +53,18 @@ def table(rows: list[dict[str, Any]]) -> str:
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
 
 
+def fma_peak(options: Namespace) -> float:
+    command = Command([ROOT / "build/benchmarks/fma_peak", options.threads])
+    return max(float(output_of(command, options.work / "logs/fma_peak.log")[0]) for _ in range(options.repeats))
+
+
 def describe_machine(options: Namespace) -> dict[str, Any]:
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     peers = {"torch", "joeynmt", "pymarian", "ctranslate2"}
-    command = Command([ROOT / "build/benchmarks/fma_peak", options.threads])
-    peaks = [float(output_of(command, options.work / "logs/fma_peak.log")[0]) for _ in range(options.repeats)]
     return {
         "cpu": cpu[1] if cpu else "unknown CPU",
         "threads": options.threads,
-        "fma_peak_gflops": statistics.median(peaks),
+        "fma_peak_gflops": fma_peak(options),
         "versions": {package.name: package.version for package in distributions() if package.name in peers},
     }
 
@@ -77,7 +79,10 @@ def main() -> int:
     try:
         if "training" in options.suites:
             for shape in options.shapes:
-                suites["training"] += training.measure_shape(shape, machine["fma_peak_gflops"], options)
+                suites["training"] += training.measure_shape(shape, options)
+                # A busy spell would lower the peak, and so flatter every share of it.
+                machine["fma_peak_gflops"] = max(machine["fma_peak_gflops"], fma_peak(options))
+                training.add_shares_of_peak(suites["training"], machine["fma_peak_gflops"], options.threads)
         if "decoding" in options.suites:
             if not options.model:
                 note("Decoding is left out: name trained models with --model.")

@@ -88,14 +88,18 @@ def obstacle(system: str, shape_name: str, options: Namespace) -> str | None:
     return None
 
 
-def add_ratios(rows: list[dict[str, Any]], shape: Shape, peak_gflops: float, threads: int) -> None:
+def add_shares_of_peak(rows: list[dict[str, Any]], peak_gflops: float, threads: int) -> None:
+    for row in (row for row in rows if "failure" not in row):
+        own_peak = peak_gflops / threads if row["system"] == "heed-1-thread" else peak_gflops
+        row["percent_of_peak"] = row["tokens_per_second"] * SHAPES[row["shape"]].mflop_per_token / own_peak / 10
+
+
+def add_ratios(rows: list[dict[str, Any]]) -> None:
     measured = [row for row in rows if "failure" not in row]
     baselines = [row for row in measured if row["system"].startswith("pytorch")]
     baseline = max(baselines, key=lambda row: row["tokens_per_second"], default=None)
     alone = next((row for row in measured if row["system"] == "heed-1-thread"), None)
     for row in measured:
-        own_peak = peak_gflops / threads if row is alone else peak_gflops
-        row["percent_of_peak"] = row["tokens_per_second"] * shape.mflop_per_token / own_peak / 10
         if baseline:
             row["speed_ratio"] = row["tokens_per_second"] / baseline["tokens_per_second"]
             # Against the leaner baseline, so that the compiler's memory does not flatter the others.
@@ -104,7 +108,7 @@ def add_ratios(rows: list[dict[str, Any]], shape: Shape, peak_gflops: float, thr
             row["thread_scaling"] = row["tokens_per_second"] / alone["tokens_per_second"]
 
 
-def measure_shape(shape_name: str, peak_gflops: float, options: Namespace) -> list[dict[str, Any]]:
+def measure_shape(shape_name: str, options: Namespace) -> list[dict[str, Any]]:
     data = prepare_training_data(SHAPES[shape_name], options.work)
     systems = {}
     for system in TRAINING_SYSTEMS:
@@ -115,5 +119,5 @@ def measure_shape(shape_name: str, peak_gflops: float, options: Namespace) -> li
         else:
             systems[system] = partial(run_system, system, shape_name, data, options)
     rows = take_turns(shape_name, systems, options.repeats)
-    add_ratios(rows, SHAPES[shape_name], peak_gflops, options.threads)
+    add_ratios(rows)
     return [row | {"shape": shape_name} for row in rows]

@@ -135,9 +135,10 @@ int length_in_words(std::string_view text) {
 
 bool had_not_converged(const LearningCurves& curves) {
   if (curves.valid.empty()) return false;
+  // A shorter stretch would mislead: as the learning rate falls to zero, every curve flattens.
   const LoggedPoint& last = curves.valid.back();
   const auto earlier = std::find_if(curves.valid.rbegin(), curves.valid.rend(),
-                                    [&](const LoggedPoint& point) { return point.step <= 0.76 * last.step; });
+                                    [&](const LoggedPoint& point) { return point.step <= 0.51 * last.step; });
   return earlier == curves.valid.rend() || last.loss < (1 - still_improving) * earlier->loss;
 }
 

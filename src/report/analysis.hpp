@@ -64,7 +64,7 @@ Analysis analyse(const Comparison& comparison);
 /// Words, where each Chinese or Japanese character counts as one.
 int length_in_words(std::string_view text);
 
-/// A run has not converged if its validation loss fell by more than this over the last quarter of its steps.
+/// A run has not converged if its validation loss fell by more than this over the second half of its steps.
 inline constexpr double still_improving = 0.02;
 
 /// Also true of a run with too few validations to tell, but not of a model with no training log.

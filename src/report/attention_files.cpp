@@ -66,7 +66,6 @@ void keep_chosen(std::span<PairAttention> pairs, const AttentionChoice& choice) 
     available += fmt::format("{}{} (layers: {}, heads: {})", available.empty() ? "" : ", ", kind_name(kind),
                              std::ranges::count(all, kind, &AttentionMap::kind), first->heads);
   }
-  if (available.empty()) refuse("this model has no attention to show: its attention.score is \"none\"");
   for (PairAttention& pair : pairs) {
     std::erase_if(pair.maps, [&](const AttentionMap& map) {
       return choice.kind.value_or(map.kind) != map.kind || choice.layer.value_or(map.layer + 1) != map.layer + 1 ||

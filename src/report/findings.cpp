@@ -61,7 +61,7 @@ void add_convergence(const Comparison& comparison, const Analysis& analysis, Sen
   }
   if (names.empty()) return;
   findings.push_back(fmt::format(
-      "Not converged: {}. The validation loss fell by more than {:.0f}% over the last quarter of training, or was "
+      "Not converged: {}. The validation loss fell by more than {:.0f}% over the second half of training, or was "
       "measured too seldom to tell. The ranking holds for this budget, and a longer one may change it.",
       all ? "every run" : fmt::format("{}", fmt::join(names, ", ")), 100 * still_improving));
 }

@@ -68,11 +68,12 @@ std::string explorer_script() { return fmt::format("<script>\n{}</script>\n", ex
 std::string svg_figure(double width, double height, std::string_view description, std::string_view content) {
   return fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" viewBox="0 0 {0:.0f} {1:.0f}" )"
-      R"(role="img" aria-label="{2}" font-family="sans-serif" font-size="12" fill="#222">)"
+      // On a narrow page it shrinks while it stays legible, and then scrolls.
+      R"(style="min-width:{4:.0f}px" role="img" aria-label="{2}" font-family="sans-serif" font-size="12" fill="#222">)"
       "\n"
       R"(<rect width="100%" height="100%" fill="#fff"/>)"
       "\n{3}</svg>\n",
-      width, height, escaped(description), content);
+      width, height, escaped(description), content, 0.55 * width);
 }
 
 std::string svg_text(double x, double y, std::string_view text, std::string_view attributes) {

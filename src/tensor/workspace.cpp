@@ -63,7 +63,7 @@ Indices Workspace::counting(int count, int step) {
   return indices(std::move(values));
 }
 
-Indices Workspace::indices(List<int> values) {
+Indices Workspace::indices(List<int>&& values) {
   const auto owner = share<List<int>>(std::move(values));
   return Indices(*owner, owner);
 }

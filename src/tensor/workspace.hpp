@@ -72,7 +72,7 @@ class Workspace {
     return std::allocate_shared<Object>(std::pmr::polymorphic_allocator<>(&small_objects_),
                                         std::forward<Args>(args)...);
   }
-  Indices indices(List<int> values);
+  Indices indices(List<int>&& values);
   /// 0, step, 2 step, ...
   Indices counting(int count, int step = 1);
 

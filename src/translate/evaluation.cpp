@@ -41,6 +41,11 @@ void match_lengths(std::span<const Path> paths, std::span<std::vector<std::strin
   if (count == 0) refuse("{} and {} are empty, so there is nothing to score", paths[0].string(), paths[1].string());
 }
 
+/// Whether any line has a combining accent, U+0300 to U+033F.
+bool has_loose_accents(std::span<const std::string> lines) {
+  return std::ranges::any_of(lines, [](const std::string& line) { return line.find('\xCC') != std::string::npos; });
+}
+
 }  // namespace
 
 TestSet make_test_set(std::string name, std::span<const TextPair> pairs) {
@@ -131,6 +136,11 @@ Evaluation evaluate(std::span<const std::string> hypotheses, const References& r
   add("chrf", Chrf({.lowercase = options.lowercase}));
   add("chrf_plus_plus", Chrf({.word_order = 2, .lowercase = options.lowercase}));
   add("ter", Ter());
+  if (has_loose_accents(hypotheses) != std::ranges::any_of(references, has_loose_accents)) {
+    log::warn(
+        "only one of the translations and the references has accents as separate characters (NFD). As in sacreBLEU, "
+        "such words match no composed ones; convert both to NFC to avoid that");
+  }
   return evaluation;
 }
 

@@ -88,7 +88,7 @@ def test_models_get_the_scores_of_evaluate(heed, model, rnn_model, tmp_path):
 
 
 def test_a_grid_trains_what_train_would_and_reuses_its_runs(heed, tmp_path):
-    config, out = rnn_config(tmp_path, max_steps=None, max_epochs=1), tmp_path / "out"
+    config, out = rnn_config(tmp_path, max_steps=None, max_epochs=1, validate_every=None), tmp_path / "out"
     heed("compare", config, "--vary", SCORES, "--out", out, "--threads", 2)
     first = {folder: (folder / "model.safetensors").stat().st_mtime_ns for folder in run_folders(out)}
     assert len(first) == 2
@@ -142,7 +142,7 @@ def test_a_diverged_run_is_reported_and_ends_nothing(heed, tmp_path):
 
 
 def test_named_variants_are_tuned_on_validation_data_and_run_by_number(heed, tmp_path):
-    config, out = write_config(tmp_path), tmp_path / "out"
+    config, out = write_config(tmp_path, training={"metric": "loss"}), tmp_path / "out"
     variants = [{"name": "Transformer"}, {"name": "RNN", "set": {"model.encoder": RNN, "model.decoder": RNN}}]
     section = {"seeds": 2, "variants": variants, "tune": {"training.learning_rate": [1e-7, 0.004]}}
     config.write_text(json.dumps({**json.loads(config.read_text()), "compare": section}))

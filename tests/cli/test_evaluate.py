@@ -70,3 +70,9 @@ def test_empty_and_uneven_files(heed, tmp_path):
     assert "empty" in score_files(heed, tmp_path, [], [], status=2).err
     assert re.search("ref0 has 3 .*hyp has 2", score_files(heed, tmp_path, ["a", "b"], ["a", "b", "c"], status=2).err)
     assert score_files(heed, tmp_path, ["a", "b"], ["a", "b", ""]).objects[0]["sentences"] == 2
+
+
+def test_accents_in_two_forms_get_a_warning(heed, tmp_path):
+    composed, decomposed = write_lines(tmp_path / "a", ["caf\u00e9"]), write_lines(tmp_path / "b", ["cafe\u0301"])
+    assert "NFD" in heed("evaluate", "--hypothesis", composed, "--reference", decomposed).err
+    assert heed("evaluate", "--hypothesis", decomposed, "--reference", decomposed).err == ""

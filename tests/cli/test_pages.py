@@ -40,7 +40,9 @@ def page(browser, request):
 
 
 def test_a_report_of_nine_systems(heed, page, tmp_path):
-    config = write_config(tmp_path, model={"encoder": RNN, "decoder": RNN}, training={"max_steps": 80, "log_every": 10})
+    config = write_config(
+        tmp_path, model={"encoder": RNN, "decoder": RNN}, training={"max_steps": 80, "validate_every": 20}
+    )
     for side in ("en", "de"):
         lines = (tmp_path / f"test.{side}").read_text().splitlines()
         write_lines(tmp_path / f"test.{side}", [*lines, HOSTILE, " ".join(lines[:7]), " ".join(lines[7:14])])

@@ -3,6 +3,9 @@ if(NOT HEED_FUZZ)
   return()
 endif()
 
+# No parser calls a kernel, and instrumenting the kernels would be most of the build.
+target_compile_options(heed_backend PRIVATE -fno-sanitize=all -O0)
+
 # heed_fuzzer(NAME library...) makes the program NAME_fuzzer of NAME_fuzzer.cpp.
 function(heed_fuzzer name)
   add_executable(${name}_fuzzer ${name}_fuzzer.cpp)

@@ -12,7 +12,6 @@ import decoding  # noqa: E402
 import processes  # noqa: E402
 import run  # noqa: E402
 import training  # noqa: E402
-import workloads  # noqa: E402
 
 
 def python(code):
@@ -71,7 +70,9 @@ def test_ratios_are_against_the_baselines_best():
         "pytorch-compiled": (4500, 999),
     }
     rows = [{"system": name, "tokens_per_second": speed, "peak_mib": peak} for name, (speed, peak) in figures.items()]
-    training.add_ratios(rows, workloads.SHAPES["tiny"], peak_gflops=140, threads=2)
+    rows = [row | {"shape": "tiny"} for row in rows]
+    training.add_ratios(rows)
+    training.add_shares_of_peak(rows, peak_gflops=140, threads=2)
     keys = ["speed_ratio", "memory_ratio", "percent_of_peak", "thread_scaling"]
     assert [rows[0][key] for key in keys] == pytest.approx([2, 0.125, 90, 1.8])
     assert rows[1]["percent_of_peak"] == pytest.approx(100)

@@ -135,7 +135,7 @@ Var col_range(Context& context, const Var& x, int first, int count) {
 
 Var reshape(Context& context, const Var& x, int cols) {
   expect(x.value.size() % cols == 0, "reshape: size");
-  const Var whole = x.value.contiguous() ? x : scale(context, x, 1);
+  Var whole = x.value.contiguous() ? x : scale(context, x, 1);
   if (cols == x.cols()) return whole;
   return {whole.value.part(whole.value.reshaped(cols)),
           whole.gradient ? context.share<Gradient>(whole.gradient, cols) : nullptr};

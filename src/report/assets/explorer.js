@@ -48,6 +48,7 @@ function showAttention(root, sentences) {
     };
     svg.setAttribute("viewBox", `${-left} ${-top} ${left + width + 2} ${top + height + 2}`);
     svg.setAttribute("width", left + width + 2);
+    svg.style.minWidth = `${0.55 * (left + width)}px`;
     svg.setAttribute("height", top + height + 2);
   }
 
@@ -68,8 +69,7 @@ function showAttention(root, sentences) {
     source.textContent = sentence.source;
     target.textContent = sentence.target;
     maps.replaceChildren();
-    readout.textContent = sentence.maps.length ? "Each row attends to the columns; darker is more. Point at a cell for its weight." : "This model has no attention.";
-    if (!sentence.maps.length) return;
+    readout.textContent = "Each row attends to the columns; darker is more. Point at a cell for its weight.";
     fill(kind, Object.entries(KINDS).filter(([name]) => sentence.maps.some((map) => map.kind === name)));
     const layers = sentence.maps.filter((map) => map.kind === kind.value);
     const numbers = (count) => Array.from({ length: count }, (_, index) => [String(index + 1), String(index + 1)]);
