@@ -43,15 +43,24 @@ FrozenWeights::FrozenWeights(const ParameterTable& table, WeightSource& source, 
                                            : Entry{.plain = dense(place, info.rows, info.cols)});
   }
 
-  // Largest first: the threads end together, and the largest source is gone before the copy is whole.
+  // Largest first, so that the threads end together.
   std::vector<size_t> order(infos.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) { return infos[a].size() > infos[b].size(); });
-  std::atomic<size_t> next = 0;
-  Team(threads).run([&](int /*member*/) {
-    const std::unique_ptr<Backend> backend = make_backend();
-    for (size_t i = next++; i < order.size(); i = next++) freeze(*backend, infos[order[i]], source, entries_[order[i]]);
-  });
+  // As much as the largest is kept for a second round, when its source has left memory: loading then peaks no higher
+  // than the finished copy.
+  size_t second_round = order.size();
+  for (size_t kept = 0; second_round > 1 && kept < infos[order[0]].size();) kept += infos[order[--second_round]].size();
+
+  Team team(threads);
+  for (const std::span<size_t> round : {std::span(order).first(second_round), std::span(order).subspan(second_round)}) {
+    std::atomic<size_t> next = 0;
+    team.run([&](int /*member*/) {
+      const std::unique_ptr<Backend> backend = make_backend();
+      for (size_t i = next++; i < round.size(); i = next++)
+        freeze(*backend, infos[round[i]], source, entries_[round[i]]);
+    });
+  }
 }
 
 }  // namespace heed
