@@ -20,9 +20,10 @@ struct ProductSize {
   int cols;
 };
 
-/// Every short tile, then sizes past the blocks of depth, of rows and of columns.
+/// Every short tile, then sizes past the blocks of depth, of rows and of columns: singly, and with several strips.
 std::vector<ProductSize> product_sizes() {
   std::vector<ProductSize> sizes{{1, 1, 1}, {12, 64, 128}, {7, 257, 33}, {15, 601, 70}, {1543, 5, 19}, {25, 30, 531}};
+  sizes.push_back({101, 259, 277});
   for (int rows = 1; rows <= 14; ++rows) sizes.push_back({rows, 2 + rows, 5 * rows});
   return sizes;
 }

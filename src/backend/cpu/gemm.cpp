@@ -15,6 +15,11 @@ namespace {
 constexpr int block_depth = 256;
 /// And this many rows of the left factor stay in cache from one panel to the next.
 constexpr int block_rows = 1536;
+/// Columns packed at once. A narrow panel does too little with the left factor to pay for fetching it, so several
+/// share each fetch.
+constexpr int block_cols = panel_cols < 64 ? 256 : panel_cols;
+/// Rows of a transposed left factor that are turned at once: whole tiles, and whole cache lines.
+constexpr int strip_rows = 48;
 
 int even_block(int size, int most, int multiple) { return round_up(ceil_div(size, ceil_div(size, most)), multiple); }
 
@@ -22,14 +27,14 @@ View part_of(const Operand& x, int first_row, int rows, int first_col, int cols)
   return x.transposed ? x.view.block(first_col, cols, first_row, rows) : x.view.block(first_row, rows, first_col, cols);
 }
 
-/// The part of `b` that a panel is made of.
-View panel_source(const Operand& b, int first_row, int depth, int first_col) {
-  return part_of(b, first_row, std::min(depth, b.rows() - first_row), first_col,
-                 std::min(panel_cols, b.cols() - first_col));
+/// As much of that part as `x` has.
+View clipped_part(const Operand& x, int first_row, int rows, int first_col, int cols) {
+  return part_of(x, first_row, std::min(rows, x.rows() - first_row), first_col, std::min(cols, x.cols() - first_col));
 }
 
 void pack_panel(const Operand& b, int first_row, int depth, int first_col, float* panel) {
-  (b.transposed ? transpose_padded : copy_padded)(panel_source(b, first_row, depth, first_col), panel, panel_cols);
+  const View source = clipped_part(b, first_row, depth, first_col, panel_cols);
+  (b.transposed ? transpose_padded : copy_padded)(source, panel, panel_cols);
 }
 
 float* panel_of(const Packed& packed, int col) {
@@ -46,6 +51,24 @@ Product panel_product(const Operand& a, int first, int depth, float* panel, cons
     step.relu = relu;
   }
   return step;
+}
+
+/// For a transposed left factor, whose tiles would each touch a cache line a term, again for every panel.
+void run_in_strips(const Product& whole, const View& stored) {
+  constexpr int stride = block_depth + 16;
+  alignas(64) float strip[strip_rows * stride];
+  for (int row = 0; row < whole.c.rows; row += strip_rows) {
+    const int rows = std::min(strip_rows, whole.c.rows - row);
+    transpose_padded(stored.col_range(row, rows), strip, stride);
+    Product part = whole;
+    part.a = strip;
+    part.a_row = stride;
+    part.a_step = 1;
+    part.c = whole.c.row_range(row, rows);
+    const int left = whole.c.rows - row - rows;
+    if (left > 0) part.soon[0] = stored.col_range(row + rows, std::min(strip_rows, left));
+    run(part);
+  }
 }
 
 const float* from_column(const float* bias, int col) { return bias == nullptr ? nullptr : bias + col; }
@@ -68,23 +91,34 @@ void CpuBackend::gemm(const Operand& a, const Operand& b, const Target& c, const
   const int depth_step = even_block(depth, block_depth, 1);
   const int row_step = even_block(a.rows(), block_rows, tile_rows);
   split_columns(threads(), c.view, depth, [&](int first_col, int cols) {
-    alignas(64) float panel[block_depth * panel_cols];
+    alignas(64) float panels[block_depth * block_cols];
+    const int col_step = even_block(cols, block_cols, panel_cols);
+    const int end = first_col + cols;
     for (int row = 0; row < a.rows(); row += row_step) {
       const int rows = std::min(row_step, a.rows() - row);
       const Operand a_rows{part_of(a, row, rows, 0, depth), a.transposed};
       for (int first = 0; first < depth; first += depth_step) {
         const int terms = std::min(depth_step, depth - first);
-        for (int col = first_col; col < first_col + cols; col += panel_cols) {
-          pack_panel(b, first, terms, col, panel);
-          const Target out{c.view.block(row, rows, col, std::min(panel_cols, c.view.cols - col)), c.accumulate};
-          Product step =
-              panel_product(a_rows, first, terms, panel, out, from_column(epilogue.bias.data, col), epilogue.relu);
-          if (col + panel_cols < first_col + cols) {
-            step.soon[0] = panel_source(b, first, terms, col + panel_cols);
-          } else {
-            step.soon[0] = first + terms < depth ? panel_source(b, first + terms, terms, first_col) : epilogue.soon;
+        for (int col = first_col; col < end; col += col_step) {
+          const Target out{c.view.block(row, rows, col, std::min(col_step, end - col)), c.accumulate};
+          for (int at = 0; at < out.view.cols; at += panel_cols) {
+            pack_panel(b, first, terms, col + at, panels + ptrdiff_t{at} * terms);
           }
-          run(step);
+          Product step =
+              panel_product(a_rows, first, terms, panels, out, from_column(epilogue.bias.data, col), epilogue.relu);
+          step.panel_stride = ptrdiff_t{panel_cols} * terms;
+          if (col + col_step < end) {
+            step.soon[0] = clipped_part(b, first, terms, col + col_step, col_step);
+          } else if (first + terms < depth) {
+            step.soon[0] = clipped_part(b, first + terms, terms, first_col, col_step);
+          } else {
+            step.soon[0] = epilogue.soon;
+          }
+          if (a.transposed && out.view.cols > panel_cols) {
+            run_in_strips(step, part_of(a_rows, 0, rows, first, terms));
+          } else {
+            run(step);
+          }
         }
       }
     }
@@ -110,13 +144,17 @@ void CpuBackend::multiply_columns(const LeftFactor& a, const Packed& b, int firs
                                   const float* bias, bool relu) const {
   if (b.precision == Precision::int8) return multiply_int8(a, b, first_col, c, bias, relu);
   const int depth_step = even_block(b.depth, block_depth, 1);
-  for (int col = 0; col < c.view.cols; col += panel_cols) {
-    const Target out{c.view.col_range(col, std::min(panel_cols, c.view.cols - col)), c.accumulate};
+  // A few rows stay in the nearest cache anyway, and then the weights are best read in the order they lie in.
+  const int col_step = c.view.rows > strip_rows ? block_cols : panel_cols;
+  const ptrdiff_t panel_stride = ptrdiff_t{panel_cols} * b.depth;
+  for (int col = 0; col < c.view.cols; col += col_step) {
+    const Target out{c.view.col_range(col, std::min(col_step, c.view.cols - col)), c.accumulate};
     for (int first = 0; first < b.depth; first += depth_step) {
       const int terms = std::min(depth_step, b.depth - first);
       float* panel = panel_of(b, first_col + col) + ptrdiff_t{first} * panel_cols;
       Product step = panel_product({a.values}, first, terms, panel, out, from_column(bias, col), relu);
-      step.next_panel = panel + ptrdiff_t{terms} * panel_cols;
+      step.panel_stride = panel_stride;
+      step.next_panel = panel + (col_step > panel_cols ? panel_stride : ptrdiff_t{terms} * panel_cols);
       run(step);
     }
   }

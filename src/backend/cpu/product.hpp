@@ -20,7 +20,10 @@ struct Product {
   bool accumulate = false;
   const float* bias = nullptr;
   bool relu = false;
-  /// The packed panel that follows b, to be fetched meanwhile. A thin product has too few tiles for a Lookahead.
+  /// If set, b is packed panels this far apart, and each tile's rows of a pass over all of them in turn.
+  ptrdiff_t panel_stride = 0;
+  /// What follows b's first panel, to be fetched meanwhile, and likewise for each other panel. A thin product has too
+  /// few tiles for a Lookahead.
   const float* next_panel = nullptr;
   /// Other matrices that will be needed soon.
   std::array<View, 2> soon;

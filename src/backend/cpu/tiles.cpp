@@ -83,6 +83,10 @@ void multiply_tile(const Product& p, const Tile& tile) {
       __builtin_prefetch(ahead, 0, 2);
       step();
     }
+  } else if constexpr (rows == tile_rows && vectors == tile_vectors) {
+    // Less counting pays on a core that another thread shares. Edge tiles are too rare to be worth the code.
+#pragma GCC unroll 4
+    for (int k = p.depth; k > 0; --k) step();
   } else {
     for (int k = p.depth; k > 0; --k) step();
   }
@@ -110,23 +114,26 @@ void run(const Product& product) {
   if (product.soon[0] || product.soon[1]) {
     lookahead = {product.soon[0], product.soon[1], ceil_div(c.rows, tile_rows) * ceil_div(c.cols, panel_cols)};
   }
-  for (int col = 0; col < c.cols; col += panel_cols) {
-    const int cols = std::min(panel_cols, c.cols - col);
-    const int vectors = ceil_div(cols, lanes);
-    Tile tile{.b = product.b + col,
-              .bias = product.bias == nullptr ? nullptr : product.bias + col,
-              .last = cols - (vectors - 1) * lanes};
+  const int cols_at_once = product.panel_stride > 0 ? c.cols : panel_cols;
+  for (int first = 0; first < c.cols; first += cols_at_once) {
+    const int end = std::min(first + cols_at_once, c.cols);
     for (int row = 0, index = 0; row < c.rows; ++index) {
       // The last two tiles share what is left, since a tile of one row cannot keep the multipliers busy.
       const int left = c.rows - row;
       const int rows = left >= 2 * tile_rows ? tile_rows : (left > tile_rows ? (left + 1) / 2 : left);
-      tile.a = product.a + row * product.a_row;
-      tile.c = c.row(row) + col;
+      Tile tile{.a = product.a + row * product.a_row, .b = product.b + first};
       // Each of the first tiles fetches a vector a step, which together is one panel.
       const bool fetches = product.next_panel != nullptr && index < tile_vectors;
-      tile.ahead = fetches ? product.next_panel + ptrdiff_t{index} * product.depth * lanes : nullptr;
-      lookahead.advance();
-      kernels[(vectors - 1) * tile_rows + rows - 1](product, tile);
+      for (int col = first; col < end; col += panel_cols, tile.b += product.panel_stride) {
+        const int cols = std::min(panel_cols, end - col);
+        const int vectors = ceil_div(cols, lanes);
+        tile.c = c.row(row) + col;
+        if (fetches) tile.ahead = product.next_panel + (tile.b - product.b) + ptrdiff_t{index} * product.depth * lanes;
+        tile.bias = product.bias == nullptr ? nullptr : product.bias + col;
+        tile.last = cols - (vectors - 1) * lanes;
+        lookahead.advance();
+        kernels[(vectors - 1) * tile_rows + rows - 1](product, tile);
+      }
       row += rows;
     }
   }
