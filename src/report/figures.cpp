@@ -75,7 +75,8 @@ class FigureMaker {
     const char* side = comparison_.sources.empty() ? "reference" : "source";
     Chart frame{fmt::format("BLEU by {} length", side), fmt::format("Words in the {} (sentences)", side), "BLEU"};
     for (const LengthGroup& group : analysis_.length_groups) {
-      frame.categories.push_back(fmt::format("{}-{} ({})", group.shortest, group.longest, group.sentences.size()));
+      const std::string upper = group.longest > group.shortest ? fmt::format("-{}", group.longest) : "";
+      frame.categories.push_back(fmt::format("{}{} ({})", group.shortest, upper, group.sentences.size()));
     }
     std::vector<NamedFigure> figures;
     keep_drawn(figures, "bleu-by-length", chart(frame, [](const ComparedSystem&, const SystemResult& result) {
