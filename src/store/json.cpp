@@ -52,13 +52,14 @@ class SyntaxCheck final : public nlohmann::json_sax<Json> {
   bool parse_error(size_t count, const std::string& /*token*/, const Json::exception& error) override {
     const size_t at = std::min(count - 1, text_.size());
     const std::string_view message = error.what();
-    const bool closed_early = message.find("unexpected '}'; expected string") != std::string_view::npos ||
-                              message.find("unexpected ']'; expected '['") != std::string_view::npos;
+    const size_t dash = message.find(" - ");
+    const std::string_view cause = message.substr(dash == std::string_view::npos ? message.find("] ") + 2 : dash + 3);
+    // Only the start is the parser's own words: the rest may quote the text.
+    const bool closed_early =
+        cause.starts_with("unexpected '}'; expected string") || cause.starts_with("unexpected ']'; expected '['");
     const size_t comma = text_.find(',', last_end_);
     if (closed_early && comma < at) fail(comma, fmt::format("a trailing comma before '{}'; remove it", text_[at]));
-    const size_t dash = message.find(" - ");
-    const size_t cause = dash == std::string_view::npos ? message.find("] ") + 2 : dash + 3;
-    fail(at, "not valid JSON: " + shortened(std::string(message.substr(cause)), 200));
+    fail(at, "not valid JSON: " + shortened(std::string(cause), 200));
   }
 
  private:

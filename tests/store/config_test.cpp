@@ -71,6 +71,7 @@ TEST(Config, SyntaxErrorsGiveTheLine) {
   EXPECT_THAT(refusal_of_text("{\"seed\": 1\n\"output\": \"a\"}"), HasSubstr("line 2: not valid JSON"));
   EXPECT_THAT(refusal_of_text("{\n\"seed\": 1e999}"), HasSubstr("line 2: not valid JSON"));
   EXPECT_THAT(refusal_of_text(""), HasSubstr("line 1: not valid JSON"));
+  EXPECT_THAT(refusal_of_text("/* unexpected ']'; expected '[', and no end"), HasSubstr("line 1: not valid JSON"));
   EXPECT_THAT(refusal_of_text(std::string("{}\0{", 4)), HasSubstr("zero byte"));
   EXPECT_THAT(refusal_of_text("[1]"), HasSubstr("one JSON object"));
   EXPECT_THAT(refusal_of_text(std::string(1'000'000, '[')), HasSubstr("limit of 32 levels"));
