@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-usage="Usage: scripts/check-install.sh
+usage="Usage: scripts/check-install.sh [CMAKE_OPTION...]
 
 Clones the working tree, builds it, installs it and makes its packages; then deletes the clone, and checks that each of
 the three installations trains and translates, and that the example builds against it. All happens in a temporary
@@ -11,7 +11,6 @@ if [[ ${1:-} == -h || ${1:-} == --help ]]; then echo "$usage" && exit; fi
 scripts/install-deps.sh build mpi test
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-export XDG_CACHE_HOME=$work/cache
 fail() { echo "$script: $*" >&2 && exit 1; }
 
 step "Building a clone"
@@ -22,12 +21,13 @@ git init --quiet --bare "$work/origin"
 "${snapshot[@]}" commit --quiet --no-verify --message snapshot
 git clone --quiet "file://$work/origin" "$work/clone"
 cd "$work/clone"
-configure build
+configure build "$@"
 build build
 cmake --install build --prefix "$work/prefix" >/dev/null
 (cd build && cpack -B "$work/packages")
 cd "$work"
 rm -rf clone
+export XDG_CACHE_HOME=$work/cache
 
 step "Unpacking the packages"
 apt-get install --simulate --quiet ./packages/*.deb >/dev/null

@@ -24,8 +24,8 @@ configure() {
   cmake -S . -B "$@" --log-level=WARNING
 }
 
-# build FOLDER [TARGET]
-build() { cmake --build "$1" --parallel "$jobs" --target "${2:-all}"; }
+# build FOLDER [TARGET]. With relative paths, ccache knows a file again in another checkout.
+build() { CCACHE_BASEDIR=$PWD cmake --build "$1" --parallel "$jobs" --target "${2:-all}"; }
 
 # make_environment FOLDER REQUIREMENTS. Callers copy the requirements into the folder to mark it as complete.
 make_environment() {
