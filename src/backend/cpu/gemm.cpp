@@ -1,4 +1,4 @@
-// Matrix products: packing, cache blocking and threads. Only the right factor is ever packed.
+// Matrix products: packing, cache blocking and threads.
 #include "backend/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
