@@ -14,9 +14,9 @@ include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 include(cmake/layers.cmake)
 
-# A layer may include only from those before it.
-set(HEED_LAYERS base text metrics tensor backend/cpu autodiff nn models data search store translate report train mpi
-                experiment server api cli)
+# A layer may include only from those before it. tests/scripts/test_layers.py reads this list, and checks the includes.
+set(HEED_LAYERS base text io tokenizer metrics tensor backend autodiff nn models search data config checkpoint interop
+                translate evaluate report train experiment server api cli)
 foreach(layer IN LISTS HEED_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "base/team.hpp"
+#include "base/thread_pool.hpp"
 
 namespace {
 

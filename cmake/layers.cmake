@@ -2,7 +2,7 @@
 function(heed_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main\\.cpp$|distributed/mpi/)")
   list(TRANSFORM arg_USES PREPEND heed_)
   foreach(used IN LISTS arg_USES)
     if(NOT TARGET ${used})

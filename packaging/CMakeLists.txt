@@ -10,7 +10,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
 set(root ${PROJECT_SOURCE_DIR})
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/heed)
 
-# The program finds its own files from its place, so these folders are fixed: see base/installation.hpp.
+# The program finds its own files from its place, so these folders are fixed: see base/os/installation.hpp.
 install(TARGETS heed DESTINATION bin)
 install(DIRECTORY ${root}/configs ${root}/data DESTINATION share/heed PATTERN "*.py" EXCLUDE PATTERN __pycache__ EXCLUDE)
 if(TARGET heed_mpi)

@@ -2,10 +2,10 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "store/config_file.hpp"
+#include "config/config_file.hpp"
+#include "evaluate/evaluation.hpp"
 #include "text/unicode.hpp"
-#include "train/trainer.hpp"
-#include "translate/evaluation.hpp"
+#include "train/train.hpp"
 #include "translate/loading.hpp"
 // Last, because it brings the public names into the namespace that the headers above use for their own. Below, a plain
 // name is the public one, and heed::Name is the inner one.

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "autodiff/frozen_weights.hpp"
+#include "autodiff/packed_weights.hpp"
 #include "autodiff/parameter.hpp"
 #include "autodiff/variable.hpp"
 #include "tensor/workspace.hpp"

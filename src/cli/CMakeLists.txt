@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-heed_layer(cli USES base store translate report train experiment server LIBRARIES CLI11::CLI11)
+heed_layer(cli USES interop experiment server LIBRARIES CLI11::CLI11)
 # Parsing takes microseconds either way, and optimising CLI11 takes most of a minute.
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -1,8 +1,8 @@
-#include "train/average.hpp"
+#include "checkpoint/average.hpp"
 
+#include "checkpoint/model_folder.hpp"
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
-#include "store/model_folder.hpp"
 
 namespace heed::cli {
 namespace {

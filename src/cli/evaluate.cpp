@@ -1,9 +1,9 @@
 #include "base/error.hpp"
+#include "base/progress_bar.hpp"
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
 #include "cli/print.hpp"
-#include "translate/evaluation.hpp"
-#include "translate/progress_bar.hpp"
+#include "evaluate/evaluation.hpp"
 
 namespace heed::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "store/interop/export.hpp"
+#include "interop/export.hpp"
 
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"

@@ -1,4 +1,4 @@
-#include "store/interop/import.hpp"
+#include "interop/import.hpp"
 
 #include "cli/command.hpp"
 

@@ -1,7 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
 #include "cli/print.hpp"
-#include "train/description.hpp"
+#include "report/description.hpp"
 
 namespace heed::cli {
 namespace {

@@ -1,5 +1,5 @@
 #include "cli/command.hpp"
-#include "store/starter_config.hpp"
+#include "config/starter_config.hpp"
 
 namespace heed::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "base/files.hpp"
+#include "base/os/files.hpp"
 
 namespace heed::cli {
 

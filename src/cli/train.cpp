@@ -2,12 +2,12 @@
 
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
+#include "cli/display.hpp"
 #include "cli/print.hpp"
 #include "cli/signals.hpp"
-#include "train/display.hpp"
+#include "train/distributed/ranks.hpp"
 #include "train/estimate.hpp"
-#include "train/ranks.hpp"
-#include "train/trainer.hpp"
+#include "train/train.hpp"
 
 namespace heed::cli {
 namespace {

@@ -1,1 +1,3 @@
-heed_layer(data USES base text)
+find_package(EXPAT REQUIRED)
+
+heed_layer(data USES tokenizer LIBRARIES EXPAT::EXPAT)

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "text/corpus_config.hpp"
+#include "data/corpus_config.hpp"
 
 namespace heed {
 

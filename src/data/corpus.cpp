@@ -7,10 +7,10 @@
 
 #include "base/log.hpp"
 #include "base/random.hpp"
-#include "base/team.hpp"
+#include "base/thread_pool.hpp"
 #include "data/cache.hpp"
 #include "data/records.hpp"
-#include "text/bulk_encoder.hpp"
+#include "tokenizer/bulk_encoder.hpp"
 
 // The file holds every pair's ids, source first; an Entry for each pair; where each part ends; and CorpusFacts.
 

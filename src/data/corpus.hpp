@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "data/survey.hpp"
-#include "text/tokenizers.hpp"
+#include "data/raw_corpus.hpp"
+#include "tokenizer/tokenizers.hpp"
 
 namespace heed {
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
-#include "text/pairs.hpp"
-#include "text/tokenizer_training.hpp"
+#include "data/pairs.hpp"
+#include "tokenizer/training.hpp"
 
 namespace heed {
 

@@ -1,1 +1,1 @@
-heed_layer(experiment USES base text metrics models store translate report train)
+heed_layer(experiment USES train)

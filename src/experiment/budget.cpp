@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "experiment/identity.hpp"
-#include "store/json_object.hpp"
+#include "io/json_object.hpp"
 #include "train/estimate.hpp"
 
 namespace heed {

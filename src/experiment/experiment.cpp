@@ -6,12 +6,12 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "experiment/examiner.hpp"
+#include "base/progress_bar.hpp"
+#include "experiment/evaluator.hpp"
 #include "experiment/runner.hpp"
 #include "report/report.hpp"
 #include "report/table.hpp"
 #include "train/estimate.hpp"
-#include "translate/progress_bar.hpp"
 
 namespace heed {
 namespace {

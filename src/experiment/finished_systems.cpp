@@ -1,9 +1,9 @@
 #include "experiment/finished_systems.hpp"
 
-#include "experiment/examiner.hpp"
+#include "checkpoint/model_folder.hpp"
+#include "experiment/evaluator.hpp"
 #include "experiment/names.hpp"
 #include "report/report.hpp"
-#include "store/model_folder.hpp"
 
 namespace heed {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "base/hash.hpp"
-#include "store/model_folder.hpp"
+#include "checkpoint/model_folder.hpp"
 
 namespace heed {
 namespace {

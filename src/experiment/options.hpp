@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "base/team.hpp"
+#include "base/thread_pool.hpp"
+#include "experiment/experiment_file.hpp"
 #include "metrics/bleu_tokenizers.hpp"
-#include "store/experiment_file.hpp"
 
 namespace heed {
 

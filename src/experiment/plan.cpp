@@ -5,12 +5,12 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "config/size.hpp"
 #include "experiment/budget.hpp"
 #include "experiment/identity.hpp"
 #include "experiment/names.hpp"
 #include "experiment/variants.hpp"
-#include "store/json.hpp"
-#include "train/size.hpp"
+#include "io/json.hpp"
 
 namespace heed {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "evaluate/evaluation.hpp"
 #include "experiment/options.hpp"
-#include "translate/evaluation.hpp"
 
 namespace heed {
 

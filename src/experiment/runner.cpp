@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "base/log.hpp"
+#include "base/progress_bar.hpp"
 #include "train/memory.hpp"
-#include "translate/progress_bar.hpp"
 
 namespace heed {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "store/json_object.hpp"
-#include "store/model_folder.hpp"
+#include "checkpoint/model_folder.hpp"
+#include "io/json_object.hpp"
 
 namespace heed {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "experiment/plan.hpp"
-#include "train/trainer.hpp"
+#include "train/train.hpp"
 
 namespace heed {
 

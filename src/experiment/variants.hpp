@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "store/experiment_file.hpp"
+#include "experiment/experiment_file.hpp"
 
 namespace heed {
 

@@ -2,9 +2,9 @@
 
 #include "models/decoder.hpp"
 #include "models/time_order.hpp"
-#include "nn/attention.hpp"
+#include "nn/attention/attention.hpp"
+#include "nn/attention/window.hpp"
 #include "nn/cell.hpp"
-#include "nn/window.hpp"
 
 namespace heed {
 namespace {

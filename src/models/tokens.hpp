@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/sequences.hpp"
-#include "nn/sight.hpp"
+#include "nn/attention/mask.hpp"
 
 namespace heed {
 

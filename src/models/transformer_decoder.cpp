@@ -1,8 +1,8 @@
 #include "models/decoder.hpp"
 #include "models/transformer_parts.hpp"
+#include "nn/attention/window.hpp"
 #include "nn/positions.hpp"
 #include "nn/residual.hpp"
-#include "nn/window.hpp"
 
 namespace heed {
 namespace {

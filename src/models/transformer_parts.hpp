@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/config.hpp"
-#include "nn/attention.hpp"
+#include "nn/attention/attention.hpp"
 #include "nn/token_shift.hpp"
 
 // What the Transformer's encoder and decoder share.

@@ -1,2 +1,2 @@
-heed_layer(report USES base text metrics store translate)
+heed_layer(report USES evaluate)
 heed_embed(heed_report style.css explorer.js)

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "io/json_object.hpp"
 #include "report/heat_map.hpp"
 #include "report/markup.hpp"
-#include "store/json_object.hpp"
 
 namespace heed {
 namespace {

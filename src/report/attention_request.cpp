@@ -5,10 +5,10 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "io/lines.hpp"
+#include "io/output_file.hpp"
 #include "text/clean.hpp"
-#include "text/lines.hpp"
 #include "text/unicode.hpp"
-#include "translate/output_file.hpp"
 
 namespace heed {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "checkpoint/metrics_log.hpp"
 #include "metrics/bleu_tokenizers.hpp"
-#include "store/metrics_log.hpp"
 #include "translate/pair_attention.hpp"
 
 // What a report is made from.

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/progress_bar.hpp"
 #include "report/markup.hpp"
-#include "translate/progress_bar.hpp"
 
 namespace heed {
 

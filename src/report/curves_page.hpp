@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
+#include "checkpoint/metrics_log.hpp"
 #include "report/charts.hpp"
-#include "store/metrics_log.hpp"
 
 namespace heed {
 

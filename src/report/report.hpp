@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/files.hpp"
+#include "base/os/files.hpp"
 #include "report/comparison.hpp"
 
 namespace heed {

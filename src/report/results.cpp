@@ -6,8 +6,8 @@
 #include <cmath>
 #include <functional>
 
+#include "io/json_object.hpp"
 #include "report/findings.hpp"
-#include "store/json_object.hpp"
 
 namespace heed {
 namespace {

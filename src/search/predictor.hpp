@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "models/attention_map.hpp"
-#include "models/frozen_model.hpp"
+#include "models/inference_model.hpp"
 #include "models/model.hpp"
 
 namespace heed {

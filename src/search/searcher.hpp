@@ -7,7 +7,7 @@
 
 #include "base/sequences.hpp"
 #include "models/attention_map.hpp"
-#include "models/frozen_model.hpp"
+#include "models/inference_model.hpp"
 #include "search/config.hpp"
 
 namespace heed {

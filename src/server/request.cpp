@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "store/json.hpp"
+#include "io/json.hpp"
 #include "text/unicode.hpp"
 
 namespace heed {

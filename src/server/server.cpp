@@ -7,8 +7,8 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "io/json_object.hpp"
 #include "server/page.hpp"
-#include "store/json_object.hpp"
 #include "text/unicode.hpp"
 
 namespace heed {

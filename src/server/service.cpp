@@ -6,8 +6,8 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "io/json.hpp"
 #include "report/attention_files.hpp"
-#include "store/json.hpp"
 #include "text/clean.hpp"
 #include "text/languages.hpp"
 

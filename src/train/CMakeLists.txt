@@ -1,2 +1,2 @@
-heed_layer(train USES base text metrics tensor backend autodiff nn models data search store translate report
-           LIBRARIES ${CMAKE_DL_LIBS})
+heed_layer(train USES report LIBRARIES ${CMAKE_DL_LIBS})
+add_subdirectory(distributed/mpi)

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/progress_bar.hpp"
 #include "train/preparation.hpp"
-#include "translate/progress_bar.hpp"
 
 namespace heed {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "train/description.hpp"
-#include "train/trainer.hpp"
+#include "report/description.hpp"
+#include "train/train.hpp"
 
 namespace heed {
 

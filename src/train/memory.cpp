@@ -13,7 +13,7 @@
 
 #include "base/error.hpp"
 #include "models/shape.hpp"
-#include "train/updater.hpp"
+#include "train/train_step.hpp"
 
 namespace heed {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/vocabulary_shape.hpp"
-#include "store/config.hpp"
+#include "config/config.hpp"
 
 namespace heed {
 

@@ -5,11 +5,11 @@
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/log.hpp"
+#include "checkpoint/model_folder.hpp"
+#include "config/recipe.hpp"
+#include "config/resume.hpp"
 #include "models/shape.hpp"
-#include "store/model_folder.hpp"
-#include "train/description.hpp"
-#include "train/recipe.hpp"
-#include "train/resume.hpp"
+#include "report/description.hpp"
 
 namespace heed {
 namespace {

@@ -3,13 +3,13 @@
 #include <memory>
 #include <optional>
 
+#include "checkpoint/checkpoints.hpp"
+#include "checkpoint/weights.hpp"
 #include "data/batches.hpp"
-#include "store/checkpoints.hpp"
-#include "store/weights.hpp"
+#include "evaluate/evaluation.hpp"
 #include "train/memory.hpp"
+#include "train/optim/schedule.hpp"
 #include "train/record.hpp"
-#include "train/schedule.hpp"
-#include "translate/evaluation.hpp"
 
 namespace heed {
 

@@ -1,7 +1,7 @@
 #include "train/record.hpp"
 
 #include "base/error.hpp"
-#include "store/json_object.hpp"
+#include "io/json_object.hpp"
 
 namespace heed {
 namespace {

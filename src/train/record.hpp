@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "store/config.hpp"
+#include "config/config.hpp"
 
 namespace heed {
 

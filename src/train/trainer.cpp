@@ -1,89 +1,263 @@
 #include "train/trainer.hpp"
 
-#include "base/error.hpp"
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
 #include "base/log.hpp"
-#include "train/run.hpp"
+#include "io/json_object.hpp"
+#include "report/curves_page.hpp"
 
 namespace heed {
 namespace {
 
-std::optional<Checkpoint> checkpoint_to_resume(const ModelFolderWriter& folder, ExistingRun existing) {
-  if (!folder.holds_run() || existing == ExistingRun::overwrite) return {};
-  const std::string name = folder.path().string();
-  if (existing == ExistingRun::refuse) {
-    refuse("{} already holds a run; add --resume to go on with it, or --overwrite to delete it and start again", name);
-  }
-  std::optional<Checkpoint> checkpoint = Checkpoints(folder.path()).newest();
-  if (!checkpoint && std::filesystem::exists(folder.path() / weights_file_name)) {
-    refuse(
-        "{} holds a model but no checkpoint to resume from. To go on from its weights, train a new output with "
-        "training.init_from set to this folder; --overwrite deletes it and starts again",
-        name);
-  }
-  return checkpoint;
-}
+using Phase = TrainingProgress::Phase;
 
-std::string reason_for(Ending ending, const TrainingConfig& training) {
-  switch (ending) {
-    case Ending::max_steps:
-      return fmt::format("training.max_steps ({}) was reached", training.max_steps);
-    case Ending::max_epochs:
-      return fmt::format("training.max_epochs ({}) was reached", training.max_epochs);
-    case Ending::max_minutes:
-      return fmt::format("training.max_minutes ({:g}) was reached", training.max_minutes);
-    default:
-      return fmt::format("training.patience ran out, with no better score in {} validations", training.patience);
-  }
-}
+/// In nats for a token. Guessing among a million pieces costs 14.
+constexpr double absurd_loss = 1000;
+constexpr double seconds_between_curves = 15;
 
-void log_outcome(const TrainingOutcome& outcome, const Config& config) {
-  const RunRecord& record = outcome.record;
-  if (outcome.ending == Ending::paused) {
-    log::info("paused after step {}; the same command with --resume goes on", record.step);
-    return;
-  }
-  log::info("finished at step {}: {}. Training took {}, at {:.0f} target tokens a second", record.step,
-            reason_for(outcome.ending, config.training), format_duration(record.training_seconds),
-            static_cast<double>(record.tokens) / record.training_seconds);
-  if (record.best.step < 0) return;
-  log::info("the best model, of step {} (BLEU {:.2f}, chrF {:.2f}, loss {:.3f}), is in {}", record.best.step,
-            record.best.bleu, record.best.chrf, record.best.loss, config.output.string());
-  if (record.best.step == 0) log::warn("fine-tuning did not improve on training.init_from, so its weights were kept");
-}
+struct Cancelled : std::exception {};
 
 }  // namespace
 
-TrainingOutcome train(const Config& config, const TrainOptions& options) {
-  const Stopwatch clock;
-  const ModelFolderWriter folder(config.output);
-  std::optional<Checkpoint> checkpoint = checkpoint_to_resume(folder, options.existing);
-  const Leader leader(options.ranks, options.threads);
-  if (options.ranks != nullptr)
-    log::info("{} ranks, with {} threads in all", options.ranks->size(), leader.all_threads());
-  Preparation prepared = prepare(config, checkpoint, {options.threads, leader.all_threads()});
-  return_free_memory();
+Run::Run(const Preparation& prepared, Updater& updater, const Leader& leader, const ModelFolderWriter& folder,
+         MetricsLog& metrics, const TrainOptions& options, const Stopwatch& clock)
+    : prepared_(prepared),
+      training_(prepared.config.training),
+      updater_(updater),
+      leader_(leader),
+      folder_(folder),
+      metrics_(metrics),
+      options_(options),
+      clock_(clock),
+      record_(prepared.record),
+      earlier_seconds_(record_.clock_seconds),
+      batches_(prepared.batches()),
+      validator_(prepared, options.threads),
+      budget_{.steps = step_limit(training_, batches_.batches_per_epoch())},
+      schedule_(training_, budget_) {}
 
-  const Tokenizers& tokenizers = prepared.corpus.tokenizers();
-  leader.send_model(prepared.config, tokenizers.shape());
-  Updater updater(prepared.config, tokenizers.shape(), options.threads, options.ranks);
-  if (prepared.base_weights)
-    std::exchange(prepared.base_weights, {})->read_all(updater.parameters(), updater.weights());
-  const bool resumed = checkpoint.has_value();
-  if (resumed) {
-    checkpoint->restore(updater.state());
-    folder.save_config(prepared.config);
-    log::info("resuming {} from step {}", config.output.string(), prepared.record.step);
-  } else {
-    folder.start(prepared.config, tokenizers);
+TrainingOutcome Run::until_end(bool has_checkpoint) {
+  has_checkpoint_ = has_checkpoint;
+  report(Phase::starting);
+  if (options_.profile) updater_.start_profile();
+
+  // Each due validation and checkpoint comes before the next step, so a run resumed at any point repeats the same.
+  std::optional<Ending> ending;
+  for (bool first = true; !(ending = spent()); first = false) {
+    if (validation_due() && !validate()) break;
+    if ((ending = spent()) || must_pause()) break;
+    if (unsaved_ && record_.step > 0 && record_.step % training_.checkpoint_every == 0) save_checkpoint();
+    if (first) fit_schedule();
+    take_step();
+    if (since_curves_.seconds() > seconds_between_curves) draw_curves(true);
   }
-  MetricsLog metrics(folder.path(), resumed ? checkpoint->metrics_bytes() : 0);
-  checkpoint.reset();
-  leader.send_state(updater);
 
-  TrainingOutcome outcome = Run(prepared, updater, leader, folder, metrics, options, clock).until_end(resumed);
-  leader.dismiss();
-  log_outcome(outcome, prepared.config);
-  return outcome;
+  const bool finished = ending && finish(*ending);
+  if (!finished) pause();
+  draw_curves(!finished);
+  return {finished ? *ending : Ending::paused, record_, profile()};
+}
+
+std::optional<Ending> Run::spent() const {
+  if (record_.step == 0) return {};
+  if (budget_.steps > 0 && record_.step >= budget_.steps) {
+    return budget_.steps == training_.max_steps ? Ending::max_steps : Ending::max_epochs;
+  }
+  if (training_.patience > 0 && record_.validations_since_best >= training_.patience) return Ending::patience;
+  if (seconds_to_deadline() <= step_seconds_ + save_seconds_) return Ending::max_minutes;
+  return {};
+}
+
+bool Run::must_pause() const {
+  return stop_raised() || (options_.stop_after > 0 && record_.step >= options_.stop_after);
+}
+
+double Run::seconds_to_deadline() const {
+  if (training_.max_minutes == 0) return std::numeric_limits<double>::infinity();
+  return training_.max_minutes * 60 - clock_seconds();
+}
+
+void Run::fit_schedule() {
+  if (record_.step == 0) record_.clock_at_first_step = clock_seconds();
+  if (training_.max_minutes > 0) {
+    // Even if preparation took the whole budget, the run takes one step.
+    budget_.seconds = std::max(training_.max_minutes * 60 - record_.clock_at_first_step, 1e-3);
+  }
+  schedule_ = Schedule(training_, budget_);
+  log::info("schedule: {}, at {} steps an epoch; peak learning rate {:g}; {}; {} threads", budget_.describe(),
+            batches_.batches_per_epoch(), training_.learning_rate, schedule_.describe(), options_.threads);
+}
+
+void Run::take_step() {
+  const Stopwatch watch;
+  const int64_t step = record_.step + 1;
+  const double rate_factor = schedule_.rate_factor(step, step == 1 ? 0 : budget_seconds_used());
+  batches_.fill(record_.step, batch_);
+  leader_.send_step(batch_, step, rate_factor);
+  batching_seconds_ += watch.seconds();
+  const UpdateResult result = updater_.update(batch_, step, rate_factor);
+  step_seconds_ = watch.seconds();
+
+  record_.step = step;
+  if (!result.applied) diverge("the loss or its gradient is not finite");
+  if (result.loss > absurd_loss) diverge(fmt::format("the loss has grown to {:.3g}", result.loss));
+  const int tokens = batch_.target.token_count();
+  record_.tokens += tokens;
+  record_.training_seconds += step_seconds_;
+  record_.learning_rate = rate_factor * training_.learning_rate;
+  record_.interval.tokens += tokens;
+  record_.interval.total_loss += result.loss * tokens;
+  record_.interval.seconds += step_seconds_;
+  unsaved_ = true;
+  if (step % training_.log_every == 0) {
+    log_interval();
+  } else {
+    report(Phase::training);
+  }
+}
+
+void Run::log_interval() {
+  const LogInterval& interval = record_.interval;
+  if (interval.tokens == 0) return;
+  JsonObject line;
+  line.set("event", "train").set("step", record_.step);
+  line.set("loss", interval.total_loss / static_cast<double>(interval.tokens));
+  line.set("learning_rate", record_.learning_rate);
+  line.set("tokens", record_.tokens).set("seconds", record_.training_seconds);
+  line.set("epochs", static_cast<double>(record_.step) / static_cast<double>(batches_.batches_per_epoch()));
+  metrics_.append(line.text());
+  report(Phase::training, true);
+  record_.interval = {};
+  unsaved_ = true;
+}
+
+bool Run::validation_due() const {
+  if (record_.validated_step == record_.step) return false;
+  if (record_.step == 0) return !training_.init_from.empty();
+  // So near the deadline, the time is better spent on the end of the schedule. The last validation follows anyway.
+  const bool near_deadline = seconds_to_deadline() < 3 * validation_seconds_;
+  return record_.step % training_.validate_every == 0 && !near_deadline;
+}
+
+bool Run::validate() {
+  // Weights with no checkpoint beside them can then only be a finished model, which --resume must not replace.
+  if (!has_checkpoint_) save_checkpoint();
+  const Stopwatch watch;
+  updater_.release_scratch();
+  return_free_memory();
+  const ProgressCallback on_progress = [this](double share) {
+    if (stop_raised()) throw Cancelled();
+    report(Phase::validating, false, share);
+  };
+  ValidationScores scores;
+  try {
+    scores = validator_.run(updater_.best_estimate(), record_.step, on_progress);
+  } catch (const Cancelled&) {
+    return false;
+  }
+  return_free_memory();
+  if (!(scores.loss <= absurd_loss)) diverge(fmt::format("the validation loss is {:.3g}", scores.loss));
+
+  JsonObject line;
+  line.set("event", "valid").set("step", scores.step).set("loss", scores.loss);
+  line.set("bleu", scores.bleu).set("chrf", scores.chrf).set("seconds", record_.training_seconds);
+  metrics_.append(line.text());
+  keep_if_best(scores);
+  record_.validated_step = record_.step;
+  unsaved_ = true;
+  validation_seconds_ = watch.seconds();
+  return true;
+}
+
+void Run::keep_if_best(const ValidationScores& scores) {
+  if (!scores.beat(record_.best, training_.metric)) {
+    ++record_.validations_since_best;
+    log::info("the best model is still that of step {}", record_.best.step);
+    return;
+  }
+  save_weights();
+  record_.best = scores;
+  record_.validations_since_best = 0;
+}
+
+void Run::save_weights() {
+  FlatWeightSource source(updater_.best_estimate());
+  folder_.save_weights(updater_.parameters(), source, prepared_.corpus.tokenizers());
+}
+
+void Run::save_checkpoint() {
+  const Stopwatch watch;
+  record_.clock_seconds = clock_seconds();
+  Checkpoints(folder_.path())
+      .save(record_.step, updater_.state(), record_.to_json(), metrics_.sync(), training_.keep_checkpoints);
+  has_checkpoint_ = true;
+  unsaved_ = false;
+  save_seconds_ = watch.seconds();
+}
+
+void Run::draw_curves(bool training) {
+  write_file(folder_.path() / curves_file_name, curves_page(read_curves(folder_.path()), training));
+  since_curves_ = {};
+}
+
+bool Run::finish(Ending ending) {
+  // The clock stops here, and at the deadline if that ended the run, so that --resume finds it finished.
+  const double stopped = clock_seconds() + (ending == Ending::max_minutes ? std::max(seconds_to_deadline(), 0.0) : 0);
+  log_interval();
+  if (record_.validated_step != record_.step && !validate()) return false;
+  earlier_seconds_ = stopped - clock_.seconds();
+  if (unsaved_) save_checkpoint();
+  return true;
+}
+
+void Run::pause() {
+  if (unsaved_) save_checkpoint();
+  // This line lies past the checkpoint, so a resumed run drops it, and ends with the metrics of an unbroken one.
+  log_interval();
+  if (record_.best.step < 0 && record_.step > 0) save_weights();
+}
+
+void Run::report(Phase phase, bool logged, std::optional<double> share) const {
+  if (!options_.on_progress) return;
+  const auto steps = static_cast<double>(record_.step);
+  TrainingProgress progress{.phase = phase,
+                            .step = record_.step,
+                            .epochs = steps / static_cast<double>(batches_.batches_per_epoch()),
+                            .share_done = share.value_or(budget_.share_used(record_.step, budget_seconds_used())),
+                            .seconds_left = std::max(seconds_to_deadline(), 0.0),
+                            .learning_rate = record_.learning_rate,
+                            .logged = logged};
+  if (budget_.steps > 0 && record_.step > 0) {
+    const double by_steps = budget_seconds_used() / steps * static_cast<double>(budget_.steps - record_.step);
+    progress.seconds_left = std::min(progress.seconds_left, by_steps);
+  }
+  if (const auto tokens = static_cast<double>(record_.interval.tokens); tokens > 0) {
+    progress.loss = record_.interval.total_loss / tokens;
+    progress.tokens_a_second = tokens / record_.interval.seconds;
+  }
+  options_.on_progress(progress);
+}
+
+void Run::diverge(std::string_view symptom) const {
+  std::string message = fmt::format(
+      "training diverged at step {}: {}. Lower training.learning_rate (now {:g}), or raise training.warmup_steps",
+      record_.step, symptom, training_.learning_rate);
+  if (record_.best.step >= 0) message += fmt::format(". The model of step {} is kept", record_.best.step);
+  throw Diverged(message);
+}
+
+std::vector<ProfileEntry> Run::profile() const {
+  const int64_t steps = record_.step - prepared_.record.step;
+  if (!options_.profile || steps == 0) return {};
+  std::vector<ProfileEntry> entries = updater_.profile();
+  entries.push_back({"batching", batching_seconds_, steps});
+  double rest = (record_.training_seconds - prepared_.record.training_seconds) * options_.threads;
+  for (const ProfileEntry& entry : entries) rest -= entry.seconds;
+  entries.push_back({"waiting and the rest", std::max(rest, 0.0), steps});
+  std::ranges::stable_sort(entries, std::greater(), &ProfileEntry::seconds);
+  return entries;
 }
 
 }  // namespace heed

@@ -1,76 +1,76 @@
 #pragma once
 
-#include <atomic>
-#include <cstdint>
-#include <functional>
 #include <optional>
-#include <stdexcept>
-#include <vector>
 
-#include "base/team.hpp"
-#include "store/config.hpp"
-#include "train/record.hpp"
-#include "train/updater.hpp"
+#include "base/progress_bar.hpp"
+#include "checkpoint/metrics_log.hpp"
+#include "checkpoint/model_folder.hpp"
+#include "train/distributed/ranks.hpp"
+#include "train/preparation.hpp"
+#include "train/train.hpp"
+#include "train/validation.hpp"
 
 namespace heed {
 
-struct TrainingProgress {
-  enum class Phase {
-    /// Once, when the data is ready. From here on, the stop flag saves the run.
-    starting,
-    /// After each step.
-    training,
-    /// Now and then during a validation, from any one thread.
-    validating,
-  };
-
-  Phase phase = Phase::starting;
-  int64_t step = 0;
-  double epochs = 0;
-  /// Of the budget; while validating, of the validation.
-  double share_done = 0;
-  double seconds_left = 0;
-  /// These two are means since the last line of metrics.jsonl.
-  double loss = 0;
-  double tokens_a_second = 0;
-  double learning_rate = 0;
-  /// Whether this step wrote such a line.
-  bool logged = false;
-};
-
-/// What to do if the output folder holds a run already.
-enum class ExistingRun { refuse, resume, overwrite };
-
-struct TrainOptions {
-  int threads = available_cores();
-  ExistingRun existing = ExistingRun::refuse;
-  /// Pause after this step, leaving the schedule as it is. 0: never.
-  int64_t stop_after = 0;
-  bool profile = false;
-  /// If given, this process is its rank 0, and the others call follow().
-  Communicator* ranks = nullptr;
-  /// Raise it from any thread to pause the run.
-  const std::atomic<bool>* stop = nullptr;
-  std::function<void(const TrainingProgress&)> on_progress;
-};
-
-enum class Ending { max_steps, max_epochs, max_minutes, patience, paused };
-
-struct TrainingOutcome {
-  Ending ending = Ending::paused;
-  RunRecord record;
-  /// With TrainOptions::profile: thread time by op in this call's steps, largest first. It sums to their wall time on
-  /// all threads.
-  std::vector<ProfileEntry> profile;
-};
-
-/// The loss or the gradient blew up. The folder keeps its best model and its last checkpoint.
-class Diverged : public std::runtime_error {
+/// The training loop: steps, with logging, validation and checkpoints between them.
+class Run {
  public:
-  using std::runtime_error::runtime_error;
-};
+  /// `updater` holds the state of prepared.record, and `clock` has run since the command began. All must outlive it.
+  Run(const Preparation& prepared, Updater& updater, const Leader& leader, const ModelFolderWriter& folder,
+      MetricsLog& metrics, const TrainOptions& options, const Stopwatch& clock);
 
-/// Takes a config to a model folder. Calls on different folders may run at the same time.
-TrainingOutcome train(const Config& config, const TrainOptions& options = {});
+  TrainingOutcome until_end(bool has_checkpoint);
+
+ private:
+  std::optional<Ending> spent() const;
+  bool must_pause() const;
+  bool stop_raised() const { return options_.stop != nullptr && *options_.stop; }
+  double clock_seconds() const { return earlier_seconds_ + clock_.seconds(); }
+  double budget_seconds_used() const { return clock_seconds() - record_.clock_at_first_step; }
+  double seconds_to_deadline() const;
+  void fit_schedule();
+
+  void take_step();
+  void log_interval();
+  bool validation_due() const;
+  /// False if the stop flag cut it short.
+  bool validate();
+  void keep_if_best(const ValidationScores& scores);
+  void save_weights();
+  void save_checkpoint();
+  void draw_curves(bool training);
+  /// False if the stop flag cut it short.
+  bool finish(Ending ending);
+  void pause();
+  void report(TrainingProgress::Phase phase, bool logged = false, std::optional<double> share = {}) const;
+  [[noreturn]] void diverge(std::string_view symptom) const;
+  std::vector<ProfileEntry> profile() const;
+
+  const Preparation& prepared_;
+  const TrainingConfig& training_;
+  Updater& updater_;
+  const Leader& leader_;
+  const ModelFolderWriter& folder_;
+  MetricsLog& metrics_;
+  const TrainOptions& options_;
+  const Stopwatch& clock_;
+
+  RunRecord record_;
+  double earlier_seconds_;
+  BatchStream batches_;
+  Batch batch_;
+  Validator validator_;
+  Budget budget_;
+  Schedule schedule_;
+
+  bool has_checkpoint_ = false;
+  bool unsaved_ = false;
+  /// How long each took the last time.
+  double step_seconds_ = 0;
+  double validation_seconds_ = 0;
+  double save_seconds_ = 0;
+  double batching_seconds_ = 0;
+  Stopwatch since_curves_;
+};
 
 }  // namespace heed

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "base/log.hpp"
+#include "base/progress_bar.hpp"
 #include "metrics/bleu.hpp"
 #include "metrics/chrf.hpp"
 #include "text/clean.hpp"
-#include "translate/progress_bar.hpp"
 
 namespace heed {
 namespace {

@@ -1,1 +1,1 @@
-heed_layer(translate USES base text metrics models search store)
+heed_layer(translate USES search checkpoint)

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "store/json_object.hpp"
+#include "io/json_object.hpp"
 
 namespace heed {
 namespace {

@@ -1,7 +1,7 @@
 #include "translate/loading.hpp"
 
 #include "base/error.hpp"
-#include "store/model_folder.hpp"
+#include "checkpoint/model_folder.hpp"
 
 namespace heed {
 

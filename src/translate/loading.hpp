@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "store/config_file.hpp"
+#include "config/config_file.hpp"
 #include "translate/translator.hpp"
 
 namespace heed {

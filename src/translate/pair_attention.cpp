@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "text/clean.hpp"
-#include "translate/part_search.hpp"
-#include "translate/parts.hpp"
+#include "translate/segment_search.hpp"
+#include "translate/segments.hpp"
 
 namespace heed {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "data/pairs.hpp"
 #include "search/searcher.hpp"
-#include "text/pairs.hpp"
-#include "text/tokenizers.hpp"
+#include "tokenizer/tokenizers.hpp"
 
 namespace heed {
 

@@ -8,11 +8,11 @@
 #include <optional>
 
 #include "base/error.hpp"
+#include "base/progress_bar.hpp"
+#include "io/lines.hpp"
+#include "io/output_file.hpp"
 #include "text/clean.hpp"
-#include "text/lines.hpp"
 #include "translate/line_warnings.hpp"
-#include "translate/output_file.hpp"
-#include "translate/progress_bar.hpp"
 
 namespace heed {
 namespace {

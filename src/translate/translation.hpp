@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "models/attention_map.hpp"
-#include "text/tokenizer.hpp"
+#include "tokenizer/tokenizer.hpp"
 
 namespace heed {
 

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "text/clean.hpp"
-#include "translate/part_search.hpp"
+#include "translate/segment_search.hpp"
 
 namespace heed {
 namespace {

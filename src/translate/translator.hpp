@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "store/config.hpp"
-#include "text/pairs.hpp"
-#include "text/tokenizers.hpp"
+#include "config/config.hpp"
+#include "data/pairs.hpp"
+#include "tokenizer/tokenizers.hpp"
 #include "translate/pair_attention.hpp"
-#include "translate/parts.hpp"
+#include "translate/segments.hpp"
 #include "translate/translation.hpp"
 #include "translate/workers.hpp"
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "base/team.hpp"
+#include "base/thread_pool.hpp"
 #include "search/searcher.hpp"
 
 namespace heed {

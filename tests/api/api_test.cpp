@@ -10,7 +10,7 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-const std::filesystem::path stored = HEED_SOURCE_DIR "/tests/store/formats/version-1";
+const std::filesystem::path stored = HEED_SOURCE_DIR "/tests/checkpoint/formats/version-1";
 const std::vector<std::string> lines{"We sing.", "", "The dog sees the cat.", "The woman is tired."};
 
 TEST(Library, ThreadsThatShareAModelGetTheAnswersOfOneAlone) {

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
+#include "base/os/files.hpp"
 #include "base/random.hpp"
-#include "base/team.hpp"
+#include "base/thread_pool.hpp"
 #include "support/files.hpp"
 
 namespace heed {

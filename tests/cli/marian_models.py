@@ -1,6 +1,6 @@
 """Random Hugging Face MarianMT models, and what `transformers` says of them.
 
-As a script, it rewrites the fixture in tests/store/marian.
+As a script, it rewrites the fixture in tests/interop/marian.
 """
 
 import io
@@ -149,7 +149,7 @@ def write_other_formats(model, folder):
 
 
 def write_fixture():
-    folder = ROOT / "tests/store/marian"
+    folder = ROOT / "tests/interop/marian"
     shutil.rmtree(folder, ignore_errors=True)
     write_other_formats(make_model(folder), folder)
     lines = ",\n".join(json.dumps(answer, ensure_ascii=False) for answer in answers(folder, 4))

@@ -8,7 +8,7 @@ import safetensors.numpy
 import sentencepiece
 from support import ROOT, TRANSFORMER, as_text, bundled, metrics, write_config, write_lines
 
-FIXTURE = ROOT / "tests/store/marian"
+FIXTURE = ROOT / "tests/interop/marian"
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, bundled, metrics, run_heed, write_lines
 
-STORED = ROOT / "tests/store/formats"
+STORED = ROOT / "tests/checkpoint/formats"
 CURRENT = STORED / "version-1"
 STACK = {"layers": 1, "heads": 2}
 ARCHITECTURES = {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/error.hpp"
-#include "store/config_file.hpp"
+#include "config/config_file.hpp"
 
 namespace heed {
 namespace {

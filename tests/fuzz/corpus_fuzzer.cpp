@@ -4,10 +4,10 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "data/pairs.hpp"
+#include "io/lines.hpp"
 #include "memory_file.hpp"
 #include "text/clean.hpp"
-#include "text/lines.hpp"
-#include "text/pairs.hpp"
 #include "text/sentences.hpp"
 #include "text/unicode.hpp"
 

@@ -1,7 +1,7 @@
-// Reads its input as PyTorch and as safetensors weights, down to each value. tests/store/marian has seeds.
+// Reads its input as PyTorch and as safetensors weights, down to each value. tests/interop/marian has seeds.
 
+#include "interop/foreign_weights.hpp"
 #include "memory_file.hpp"
-#include "store/interop/foreign_weights.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {  // NOLINT(readability-identifier-naming)
   for (const auto read : {heed::read_torch_file, heed::read_safetensors}) {

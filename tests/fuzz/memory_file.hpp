@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
 #include "base/log.hpp"
+#include "base/os/files.hpp"
 
 namespace heed {
 

@@ -1,8 +1,8 @@
 // Reads its input as a weights file and as a checkpoint. Seed it with a small model's files.
 
+#include "checkpoint/checkpoints.hpp"
+#include "io/tensor_file.hpp"
 #include "memory_file.hpp"
-#include "store/checkpoints.hpp"
-#include "store/tensor_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {  // NOLINT(readability-identifier-naming)
   heed::read_or_refuse(data, size, [](const heed::Path& path) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "nn/score_names.hpp"
+#include "nn/attention/score_names.hpp"
 #include "support/tiny_models.hpp"
 
 namespace heed::testing {

@@ -1,7 +1,7 @@
 #include "models/variants.hpp"
 
 #include "models/attention_recorder.hpp"
-#include "models/frozen_model.hpp"
+#include "models/inference_model.hpp"
 #include "models/subject.hpp"
 
 namespace heed::testing {

@@ -1,7 +1,7 @@
-#include "nn/attention.hpp"
+#include "nn/attention/attention.hpp"
 
-#include "nn/score_names.hpp"
-#include "nn/window.hpp"
+#include "nn/attention/score_names.hpp"
+#include "nn/attention/window.hpp"
 #include "support/random_weights.hpp"
 
 namespace heed::testing {

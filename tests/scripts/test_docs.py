@@ -11,8 +11,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def test_the_example_score_is_the_compiled_one():
     score, registration = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/models.md").read_text(), re.DOTALL)
-    assert score in (ROOT / "src/nn/scores/distance.hpp").read_text()
-    assert registration in (ROOT / "src/nn/scores/registry.cpp").read_text()
+    assert score in (ROOT / "src/nn/attention/scores/distance.hpp").read_text()
+    assert registration in (ROOT / "src/nn/attention/scores/registry.cpp").read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

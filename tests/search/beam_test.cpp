@@ -1,4 +1,4 @@
-#include "search/frozen_subject.hpp"
+#include "search/inference_subject.hpp"
 
 namespace heed::testing {
 namespace {

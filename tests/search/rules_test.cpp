@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "search/frozen_subject.hpp"
+#include "search/inference_subject.hpp"
 
 namespace heed::testing {
 namespace {

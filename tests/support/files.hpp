@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "base/files.hpp"
+#include "base/os/files.hpp"
 
 namespace heed::testing {
 

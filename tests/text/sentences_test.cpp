@@ -1,6 +1,6 @@
 #include "text/sentences.hpp"
 
-#include "saving.hpp"
+#include "support/saving.hpp"
 
 namespace heed::testing {
 namespace {

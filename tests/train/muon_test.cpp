@@ -1,4 +1,4 @@
-#include "train/muon.hpp"
+#include "train/optim/muon.hpp"
 
 #include "backend/cpu/backend.hpp"
 #include "support/matrix.hpp"

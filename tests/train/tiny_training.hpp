@@ -2,7 +2,7 @@
 
 #include "support/matrix.hpp"
 #include "support/tiny_models.hpp"
-#include "train/updater.hpp"
+#include "train/train_step.hpp"
 
 namespace heed::testing {
 

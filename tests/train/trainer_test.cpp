@@ -1,4 +1,4 @@
-#include "train/trainer.hpp"
+#include "train/train.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,10 +7,10 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "store/model_folder.hpp"
+#include "checkpoint/model_folder.hpp"
+#include "evaluate/evaluation.hpp"
 #include "support/files.hpp"
 #include "train/memory.hpp"
-#include "translate/evaluation.hpp"
 #include "translate/loading.hpp"
 
 namespace heed {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/progress_bar.hpp"
 #include "base/random.hpp"
-#include "translate/progress_bar.hpp"
 #include "translate/translation.hpp"
 #include "translate/workers.hpp"
 

@@ -1,0 +1,139 @@
+// The output layer for decoding: each block of logits is searched and summed while it is in cache, then dropped.
+#include "backend/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/top_k.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/kernels-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace heed::HWY_NAMESPACE {
+namespace {
+
+constexpr int block_words = 256;
+
+/// What one thread has learnt of each row, from its share of the vocabulary.
+class RowFindings {
+ public:
+  static size_t floats(int rows, int count) {
+    return size_t{1} * rows * (block_words + 2 * lanes + round_up(2 * count, 16));
+  }
+
+  RowFindings(float* memory, int rows, int count)
+      : count_(count),
+        state_(dense(memory, rows, 2 * lanes + round_up(2 * count, 16))),
+        logits_(memory + state_.size()) {}
+
+  View logits(int words) const { return {logits_, state_.rows, words, block_words}; }
+  // For each lane: the largest logit, and the sum of e^(logit - that).
+  float* tops(int row) const { return state_.row(row); }
+  float* sums(int row) const { return state_.row(row) + lanes; }
+  /// Largest first, and holding logits until the end.
+  std::span<TokenScore> best(int row) const {
+    return {reinterpret_cast<TokenScore*>(sums(row) + lanes), static_cast<size_t>(count_)};
+  }
+
+  void clear() const {
+    for (int row = 0; row < state_.rows; ++row) {
+      store(splat(lowest), tops(row));
+      store(zeros(), sums(row));
+      std::uninitialized_fill_n(best(row).data(), count_, TokenScore{0, lowest});
+    }
+  }
+
+ private:
+  int count_;
+  View state_;
+  float* logits_;
+};
+
+/// A value that `count` of the logits reach, given the largest in each lane. It spares most comparisons in the first
+/// block.
+HWY_INLINE float sure_floor(Vec largest, int count) {
+  if (count > lanes) return lowest;
+  float values[lanes];
+  store(largest, values);
+  float floor = lowest;
+  for (const float value : values) {
+    const bool reached = static_cast<int>(hn::CountTrue(Floats(), largest >= splat(value))) >= count;
+    floor = std::max(floor, reached ? value : lowest);
+  }
+  return floor;
+}
+
+HWY_INLINE void keep_best(const float* logits, int words, int first, Vec largest, std::span<TokenScore> best) {
+  float floor = best.back().log_probability;
+  if (floor == lowest) floor = sure_floor(largest, static_cast<int>(best.size()));
+  if (hn::AllFalse(Floats(), largest >= splat(floor))) return;
+  each_chunk(words, [&](Chunk at) HEED_SIMD {
+    uint64_t reaching = 0;
+    hn::StoreMaskBits(Floats(), at.load(logits) >= splat(floor), reinterpret_cast<uint8_t*>(&reaching));
+    for (reaching &= (1U << at.count) - 1; reaching != 0; reaching &= reaching - 1) {
+      const int word = at.at + __builtin_ctzll(reaching);
+      keep_if_better(best, {first + word, logits[word]});
+    }
+  });
+}
+
+void scan_block(const View logits, int first, const RowFindings& findings, const LogitScan& scan) {
+  for (int row = 0; row < logits.rows; ++row) {
+    const float* values = logits.row(row);
+    Vec largest = splat(lowest);
+    each_chunk(logits.cols, [&](Chunk at) HEED_SIMD { largest = hn::Max(largest, at.only(at.load(values), lowest)); });
+    const Vec old_top = load(findings.tops(row));
+    const Vec top = hn::Max(old_top, largest);
+    Vec sum = load(findings.sums(row)) * exp_bounded(old_top - top);
+    each_chunk(logits.cols, [&](Chunk at) HEED_SIMD { sum += at.only(exp_bounded(at.load(values) - top)); });
+    store(top, findings.tops(row));
+    store(sum, findings.sums(row));
+
+    if (scan.count > 0) keep_best(values, logits.cols, first, largest, findings.best(row));
+    if (scan.wanted.empty()) continue;
+    const int word = scan.wanted[row].token - first;
+    if (word >= 0 && word < logits.cols) scan.wanted[row].log_probability = values[word];
+  }
+}
+
+}  // namespace
+
+void CpuBackend::scan_logits(const View& hidden, const Packed& weights, const View& bias, const LogitScan& scan) {
+  const LeftFactor left = left_factor(hidden, weights);
+  const int blocks = ceil_div(weights.cols, block_words);
+  const int parts =
+      part_count(threads(), blocks, 2.0 * std::max(hidden.rows, tile_rows) * weights.depth * weights.cols);
+  const size_t part_floats = RowFindings::floats(hidden.rows, scan.count);
+  float* memory = temporary(parts * part_floats);
+  const auto findings_of = [&](int part) { return RowFindings(memory + part * part_floats, hidden.rows, scan.count); };
+
+  in_parts(parts, blocks, [&](int part, int begin, int end) {
+    const RowFindings findings = findings_of(part);
+    findings.clear();
+    for (int first = begin * block_words; first < end * block_words; first += block_words) {
+      const View logits = findings.logits(std::min(block_words, weights.cols - first));
+      multiply_columns(left, weights, first, {logits}, bias.data + first, false);
+      scan_block(logits, first, findings, scan);
+    }
+  });
+
+  for (int row = 0; row < hidden.rows; ++row) {
+    float top = lowest;
+    for (int part = 0; part < parts; ++part) top = std::max(top, max_of(load(findings_of(part).tops(row))));
+    float sum = 0;
+    const std::span<TokenScore> best = findings_of(0).best(row);
+    for (int part = 0; part < parts; ++part) {
+      const RowFindings findings = findings_of(part);
+      sum += sum_of(load(findings.sums(row)) * exp_bounded(load(findings.tops(row)) - splat(top)));
+      if (part == 0) continue;
+      for (const TokenScore& entry : findings.best(row)) keep_if_better(best, entry);
+    }
+    const float normaliser = top + std::log(sum);
+    for (int i = 0; i < scan.count; ++i) {
+      scan.best[row * scan.count + i] = {best[i].token, best[i].log_probability - normaliser};
+    }
+    if (!scan.wanted.empty()) scan.wanted[row].log_probability -= normaliser;
+  }
+}
+
+}  // namespace heed::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

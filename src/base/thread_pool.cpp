@@ -1,0 +1,74 @@
+#include "base/thread_pool.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <fstream>
+#include <utility>
+
+namespace heed {
+
+int available_cores() {
+  cpu_set_t mask;
+  int cores = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask)
+                                                            : static_cast<int>(std::thread::hardware_concurrency());
+  int64_t quota = 0;
+  int64_t period = 0;
+  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
+    cores = std::min(cores, static_cast<int>((quota + period - 1) / period));
+  }
+  return std::max(cores, 1);
+}
+
+Team::Team(int size) {
+  for (int member = 1; member < size; ++member) helpers_.emplace_back([this, member] { serve(member); });
+}
+
+Team::~Team() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  started_.notify_all();
+  for (std::thread& helper : helpers_) helper.join();
+}
+
+void Team::run_erased(const void* job, Call call) {
+  {
+    const std::scoped_lock lock(mutex_);
+    job_ = job;
+    call_ = call;
+    working_ = size();
+    ++round_;
+  }
+  started_.notify_all();
+  perform(0);
+  std::unique_lock lock(mutex_);
+  finished_.wait(lock, [this] { return working_ == 0; });
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Team::serve(int member) {
+  for (uint64_t done = 0;; ++done) {
+    {
+      std::unique_lock lock(mutex_);
+      started_.wait(lock, [&] { return closing_ || round_ > done; });
+      if (closing_) return;
+    }
+    perform(member);
+  }
+}
+
+void Team::perform(int member) {
+  std::exception_ptr failure;
+  try {
+    call_(job_, member);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  const std::scoped_lock lock(mutex_);
+  if (failure && !failure_) failure_ = failure;
+  if (--working_ == 0) finished_.notify_one();
+}
+
+}  // namespace heed

@@ -1,0 +1,131 @@
+#include "checkpoint/checkpoints.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "io/tensor_file.hpp"
+
+namespace heed {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* step_key = "heed.step";
+constexpr const char* progress_key = "heed.progress";
+constexpr const char* metrics_key = "heed.metrics_bytes";
+constexpr std::string_view name_prefix = "step-";
+
+std::string file_name(int64_t step) { return fmt::format("{}{:09}.safetensors", name_prefix, step); }
+
+int64_t leading_number(std::string_view text) {
+  int64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+// Only names that heed itself gives, followed by `suffix`.
+std::map<int64_t, Path> files_by_step(const Path& folder, const std::string& suffix = "") {
+  std::map<int64_t, Path> files;
+  if (!fs::is_directory(folder)) return files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename().string();
+    const int64_t step = name.starts_with(name_prefix) ? leading_number(name.substr(name_prefix.size())) : 0;
+    if (name == file_name(step) + suffix) files[step] = entry.path();
+  }
+  return files;
+}
+
+// What a killed save left.
+void remove_partial_files(const Path& folder) {
+  for (const auto& [step, file] : files_by_step(folder, ".partial")) fs::remove(file);
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(const Path& file) : file_(std::make_shared<TensorFile>(file)) {
+  for (const char* key : {step_key, progress_key, metrics_key}) file_->metadata(key);
+  for (const auto& [name, tensor] : file_->tensors()) {
+    file_->checked_floats(name);
+    file_->release(name);
+  }
+}
+
+int64_t Checkpoint::step() const { return leading_number(file_->metadata(step_key)); }
+
+const std::string& Checkpoint::progress() const { return file_->metadata(progress_key); }
+
+uint64_t Checkpoint::metrics_bytes() const { return leading_number(file_->metadata(metrics_key)); }
+
+std::span<const float> Checkpoint::buffer(const std::string& name) const { return file_->floats(name); }
+
+void Checkpoint::restore(std::span<const StateBuffer> buffers) const {
+  for (const StateBuffer& wanted : buffers) {
+    if (!file_->tensors().contains(wanted.name) || buffer(wanted.name).size() != wanted.values.size()) {
+      refuse(
+          "{} was saved with another model shape or optimiser: it has no `{}` of {} values. To start a new run "
+          "from this model, set training.init_from",
+          file_->path().string(), wanted.name, wanted.values.size());
+    }
+  }
+  for (const StateBuffer& wanted : buffers) {
+    std::ranges::copy(buffer(wanted.name), wanted.values.begin());
+    file_->release(wanted.name);
+  }
+}
+
+Checkpoints::Checkpoints(const Path& model_folder) : folder_(model_folder / "checkpoints") {}
+
+std::vector<Path> Checkpoints::files() const {
+  std::vector<Path> paths;
+  for (const auto& [step, file] : files_by_step(folder_)) paths.push_back(file);
+  return paths;
+}
+
+std::optional<Checkpoint> Checkpoints::newest() const {
+  for (std::vector<Path> left = files(); !left.empty(); left.pop_back()) {
+    try {
+      return Checkpoint(left.back());
+    } catch (const InputError& error) {
+      if (left.size() == 1) {
+        refuse(
+            "{}. No older checkpoint is left: start again with --overwrite, or in a new folder with "
+            "training.init_from",
+            error.what());
+      }
+      log::warn("{}. Trying the checkpoint before it", error.what());
+    }
+  }
+  return std::nullopt;
+}
+
+void Checkpoints::save(int64_t step, std::span<const StateBuffer> buffers, std::string_view progress,
+                       uint64_t metrics_bytes, int keep) const {
+  fs::create_directories(folder_);
+  remove_partial_files(folder_);
+  std::vector<TensorToWrite> tensors;
+  for (const StateBuffer& buffer : buffers) {
+    tensors.push_back({buffer.name, {std::ssize(buffer.values)}, [&](const auto& use) { use(buffer.values); }});
+  }
+  write_tensor_file(folder_ / file_name(step), tensors,
+                    {{step_key, std::to_string(step)},
+                     {progress_key, std::string(progress)},
+                     {metrics_key, std::to_string(metrics_bytes)}});
+
+  // A later step can only be a damaged checkpoint that this run has fallen back from.
+  const std::map<int64_t, Path> saved = files_by_step(folder_);
+  auto surplus = std::distance(saved.begin(), saved.upper_bound(step)) - std::max(keep, 1);
+  for (const auto& [saved_step, file] : saved) {
+    if (saved_step > step || surplus-- > 0) fs::remove(file);
+  }
+}
+
+void Checkpoints::clear() const {
+  remove_partial_files(folder_);
+  for (const Path& file : files()) fs::remove(file);
+  if (fs::is_directory(fs::symlink_status(folder_)) && fs::is_empty(folder_)) fs::remove(folder_);
+}
+
+}  // namespace heed

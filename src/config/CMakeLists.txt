@@ -1,0 +1,1 @@
+heed_layer(config USES models data)

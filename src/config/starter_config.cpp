@@ -1,0 +1,103 @@
+#include "config/starter_config.hpp"
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/os/installation.hpp"
+#include "config/config_file.hpp"
+#include "io/json.hpp"
+#include "text/languages.hpp"
+
+namespace heed {
+namespace {
+
+constexpr std::string_view starter_text =
+    R"json(// A heed config. Paths are relative to this file, and each key that is left out has a default that is fitted to the
+// corpus and the time. `heed train --dry-run` on this file checks it, and estimates time and memory.
+{{
+  // The model folder. Its config.json will show every setting.
+  "output": {output},
+
+  "data": {{
+    // Codes such as "en" and "de". They pick the columns or languages of a file of pairs, and `heed serve` lists them.
+    "source_language": {source_language},
+    "target_language": {target_language},
+    // "valid" picks the best model; without it, some training pairs are held out. `heed evaluate` scores "test".
+    // "valid": {{"source": "valid.en", "target": "valid.de"}},
+    // "test": {{"file": "test.tsv"}},
+    // Two aligned files, or {{"file": "pairs.tsv"}} (.tsv .csv .jsonl .tmx .po), or a list of either.
+    "train": {train}
+  }},
+
+  // Subwords, learnt from the corpus: "bpe" or "unigram". For Chinese, try {{"source": {{"type": "char"}}}}.
+  "tokenizer": {{"type": "bpe"}},
+
+  "model": {{
+    // "dim": 256,
+    // A Transformer learns faster with "token_shift": true on both sides, but `heed export` then refuses it.
+    // The encoder is "transformer", "rnn" or "cnn", and the decoder "transformer" or "rnn".
+    "encoder": {{"type": "{architecture}"}},
+    // Scores: dot, scaled_dot, bilinear, additive, concat, product, minus, multiway, none.
+    "decoder": {{"type": "{architecture}", "attention": {{"score": "{score}"}}}}
+  }},
+
+  "training": {{
+    // To fine-tune a model, such as one from `heed import`, name its folder, and delete "tokenizer" and "model" above.
+    // "init_from": "models/opus-mt-en-de",
+    // More time gives a better model. "max_epochs" and "max_steps" are budgets that repeat exactly.
+    "max_minutes": {minutes:g}
+  }}
+}}
+)json";
+
+/// Of "train.de" or "train.de.gz", as JSON.
+std::string language_json(const std::string& given, Path file) {
+  if (!given.empty()) return json_string(given);
+  if (file.extension() == ".gz") file.replace_extension();
+  const std::string ending = file.extension().string();
+  return ending.size() > 1 && is_language(ending.substr(1)) ? json_string(language_tag(ending.substr(1))) : "null";
+}
+
+/// Relative where it lies under the config's folder, so that the two can move together.
+std::string path_json(const Path& file, const Path& folder) {
+  if (!std::filesystem::exists(file)) refuse("{} does not exist; check the path", file.string());
+  const Path whole = std::filesystem::absolute(file).lexically_normal();
+  const Path relative = whole.lexically_relative(folder);
+  const bool is_inside = !relative.empty() && *relative.begin() != ".." && *relative.begin() != "~";
+  return json_string((is_inside ? relative : whole).string());
+}
+
+std::string corpus_json(const CorpusConfig& corpus, const Path& folder) {
+  if (!corpus.file.empty()) return fmt::format(R"({{"file": {}}})", path_json(corpus.file, folder));
+  return fmt::format(R"({{"source": {}, "target": {}}})", path_json(corpus.source, folder),
+                     path_json(corpus.target, folder));
+}
+
+CorpusConfig bundled_corpus() {
+  const std::optional<Path> data = installed_file("share", "data");
+  if (!data) refuse("name your corpus, with --source and --target or with --file");
+  log::info("no corpus was named, so data.train is the bundled synthetic one; put your own files in its place");
+  return {.source = *data / "train.en", .target = *data / "train.de"};
+}
+
+}  // namespace
+
+void write_starter_config(const Path& file, StarterChoices choices) {
+  if (std::filesystem::exists(file) && !choices.overwrite) {
+    refuse("{} exists; choose another name, or add --overwrite to replace it", file.string());
+  }
+  if (choices.corpus.file.empty() && choices.corpus.source.empty()) choices.corpus = bundled_corpus();
+  const Path folder = std::filesystem::absolute(file).lexically_normal().parent_path();
+  const std::string text = fmt::format(
+      starter_text, fmt::arg("output", json_string("runs/" + file.stem().string())),
+      fmt::arg("source_language", language_json(choices.languages.source, choices.corpus.source)),
+      fmt::arg("target_language", language_json(choices.languages.target, choices.corpus.target)),
+      fmt::arg("train", corpus_json(choices.corpus, folder)),
+      fmt::arg("architecture", choices.recurrent ? "rnn" : "transformer"),
+      fmt::arg("score", choices.recurrent ? "additive" : "scaled_dot"), fmt::arg("minutes", choices.minutes));
+  parse_config(text, file, {}, /*quiet=*/true);
+  std::filesystem::create_directories(folder);
+  write_file(file, text);
+  log::info("wrote {0}; next: heed train {0}", file.string());
+}
+
+}  // namespace heed

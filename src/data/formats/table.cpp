@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <span>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "data/formats/layout.hpp"
+#include "data/formats/rows.hpp"
+#include "text/clean.hpp"
+
+namespace heed {
+namespace {
+
+size_t used_width(const Row& row) { return row.rend() - std::find_if_not(row.rbegin(), row.rend(), is_blank); }
+
+/// Rows that are wider or narrower than the rest, to be reported together.
+struct OddRows {
+  int64_t count = 0;
+  int64_t first_line = 0;
+
+  void add(int64_t line) { first_line = count++ == 0 ? line : first_line; }
+  void report(const std::string& name, std::string_view what) const {
+    if (count > 0) log::warn("{}, line {}: {} ({} such rows in all)", name, first_line, what, count);
+  }
+};
+
+}  // namespace
+
+void read_table(PairFile file, const PairSink& sink) {
+  constexpr size_t rows_to_judge_by = 100;
+  RowReader reader(std::move(file.stream), file.config.format);
+  const auto next = [&](NumberedRow& row) {
+    while (reader.next(row.cells)) {
+      row.line = reader.line_number();
+      if (used_width(row.cells) > 0) return true;
+    }
+    return false;
+  };
+  std::vector<NumberedRow> first_rows;
+  for (NumberedRow row; first_rows.size() < rows_to_judge_by && next(row);) first_rows.push_back(row);
+  if (first_rows.empty()) return;
+
+  const Layout layout = find_layout(first_rows, file, reader.name());
+  const Row header = layout.skipped > 0 ? first_rows[layout.skipped - 1].cells : Row();
+  OddRows wide;
+  OddRows narrow;
+  const auto take = [&](NumberedRow& row) {
+    if (row.cells == header) return;  // Joining files repeats it.
+    if (used_width(row.cells) > layout.width) {
+      if (reader.is_csv() && !numbered_columns(file.config).complete()) {
+        refuse(
+            "{}, line {}: {} fields, where {} are expected. Put text that holds a '{}' in double quotes; or, if the "
+            "fields are sound, give source_column and target_column by number",
+            reader.name(), row.line, row.cells.size(), layout.width, reader.separator());
+      }
+      wide.add(row.line);
+    }
+    if (row.cells.size() <= std::max(layout.source, layout.target)) narrow.add(row.line);
+    row.cells.resize(layout.width);
+    TextPair pair{std::move(row.cells[layout.source]), std::move(row.cells[layout.target]), row.line};
+    sink(pair);
+  };
+  for (NumberedRow& row : std::span(first_rows).subspan(layout.skipped)) take(row);
+  for (NumberedRow row; next(row);) take(row);
+  if (!file.notices) return;
+  wide.report(reader.name(),
+              "more columns than the other rows; the last are ignored, so check for a separator inside a sentence");
+  narrow.report(reader.name(), "too few columns, so a side is empty");
+}
+
+}  // namespace heed

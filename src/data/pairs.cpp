@@ -1,0 +1,108 @@
+#include "data/pairs.hpp"
+
+#include "base/error.hpp"
+#include "data/formats/formats.hpp"
+#include "io/lines.hpp"
+#include "text/clean.hpp"
+#include "text/unicode.hpp"
+
+namespace heed {
+namespace {
+
+// Reads on to the end, and counts the lines up to the last that is not blank. `line` is the one read last.
+int64_t count_lines(LineReader& reader, std::string line) {
+  int64_t count = 0;
+  do {
+    if (!is_blank(line)) count = reader.line_number();
+  } while (reader.next(line));
+  return count;
+}
+
+void read_aligned(const CorpusConfig& corpus, const PairSink& sink) {
+  LineReader source(corpus.source, corpus.encoding);
+  LineReader target(corpus.target, corpus.encoding);
+  int64_t given = 0;
+  TextPair pair;
+  for (int64_t line = 1;; ++line) {
+    const bool has_source = source.next(pair.source);
+    const bool has_target = target.next(pair.target);
+    if (!has_source || !has_target) {
+      const int64_t source_lines = has_source ? count_lines(source, pair.source) : line - 1;
+      const int64_t target_lines = has_target ? count_lines(target, pair.target) : line - 1;
+      if (source_lines < line && target_lines < line) return;
+      refuse("{} has {} lines, but {} has {}; aligned files need one line for each other's line", source.name(),
+             source_lines, target.name(), target_lines);
+    }
+    // Blank lines count as pairs only once a real pair follows them.
+    if (is_blank(pair.source) && is_blank(pair.target)) continue;
+    while (++given < line) {
+      TextPair blank{.line = given};
+      sink(blank);
+    }
+    pair.line = line;
+    sink(pair);
+  }
+}
+
+std::string format_by_name(Path path) {
+  if (ascii_lowercase(path.extension().string()) == ".gz") path.replace_extension();
+  const std::string extension = ascii_lowercase(path.extension().string());
+  if (extension == ".ndjson" || extension == ".json") return "jsonl";
+  if (extension == ".tab") return "tsv";
+  for (const char* format : {"tsv", "csv", "jsonl", "tmx", "po"}) {
+    if (extension == std::string(".") + format) return format;
+  }
+  return {};
+}
+
+// Empty for a table of some kind.
+std::string format_by_contents(std::string_view head) {
+  head = trim(head);
+  const auto has = [&](std::string_view text) { return head.find(text) != std::string_view::npos; };
+  const std::string_view first_line = trim(head.substr(0, head.find('\n')));
+  if (head.starts_with('<') && (has("<tmx") || head.starts_with("<?xml"))) return "tmx";
+  if (head.starts_with('{') && has("\"") && (first_line.ends_with('}') || first_line == head)) return "jsonl";
+  if (head.starts_with("[\"") && first_line.ends_with(']')) return "jsonl";
+  return (head.starts_with("msgid \"") || has("\nmsgid \"")) && has("\nmsgstr") ? "po" : "";
+}
+
+}  // namespace
+
+void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices) {
+  if (corpus.file.empty()) {
+    read_aligned(corpus, sink);
+    return;
+  }
+  PairFile file{std::make_unique<TextStream>(corpus.file, corpus.encoding), corpus, languages, notices};
+  std::string& format = file.config.format;
+  if (format.empty()) format = format_by_name(corpus.file);
+  if (format.empty()) format = format_by_contents(file.stream->peek());
+
+  if (format.empty() || format == "tsv" || format == "csv") {
+    read_table(std::move(file), sink);
+  } else if (format == "jsonl") {
+    read_json_lines(std::move(file), sink);
+  } else if (format == "tmx") {
+    read_tmx(std::move(file), sink);
+  } else if (format == "po") {
+    read_po(std::move(file), sink);
+  } else {
+    refuse("{}: the format \"{}\" is unknown; choose tsv, csv, jsonl, tmx or po", corpus.file.string(), format);
+  }
+}
+
+std::vector<TextPair> read_pairs(const std::vector<CorpusConfig>& corpora, const Languages& languages) {
+  std::vector<TextPair> pairs;
+  for (const CorpusConfig& corpus : corpora) {
+    const size_t before = pairs.size();
+    read_pairs(corpus, languages, [&](TextPair& pair) { pairs.push_back(std::move(pair)); });
+    if (pairs.size() == before) refuse("there is no sentence pair in {}", corpus_name(corpus));
+  }
+  return pairs;
+}
+
+std::string corpus_name(const CorpusConfig& corpus) {
+  return corpus.file.empty() ? corpus.source.string() + " and " + corpus.target.string() : corpus.file.string();
+}
+
+}  // namespace heed

@@ -1,0 +1,224 @@
+#include "data/raw_corpus.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/hash.hpp"
+#include "base/log.hpp"
+#include "base/random.hpp"
+#include "data/cache.hpp"
+#include "data/pair_index.hpp"
+#include "data/records.hpp"
+#include "text/clean.hpp"
+
+namespace heed {
+namespace {
+
+constexpr int64_t most_held_out = 1000;
+
+// False if a side is empty.
+bool clean_pair(TextPair& pair) {
+  pair.source = clean_text(pair.source);
+  pair.target = clean_text(pair.target);
+  return !pair.source.empty() && !pair.target.empty();
+}
+
+void write_pair(BlobWriter& writer, const TextPair& pair) {
+  write_string(writer, pair.source);
+  write_string(writer, pair.target);
+  write_value(writer, pair.line);
+}
+
+TextPair read_pair(RecordReader& reader) {
+  return {std::string(reader.string()), std::string(reader.string()), reader.value<int64_t>()};
+}
+
+std::optional<uint64_t> corpus_stamp(const CorpusConfig& corpus) {
+  uint64_t stamp = hash(raw_bytes(corpus.weight));
+  for (const Path& path : {corpus.source, corpus.target, corpus.file}) {
+    const std::optional<uint64_t> contents = path.empty() ? 0 : file_stamp(path);
+    if (!contents) return std::nullopt;
+    stamp = mix(stamp, *contents);
+  }
+  for (const std::string& setting :
+       {corpus.file.filename().string(), corpus.format, corpus.encoding, corpus.source_column, corpus.target_column}) {
+    stamp = hash(setting, stamp);
+  }
+  return stamp;
+}
+
+bool is_small(const CorpusConfig& corpus) {
+  constexpr uintmax_t small_file = uintmax_t{256} << 10U;
+  std::error_code unsized;
+  return file_size(corpus.file.empty() ? corpus.source : corpus.file, unsized) < small_file;
+}
+
+uint64_t hash_units(const UnitConfig& units, uint64_t key) {
+  return mix(mix(key, static_cast<uint64_t>(units.type)), units.size);
+}
+
+}  // namespace
+
+Survey::Survey(DataConfig config)
+    : config_(std::move(config)),
+      valid_(read_pairs(config_.valid, config_.languages)),
+      test_(read_pairs(config_.test, config_.languages)),
+      copies_(config_.train.size()) {
+  if (config_.train.empty()) refuse("data.train names no corpus");
+  if (const std::optional<uint64_t> key = cache_key()) {
+    findings_ = Cache(config_.cache).get(*key, [&](BlobWriter& writer) { scan(writer); });
+  } else {
+    BlobWriter writer;
+    scan(writer);
+    findings_ = writer.finish();
+  }
+  load();
+}
+
+uint64_t Survey::fingerprint() const {
+  uint64_t result = hash(raw_bytes(config_.max_length_ratio), config_.max_length);
+  for (size_t part = 0; part < parts_.size(); ++part) {
+    result = hash(raw_bytes(config_.train[part].weight), mix(result, parts_[part].hash));
+  }
+  return hash(std::as_bytes(std::span(held_out_)), result);
+}
+
+Tokenizers Survey::tokenizers(const TokenizerConfig& config) const {
+  const auto make = [&] {
+    TextSample sample;
+    for (RecordReader reader(sample_); !reader.done();) {
+      sample.source.emplace_back(reader.string());
+      sample.target.emplace_back(reader.string());
+    }
+    return make_tokenizers(config, sample);
+  };
+  const UnitConfig source = config.source.value_or(config.units);
+  const UnitConfig target = config.target.value_or(config.units);
+  const auto from_cache = [&] {
+    const uint64_t key = hash_units(target, hash_units(source, hash(sample_, config.shared() ? 1 : 2)));
+    const auto blob = Cache(config_.cache).get(key, [&](BlobWriter& writer) {
+      for (const auto& [name, bytes] : make().files()) {
+        write_string(writer, name);
+        write_string(writer, bytes);
+      }
+    });
+    NamedBytes files;
+    for (RecordReader reader(blob->bytes()); !reader.done();) {
+      std::string& bytes = files[std::string(reader.string())];
+      bytes = reader.string();
+    }
+    return Tokenizers::from_files(files);
+  };
+  Tokenizers result = source.model.empty() && target.model.empty() ? from_cache() : make();
+  log_shrinking(config, result);
+  return result;
+}
+
+void Survey::read_training_pairs(size_t part, const PairSink& sink) const {
+  int64_t number = parts_[part].begin;
+  auto held = std::ranges::lower_bound(held_out_, number);
+  uint64_t seen = 0;
+  const PairSink take = [&](TextPair& pair) {
+    if (!clean_pair(pair)) return;
+    seen = mix(seen, mix(hash(pair.source), hash(pair.target)));
+    if (held != held_out_.end() && *held == number) {
+      ++held;
+    } else {
+      sink(pair);
+    }
+    ++number;
+  };
+  if (copies_[part]) {
+    for (RecordReader reader(copies_[part]->bytes()); !reader.done();) {
+      TextPair pair = read_pair(reader);
+      take(pair);
+    }
+  } else {
+    read_pairs(config_.train[part], config_.languages, take, /*notices=*/false);
+  }
+  if (seen != parts_[part].hash) refuse("{} changed while being read; start again", corpus_name(config_.train[part]));
+}
+
+// None if a part can be read only once; or if all are so small that it is better to give their warnings again.
+std::optional<uint64_t> Survey::cache_key() const {
+  if (std::ranges::all_of(config_.train, is_small)) return std::nullopt;
+  uint64_t key = hash(config_.languages.source, hash(config_.languages.target, valid_.size()));
+  for (const CorpusConfig& corpus : config_.train) {
+    const std::optional<uint64_t> stamp = corpus_stamp(corpus);
+    if (!stamp) return std::nullopt;
+    key = mix(key, *stamp);
+  }
+  for (const auto* pairs : {&valid_, &test_}) {
+    for (const TextPair& pair : *pairs) key = hash(pair.source, hash(pair.target, key));
+  }
+  return key;
+}
+
+void Survey::scan(BlobWriter& writer) {
+  SurveyFacts facts;
+  PairIndex index;
+  double weighted_pairs = 0;
+  double weighted_bytes = 0;
+  std::vector<Part> parts;
+  for (const CorpusConfig& corpus : config_.train) {
+    Part part{.begin = index.size()};
+    std::optional<BlobWriter> copy;
+    if (!corpus_stamp(corpus)) copy.emplace();
+    read_pairs(corpus, config_.languages, [&](TextPair& pair) {
+      constexpr int64_t pairs_a_notice = 2'000'000;
+      if (++facts.read % pairs_a_notice == 0) log::info("read {} million pairs", facts.read / 1'000'000);
+      if (!clean_pair(pair)) return;
+      if (copy) write_pair(*copy, pair);
+      weighted_pairs += corpus.weight;
+      weighted_bytes += corpus.weight * static_cast<double>(pair.target.size());
+      part.hash = mix(part.hash, index.add(pair));
+    });
+    if (index.size() == part.begin) refuse("there is no pair with text on both sides in {}", corpus_name(corpus));
+    if (copy) copies_[parts.size()] = copy->finish();
+    parts.push_back(part);
+  }
+
+  facts.empty = facts.read - index.size();
+  facts.unsampled = index.unsampled();
+  facts.duplicates = index.find_duplicates();
+  PairIndex::Split split = valid_.empty() ? index.hold_out(most_held_out) : PairIndex::Split();
+  facts.valid_overlap = index.overlap(valid_);
+  facts.test_overlap = index.overlap(test_);
+  const double share_left = 1 - static_cast<double>(split.held_out.size()) / static_cast<double>(index.size());
+  facts.pairs = std::llround(weighted_pairs * share_left);
+  facts.target_bytes = std::llround(weighted_bytes * share_left);
+  const TextSample sample = index.sample();
+  facts.alphabet = count_characters(sample);
+
+  write_value(writer, facts);
+  for (const Part& part : parts) write_value(writer, part);
+  write_value(writer, uint64_t{split.held_out.size()});
+  for (const int64_t number : split.held_out) write_value(writer, number);
+  write_value(writer, uint64_t{split.valid.size()});
+  for (const TextPair& pair : split.valid) write_pair(writer, pair);
+  for (size_t at = 0; at < sample.source.size(); ++at) {
+    write_string(writer, sample.source[at]);
+    write_string(writer, sample.target[at]);
+  }
+}
+
+void Survey::load() {
+  RecordReader reader(findings_->bytes());
+  facts_ = reader.value<SurveyFacts>();
+  while (parts_.size() < config_.train.size()) parts_.push_back(reader.value<Part>());
+  held_out_.resize(reader.value<uint64_t>());
+  for (int64_t& number : held_out_) number = reader.value<int64_t>();
+  for (auto left = reader.value<uint64_t>(); left > 0; --left) valid_.push_back(read_pair(reader));
+  sample_ = reader.rest();
+
+  if (!valid_.empty()) return;
+  while (!reader.done() && std::ssize(valid_) < most_held_out) {
+    valid_.push_back({std::string(reader.string()), std::string(reader.string()), std::ssize(valid_) + 1});
+  }
+  if (valid_.empty())
+    refuse("every training pair is over {} bytes a side; give one sentence a line", longest_sample_sentence);
+  log::warn(
+      "too few independent pairs to hold any out, so validation uses training pairs; give data.valid for a fair score");
+}
+
+}  // namespace heed

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "data/config.hpp"
+#include "data/pairs.hpp"
+#include "tokenizer/training.hpp"
+
+namespace heed {
+
+class Blob;
+class BlobWriter;
+
+/// What one pass over the training text finds.
+struct SurveyFacts {
+  int64_t read = 0;
+  int64_t empty = 0;
+  /// Repeats of an earlier pair. They are kept.
+  int64_t duplicates = 0;
+  /// Left out of the tokenizer's sample for their length.
+  int64_t unsampled = 0;
+  /// Pairs that an epoch sees, before the length filters, and the bytes of their target side. Both follow the weights,
+  /// and the bytes are an estimate where pairs are held out.
+  int64_t pairs = 0;
+  int64_t target_bytes = 0;
+  /// The distinct characters of the tokenizer's sample, over both sides.
+  int64_t alphabet = 0;
+  /// Validation and test pairs with a sentence that is also trained on.
+  int64_t valid_overlap = 0;
+  int64_t test_overlap = 0;
+};
+
+/// The first step of preparing data, which needs no tokenizer: reads and checks every corpus, holds out a validation
+/// set if none is given, and draws the tokenizer's sample. No seed enters, so runs that differ in seed share all this.
+///
+///     const Survey survey(config.data);
+///     const Tokenizers tokenizers = survey.tokenizers(config.tokenizer);  // or those of an earlier run
+///     const Corpus corpus(survey, tokenizers, threads);
+///     log_summary(survey, corpus);
+///     BatchStream batches(corpus, {.batch_tokens = 2048, .seed = 1});
+class Survey {
+ public:
+  explicit Survey(DataConfig config);
+
+  const DataConfig& config() const { return config_; }
+  const SurveyFacts& facts() const { return facts_; }
+  /// Changes with the training pairs, their weights and the filters; not with paths, compression or line ends.
+  uint64_t fingerprint() const;
+
+  /// Never empty. As read_pairs gives them: clean the source before translating it, and score against the raw target.
+  const std::vector<TextPair>& valid() const { return valid_; }
+  const std::vector<TextPair>& test() const { return test_; }
+  /// Training pairs that were set aside for validation.
+  int64_t held_out() const { return static_cast<int64_t>(held_out_.size()); }
+
+  /// make_tokenizers on this corpus's sample, through the cache.
+  Tokenizers tokenizers(const TokenizerConfig& config) const;
+
+  /// Reads the pairs of config().train[part] again, cleaned, without the empty and the held-out ones.
+  /// Throws InputError if they have changed since the survey.
+  void read_training_pairs(size_t part, const PairSink& sink) const;
+
+ private:
+  struct Part {
+    /// Pairs are numbered through all parts, leaving out the empty ones.
+    int64_t begin = 0;
+    uint64_t hash = 0;
+  };
+
+  std::optional<uint64_t> cache_key() const;
+  void scan(BlobWriter& writer);
+  void load();
+
+  DataConfig config_;
+  std::vector<TextPair> valid_;
+  std::vector<TextPair> test_;
+  /// For each part that can be read only once, such as a FIFO, a copy of its pairs.
+  std::vector<std::shared_ptr<const Blob>> copies_;
+  /// What scan() wrote, and load() reads the rest from.
+  std::shared_ptr<const Blob> findings_;
+  SurveyFacts facts_;
+  std::vector<Part> parts_;
+  std::vector<int64_t> held_out_;
+  std::string_view sample_;
+};
+
+}  // namespace heed

@@ -1,0 +1,1 @@
+heed_layer(evaluate USES metrics translate)

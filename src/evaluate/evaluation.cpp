@@ -1,0 +1,165 @@
+#include "evaluate/evaluation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "io/json_object.hpp"
+#include "io/lines.hpp"
+#include "metrics/bleu.hpp"
+#include "metrics/chrf.hpp"
+#include "metrics/ter.hpp"
+#include "text/clean.hpp"
+#include "translate/line_warnings.hpp"
+
+namespace heed {
+namespace {
+
+template <typename Result>
+void log_warnings(const TestSet& set, const std::vector<Result>& results) {
+  LineWarnings warnings(set.name);
+  for (size_t index = 0; index < results.size(); ++index) warnings.add(set.lines[index].number, results[index].warning);
+  warnings.finish();
+}
+
+void match_lengths(std::span<const Path> paths, std::span<std::vector<std::string>> files) {
+  const auto shortest = std::ranges::min_element(files, {}, &std::vector<std::string>::size);
+  const Path& shortest_path = paths[shortest - files.begin()];
+  const size_t count = shortest->size();
+  for (size_t index = 0; index < files.size(); ++index) {
+    const std::span surplus = std::span(files[index]).subspan(count);
+    if (surplus.empty()) continue;
+    if (count == 0 || !std::ranges::all_of(surplus, is_blank)) {
+      refuse("{} has {} lines but {} has {}; they must match line for line", paths[index].string(), files[index].size(),
+             shortest_path.string(), count);
+    }
+    log::info("{}: ignoring {} blank lines past the end of {}", paths[index].string(), surplus.size(),
+              shortest_path.string());
+    files[index].resize(count);
+  }
+  if (count == 0) refuse("{} and {} are empty, so there is nothing to score", paths[0].string(), paths[1].string());
+}
+
+/// Whether any line has a combining accent, U+0300 to U+033F.
+bool has_loose_accents(std::span<const std::string> lines) {
+  return std::ranges::any_of(lines, [](const std::string& line) { return line.find('\xCC') != std::string::npos; });
+}
+
+}  // namespace
+
+TestSet make_test_set(std::string name, std::span<const TextPair> pairs) {
+  TestSet set{.name = std::move(name), .references = References(1)};
+  for (const TextPair& pair : pairs) {
+    set.lines.push_back({.text = pair.source, .number = pair.line});
+    set.references[0].push_back(pair.target);
+  }
+  return set;
+}
+
+TestSet read_test_set(const Path& file, std::span<const Path> references, const std::string& encoding) {
+  expect(!references.empty(), "a test set needs a reference");
+  std::vector<Path> paths{file};
+  paths.insert(paths.end(), references.begin(), references.end());
+  std::vector<std::vector<std::string>> files;
+  files.reserve(paths.size());
+  for (const Path& path : paths) files.push_back(read_lines(path, encoding));
+  match_lengths(paths, files);
+
+  TestSet set{.name = file.string()};
+  for (std::string& line : files[0])
+    set.lines.push_back({.text = std::move(line), .number = std::ssize(set.lines) + 1});
+  set.references.assign(std::make_move_iterator(files.begin() + 1), std::make_move_iterator(files.end()));
+  return set;
+}
+
+TestSet read_test_set(const Config& config) {
+  if (config.data.test.empty()) {
+    refuse("the config of {} has no data.test; give --source and --reference", config.output.string());
+  }
+  const std::string name = config.data.test.size() == 1 ? corpus_name(config.data.test[0]) : "data.test";
+  return make_test_set(name, read_pairs(config.data.test, config.data.languages));
+}
+
+std::vector<std::string> texts_of(const TestSet& set) {
+  std::vector<std::string> texts;
+  texts.reserve(set.lines.size());
+  for (const SourceLine& line : set.lines) texts.push_back(line.text);
+  return texts;
+}
+
+std::vector<std::string> translate_set(const Translator& translator, const TestSet& set,
+                                       const TranslateOptions& options, const TestRun& run) {
+  std::vector<TranslatedLine> results = translator.translate(set.lines, options, run.on_progress);
+  if (run.warn) log_warnings(set, results);
+  std::vector<std::string> texts;
+  texts.reserve(results.size());
+  for (TranslatedLine& result : results) texts.push_back(std::move(result.alternatives.front().text));
+  return texts;
+}
+
+double measure_loss(const Translator& translator, const TestSet& set, const TestRun& run) {
+  std::vector<TextPair> pairs;
+  pairs.reserve(set.lines.size());
+  for (size_t index = 0; index < set.lines.size(); ++index) {
+    pairs.push_back({set.lines[index].text, set.references[0][index]});
+  }
+  const std::vector<ScoredPair> results = translator.score(pairs, run.on_progress);
+  if (run.warn) log_warnings(set, results);
+  double total = 0;
+  size_t pieces = 0;
+  for (const ScoredPair& result : results) {
+    total -= result.log_probability;
+    pieces += result.token_scores.size();
+  }
+  return total / static_cast<double>(pieces);
+}
+
+BleuTokenizer pick_bleu_tokenizer(const References& references) {
+  const BleuTokenizer tokenizer = suitable_bleu_tokenizer(references);
+  if (tokenizer != BleuTokenizer::v13a) {
+    log::info("the references are {}, so BLEU uses the {} tokenizer",
+              tokenizer == BleuTokenizer::zh ? "Chinese" : "written without spaces", to_string(tokenizer));
+  }
+  return tokenizer;
+}
+
+Evaluation evaluate(std::span<const std::string> hypotheses, const References& references,
+                    const MetricOptions& options) {
+  Evaluation evaluation{.sentences = hypotheses.size()};
+  const auto add = [&](const char* key, const Metric& metric) {
+    evaluation.scores.push_back(
+        {key, metric.name(), metric.corpus_score(hypotheses, references), metric.signature(references.size())});
+  };
+  const BleuTokenizer tokenizer = options.tokenizer ? *options.tokenizer : pick_bleu_tokenizer(references);
+  add("bleu", Bleu({.tokenizer = tokenizer, .lowercase = options.lowercase}));
+  add("chrf", Chrf({.lowercase = options.lowercase}));
+  add("chrf_plus_plus", Chrf({.word_order = 2, .lowercase = options.lowercase}));
+  add("ter", Ter());
+  if (has_loose_accents(hypotheses) != std::ranges::any_of(references, has_loose_accents)) {
+    log::warn(
+        "only one of the translations and the references has accents as separate characters (NFD). As in sacreBLEU, "
+        "such words match no composed ones; convert both to NFC to avoid that");
+  }
+  return evaluation;
+}
+
+std::string Evaluation::table() const {
+  std::string text;
+  for (const NamedScore& score : scores) {
+    text += fmt::format("{:<10} {:7.2f}  {}\n", score.name, score.value, score.signature);
+  }
+  if (loss) text += fmt::format("{:<10} {:7.2f}  loss {:.4f} for a piece\n", "perplexity", std::exp(*loss), *loss);
+  return text;
+}
+
+std::string Evaluation::json() const {
+  JsonObject object;
+  for (const NamedScore& score : scores) object.set(score.key, score.value);
+  if (loss) object.set("loss", *loss).set("perplexity", std::exp(*loss));
+  object.set("sentences", sentences);
+  for (const NamedScore& score : scores) object.set(score.key + "_signature", score.signature);
+  return object.text() + '\n';
+}
+
+}  // namespace heed

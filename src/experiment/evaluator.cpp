@@ -1,0 +1,113 @@
+#include "experiment/evaluator.hpp"
+
+#include <algorithm>
+
+#include "base/log.hpp"
+#include "base/progress_bar.hpp"
+#include "experiment/caveats.hpp"
+#include "experiment/names.hpp"
+#include "models/shape.hpp"
+#include "text/clean.hpp"
+#include "translate/loading.hpp"
+
+namespace heed {
+namespace {
+
+std::vector<size_t> written_pairs(const TestSet& test) {
+  std::vector<size_t> indices;
+  for (size_t index = 0; index < test.lines.size(); ++index) {
+    if (!is_blank(test.lines[index].text) && !is_blank(test.references[0][index])) indices.push_back(index);
+  }
+  return indices;
+}
+
+/// A short, a middling and a long sentence.
+std::vector<size_t> telling_sentences(const TestSet& test, std::vector<size_t> indices) {
+  if (indices.empty()) return {};
+  std::ranges::stable_sort(indices, {}, [&](size_t index) { return test.lines[index].text.size(); });
+  std::vector<size_t> chosen;
+  for (const size_t percentile : {20, 60, 95}) chosen.push_back(indices[indices.size() * percentile / 100]);
+  chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
+  return chosen;
+}
+
+double count_pieces(const Tokenizer& tokenizer, std::span<const std::string> texts) {
+  size_t pieces = 0;
+  for (const std::string& text : texts) pieces += tokenizer.encode(clean_text(text)).size();
+  return static_cast<double>(pieces);
+}
+
+}  // namespace
+
+Examiner::Examiner(TestSet test, const CompareOptions& options)
+    : test_(std::move(test)),
+      options_(options),
+      comparison_{.test_name = test_.name,
+                  .sources = texts_of(test_),
+                  .references = test_.references,
+                  .tokenizer = options.tokenizer ? *options.tokenizer : pick_bleu_tokenizer(test_.references)},
+      for_entropy_(written_pairs(test_)) {
+  constexpr size_t enough_for_entropy = 200;
+  comparison_.attended = telling_sentences(test_, for_entropy_);
+  for_entropy_.resize(std::min(for_entropy_.size(), enough_for_entropy));
+}
+
+ComparedSystem& Examiner::add_system(const std::string& name) {
+  comparison_.systems.push_back({.name = name});
+  return comparison_.systems.back();
+}
+
+SystemRun& Examiner::add_run(const Path& model, const std::string& label, const Overrides& overrides) {
+  ComparedSystem& system = comparison_.systems.back();
+  log::info("testing {}{}", system.name, label.empty() ? "" : ", " + label);
+  const auto translator = load_translator(model, {.overrides = overrides, .threads = options_.threads});
+  const Config& config = translator->config();
+  const Tokenizers& tokenizers = translator->tokenizers();
+  SystemRun run{.label = label, .origin = config.output.string(), .curves = read_curves(config.output)};
+
+  // The loss comes first, so that the timed pass finds the threads and their memory ready.
+  run.loss = measure_loss(*translator, test_, {.warn = false});
+  const Stopwatch watch;
+  run.translations = translate_set(*translator, test_, {.search = config.decoding}, {.warn = shapes_.empty()});
+  const double seconds = watch.seconds();
+  run.decoding_speed = count_pieces(tokenizers.target(), run.translations) / seconds;
+  run.entropy = attention_entropy(translator->attend(pairs_at(for_entropy_), config.decoding));
+  save_translations(run);
+
+  if (system.runs.empty()) {
+    system.parameters = parameters_of(config.model, tokenizers.shape()).count();
+    system.attention = translator->attend(pairs_at(comparison_.attended), config.decoding);
+    shapes_.push_back(config.model);
+    tokenizers_.insert(tokenizers.fingerprint());
+  }
+  return system.runs.emplace_back(std::move(run));
+}
+
+std::vector<TextPair> Examiner::pairs_at(std::span<const size_t> indices) const {
+  std::vector<TextPair> pairs;
+  pairs.reserve(indices.size());
+  for (const size_t index : indices) pairs.push_back({test_.lines[index].text, test_.references[0][index]});
+  return pairs;
+}
+
+void Examiner::save_translations(const SystemRun& run) const {
+  std::string name = fmt::format("{}-{}", comparison_.systems.size(), file_name_for(comparison_.systems.back().name));
+  if (!run.label.empty()) name += "-" + file_name_for(run.label);
+  std::string text;
+  for (const std::string& line : run.translations) text += line + '\n';
+  std::filesystem::create_directories(options_.out / "translations");
+  write_file(options_.out / "translations" / (name + ".txt"), text);
+}
+
+Comparison Examiner::finish(std::vector<std::string> notes) {
+  comparison_.notes = std::move(notes);
+  if (tokenizers_.size() > 1) {
+    comparison_.notes.emplace_back(
+        "The systems have different tokenizers, so what is counted by the piece does not compare: perplexity, loss, "
+        "tokens a second and entropy.");
+  }
+  for (std::string& caveat : caveats_on_scores(shapes_)) comparison_.notes.push_back(std::move(caveat));
+  return std::move(comparison_);
+}
+
+}  // namespace heed

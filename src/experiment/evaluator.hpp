@@ -1,0 +1,39 @@
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "evaluate/evaluation.hpp"
+#include "experiment/options.hpp"
+#include "report/comparison.hpp"
+
+namespace heed {
+
+/// Puts models through one test set, and gathers what the report needs. Their translations are kept under options.out.
+class Examiner {
+ public:
+  Examiner(TestSet test, const CompareOptions& options);
+
+  /// The first is the baseline. The result is valid until the next call.
+  ComparedSystem& add_system(const std::string& name);
+  /// Measures a model as a run of the last system.
+  SystemRun& add_run(const Path& model, const std::string& label, const Overrides& overrides = {});
+
+  /// With `notes`, and notes on what the models' settings mean for the comparison.
+  Comparison finish(std::vector<std::string> notes);
+
+ private:
+  std::vector<TextPair> pairs_at(std::span<const size_t> indices) const;
+  void save_translations(const SystemRun& run) const;
+
+  TestSet test_;
+  const CompareOptions& options_;
+  Comparison comparison_;
+  std::vector<size_t> for_entropy_;
+  std::vector<ModelConfig> shapes_;
+  std::set<uint64_t> tokenizers_;
+};
+
+}  // namespace heed

@@ -1,0 +1,1 @@
+heed_layer(interop USES checkpoint)

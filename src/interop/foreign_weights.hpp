@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/tensor_file.hpp"
+
+namespace heed {
+
+/// A view of another toolkit's tensor, known to lie within its bytes.
+struct ForeignTensor {
+  /// As safetensors spells it. Only "F32", "F16" and "BF16" can be read.
+  std::string type;
+  Shape shape;
+  /// Of a vector or a matrix, in elements.
+  Shape strides;
+  /// From its first element.
+  std::span<const std::byte> bytes;
+
+  /// Appends the values of a vector or a matrix, row by row.
+  void append_to(std::vector<float>& values) const;
+};
+
+struct ForeignWeights {
+  std::map<std::string, ForeignTensor> tensors;
+  /// Keeps their bytes alive.
+  std::shared_ptr<const void> owner;
+};
+
+ForeignWeights read_safetensors(const Path& file);
+
+/// A state dict from torch.save, in the zip format or the older one. Nothing in the file is executed.
+ForeignWeights read_torch_file(const Path& file);
+
+}  // namespace heed

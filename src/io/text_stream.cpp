@@ -1,0 +1,124 @@
+#include "io/text_stream.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "text/unicode.hpp"
+
+namespace heed {
+namespace {
+
+constexpr size_t peeked_bytes = size_t{1} << 14U;
+constexpr size_t longest_character = 4;
+// Text in a legacy encoding all but never has this many non-ASCII bytes that are valid UTF-8 by chance.
+constexpr size_t proof_of_utf8 = 8;
+
+bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
+
+bool is_utf8_name(std::string_view encoding) { return encoding.empty() || encoding == "utf-8" || encoding == "utf8"; }
+
+size_t non_ascii_bytes(std::string_view bytes) { return bytes.size() - std::ranges::count_if(bytes, is_ascii); }
+
+bool is_surely_utf8(std::string_view bytes) {
+  const size_t valid = valid_utf8_prefix(bytes);
+  const size_t unfinished = bytes.size() >= peeked_bytes ? longest_character - 1 : 0;
+  return valid + unfinished >= bytes.size() && non_ascii_bytes(bytes) >= proof_of_utf8;
+}
+
+int64_t count_of(char wanted, std::string_view text) {
+  int64_t count = 0;
+  for (size_t at = text.find(wanted); at != std::string_view::npos; at = text.find(wanted, at + 1)) ++count;
+  return count;
+}
+
+}  // namespace
+
+TextStream::TextStream(const Path& path, const std::string& encoding)
+    : bytes_(path), encoding_(ascii_lowercase(encoding)) {
+  if (!is_utf8_name(encoding_)) converter_.emplace(encoding);
+}
+
+std::string TextStream::peek() {
+  while (!ended_ && undecoded_.size() < peeked_bytes) ended_ = !bytes_.read(undecoded_);
+  std::string head = undecoded_.substr(0, peeked_bytes);
+  std::erase(head, '\0');
+  std::ranges::replace(head, '\r', '\n');
+  return head.erase(0, head.find_first_not_of("\xEF\xBB\xBF\xFE\xFF"));
+}
+
+void TextStream::assume(const std::string& encoding) {
+  // A true UTF-16 or UTF-32 file is evident, so such a declaration is left over from before a conversion.
+  const std::string lower = ascii_lowercase(encoding);
+  if (encoding_.empty() && !lower.starts_with("utf") && !lower.ends_with("ascii") && is_known_encoding(lower)) {
+    encoding_ = lower;
+  }
+}
+
+bool TextStream::read(std::string& text) {
+  if (failing_) refuse_bytes();
+  if (!ended_) ended_ = !bytes_.read(undecoded_);
+  if (!chosen_) {
+    if (!ended_ && undecoded_.size() < longest_character && !undecoded_.ends_with('\n')) return true;
+    choose_encoding();
+  }
+  const size_t held = text.size();
+  decode(text);
+  if (!started_ && text.size() > held) {
+    started_ = true;
+    if (std::string_view(text).substr(held).starts_with(byte_order_mark)) text.erase(held, byte_order_mark.size());
+  }
+  const std::string_view added = std::string_view(text).substr(held);
+  line_feeds_ += count_of('\n', added);
+  if (line_feeds_ == 0) returns_ += count_of('\r', added);
+  return !ended_ || failing_ || !added.empty();
+}
+
+// What the bytes show outranks the setting, because one setting serves both of two aligned files.
+void TextStream::choose_encoding() {
+  chosen_ = true;
+  if (std::string evident = evident_encoding(undecoded_); !evident.empty()) {
+    encoding_ = std::move(evident);
+  } else if (is_utf8_name(encoding_) || is_surely_utf8(undecoded_)) {
+    encoding_ = "utf-8";
+  }
+  converter_.reset();
+  if (encoding_ != "utf-8") converter_.emplace(encoding_);
+}
+
+void TextStream::decode(std::string& text) {
+  std::string_view rest = undecoded_;
+  if (converter_) {
+    failing_ = !converter_->convert(rest, text);
+    if (ended_) converter_->finish(text);
+  } else {
+    const size_t valid = valid_utf8_prefix(rest);
+    text += rest.substr(0, valid);
+    if (utf8_evidence_ < proof_of_utf8) utf8_evidence_ += non_ascii_bytes(rest.substr(0, valid));
+    rest.remove_prefix(valid);
+    failing_ = rest.size() >= longest_character || std::ranges::any_of(rest, is_ascii);
+  }
+  failing_ = failing_ || (ended_ && !rest.empty());
+  // The line that failed is kept, for guessing its encoding.
+  const size_t taken = undecoded_.size() - rest.size();
+  undecoded_.erase(0, failing_ ? undecoded_.find_last_of("\r\n", taken) + 1 : taken);
+}
+
+void TextStream::refuse_bytes() const {
+  const int64_t line = 1 + (line_feeds_ > 0 ? line_feeds_ : returns_);
+  const std::string guess = likely_encoding(std::string_view(undecoded_).substr(0, peeked_bytes));
+  if (utf8_evidence_ >= proof_of_utf8) {
+    refuse(
+        "{}, line {}: not valid UTF-8, though the text before it is. The line looks like {}, but no one "
+        "`encoding` reads a mixed file: mend the line",
+        name(), line, guess);
+  }
+  if (guess == encoding_ || encoding_.starts_with("utf-16") || encoding_.starts_with("utf-32")) {
+    refuse("{}, line {}: not valid {}; mend the line, or name the file's true `encoding`", name(), line, encoding_);
+  }
+  refuse(
+      "{0}, line {1}: not valid {2}. It looks like {3}: set \"encoding\": \"{3}\" beside the file's name in the "
+      "config (on the command line, --encoding {3}), or save the file as UTF-8",
+      name(), line, converter_ ? encoding_ : "UTF-8", guess);
+}
+
+}  // namespace heed

@@ -1,0 +1,45 @@
+#include "nn/attention/kv_cache.hpp"
+
+#include <algorithm>
+
+namespace heed {
+
+PairList Histories::extend(Workspace& workspace, const Indices& parents) {
+  const int inherited = radius_ > 0 ? std::min(length_, radius_) : length_;
+  const size_t length = inherited + 1;
+  List<int> rows = workspace.list<int>(parents.size() * length);
+  List<char> taken = workspace.list<char>(row_count_ + parents.size());
+  for (size_t i = 0; i < parents.size(); ++i) {
+    const Indices kept = rows_.range((parents[i] + 1) * length_ - inherited, inherited);
+    std::ranges::copy(kept, &rows[i * length]);
+    for (const int row : kept) taken[row] = 1;
+  }
+
+  List<int> fresh = workspace.list<int>(parents.size());
+  int next = 0;
+  for (size_t i = 0; i < parents.size(); ++i) {
+    while (taken[next] != 0) ++next;
+    rows[i * length + inherited] = fresh[i] = next++;
+  }
+  row_count_ = std::max(row_count_, next);
+  length_ = inherited + 1;
+  rows_ = workspace.indices(std::move(rows));
+  fresh_rows_ = workspace.indices(std::move(fresh));
+  return {workspace.counting(parents.count() + 1, length_), rows_};
+}
+
+Memory MemoryCache::store(Context& context, const Memory& fresh) {
+  const int needed = histories_->row_count();
+  const auto store_in = [&](Tensor& storage, const View& rows) {
+    if (needed > storage.rows) {
+      Tensor larger = context.tensor(std::max(histories_->expected_rows(), needed + needed / 2), rows.cols);
+      if (storage) context.run("cache")->blend(1, storage, 0, larger.row_range(0, storage.rows));
+      storage = std::move(larger);
+    }
+    context.run("cache")->scatter(rows, histories_->fresh_rows(), storage);
+    return context.variable(storage.part(storage.row_range(0, needed)));
+  };
+  return {store_in(keys_, fresh.keys.value), store_in(values_, fresh.values.value)};
+}
+
+}  // namespace heed

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "nn/attention/score.hpp"
+
+namespace heed {
+
+/// h' W q, as q . (W' h), so that the product is taken once a key. The stored matrix is W'.
+class BilinearScore final : public Score {
+ public:
+  BilinearScore(const ParameterScope& scope, const ScoreShape& shape)
+      : key_(scope / "key", shape.dim, shape.dim, Bias::without) {}
+
+  Var prepare(Context& context, const Var& keys) const override { return key_(context, keys); }
+  Var score(Context& context, const Var& queries, const Var& w_h, const PairList& pairs) const override {
+    return pair_dot(context, queries, w_h, pairs);
+  }
+
+ private:
+  Linear key_;
+};
+
+}  // namespace heed

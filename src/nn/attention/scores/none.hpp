@@ -1,0 +1,17 @@
+#pragma once
+
+#include "nn/attention/score.hpp"
+
+namespace heed {
+
+/// No attention: equal scores make the context the mean of the values.
+class NoScore final : public Score {
+ public:
+  NoScore(const ParameterScope& /*scope*/, const ScoreShape& /*shape*/) {}
+
+  Var score(Context& context, const Var& /*queries*/, const Var& /*keys*/, const PairList& pairs) const override {
+    return context.variable(context.filled(pairs.count(), 1, 0));
+  }
+};
+
+}  // namespace heed

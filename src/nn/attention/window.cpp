@@ -1,0 +1,64 @@
+#include "nn/attention/window.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace heed {
+namespace {
+
+/// A column with value_of(i) in row i.
+template <typename ValueOf>
+Var column_of(Context& context, int rows, const ValueOf& value_of) {
+  List<float> values = context.list<float>(rows);
+  for (int i = 0; i < rows; ++i) values[i] = static_cast<float>(value_of(i));
+  return context.variable(context.upload(values, 1));
+}
+
+}  // namespace
+
+PairList whole_sentences(Workspace& workspace, std::span<const int> source_offsets, std::span<const int> sentences) {
+  return pairs_in_ranges(workspace, static_cast<int>(sentences.size()), [&](int query) {
+    return KeyRange{source_offsets[sentences[query]], source_offsets[sentences[query] + 1]};
+  });
+}
+
+Window::Window(const ParameterScope& scope, const SourceAttentionConfig& config, int dim)
+    : type_(config.window), half_width_(config.half_width) {
+  if (type_ == WindowType::predictive)
+    predictor_ = Predictor{{scope / "hidden", dim, dim, Bias::without}, {scope, dim}};
+}
+
+Focus Window::focus(Context& context, const Var& queries, std::span<const int> source_offsets,
+                    std::span<const int> sentences, int step) const {
+  if (type_ == WindowType::global) return {whole_sentences(context, source_offsets, sentences)};
+
+  const auto first = [&](int query) { return source_offsets[sentences[query]]; };
+  const auto length = [&](int query) { return source_offsets[sentences[query] + 1] - first(query); };
+  const auto around = [&](const auto& centre_of) {
+    return pairs_in_ranges(context, queries.rows(), [&](int query) {
+      const int centre = centre_of(query);
+      // A predicted centre may be one past the last position, and its window must still hold a key.
+      return KeyRange{first(query) + std::clamp(centre - half_width_, 0, length(query) - 1),
+                      first(query) + std::min(centre + half_width_ + 1, length(query))};
+    });
+  };
+  if (!predictor_) return {around([&](int query) { return std::min(step, length(query) - 1); })};
+
+  // p = S sigmoid(v' tanh(W q))
+  const Var share =
+      apply(context, Function::sigmoid, predictor_->v(context, predictor_->w(context, queries, Function::tanh)));
+  const Var p = multiply(context, share, column_of(context, queries.rows(), length));
+  const List<float> centres = context.download(p.value);
+  const PairList pairs = around(
+      [&](int query) { return std::isfinite(centres[query]) ? static_cast<int>(std::lround(centres[query])) : 0; });
+
+  // exp(-(j - p)^2 / (2 (D/2)^2))
+  const Indices pair_queries = pairs.queries(context);
+  const Var j =
+      column_of(context, pairs.count(), [&](int pair) { return pairs.keys[pair] - first(pair_queries[pair]); });
+  const Var gap = subtract(context, j, gather(context, p, pair_queries));
+  const float sigma = static_cast<float>(half_width_) / 2;
+  return {pairs, apply(context, Function::exp, scale(context, multiply(context, gap, gap), -1 / (2 * sigma * sigma)))};
+}
+
+}  // namespace heed

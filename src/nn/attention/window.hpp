@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "nn/attention/mask.hpp"
+#include "nn/config.hpp"
+
+namespace heed {
+
+/// Every position of each query's own source sentence, which is sentences[query].
+PairList whole_sentences(Workspace& workspace, std::span<const int> source_offsets, std::span<const int> sentences);
+
+/// Where in its source sentence a decoder's query looks: everywhere, or in a local window (Luong et al. 2015).
+class Window {
+ public:
+  Window(const ParameterScope& scope, const SourceAttentionConfig& config, int dim);
+
+  Focus focus(Context& context, const Var& queries, std::span<const int> source_offsets, std::span<const int> sentences,
+              int step) const;
+
+ private:
+  struct Predictor {
+    Linear w;
+    Projection v;
+  };
+
+  WindowType type_;
+  int half_width_;
+  std::optional<Predictor> predictor_;
+};
+
+}  // namespace heed

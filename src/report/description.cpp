@@ -1,0 +1,104 @@
+#include "report/description.hpp"
+
+#include <algorithm>
+
+#include "backend/cpu/instruction_sets.hpp"
+#include "base/error.hpp"
+#include "models/shape.hpp"
+#include "nn/attention/score_names.hpp"
+
+namespace heed {
+namespace {
+
+std::string counted(int count, const char* noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+
+std::string describe_transformer(const StackConfig& stack) {
+  return fmt::format("transformer, {}, {}, FFN {}{}", counted(stack.layers, "layer"), counted(stack.heads, "head"),
+                     stack.ffn_dim, stack.token_shift ? ", token shift" : "");
+}
+
+std::string describe_rnn(const StackConfig& stack, const char* trait) {
+  return fmt::format("rnn, {} {}{}", stack.cell == CellType::gru ? "GRU" : "LSTM", counted(stack.layers, "layer"),
+                     trait);
+}
+
+std::string describe_encoder(const EncoderConfig& encoder) {
+  if (encoder.type == EncoderType::transformer) return describe_transformer(encoder);
+  if (encoder.type == EncoderType::rnn) return describe_rnn(encoder, encoder.bidirectional ? ", bidirectional" : "");
+  return fmt::format("cnn, {}, kernel width {}", counted(encoder.layers, "layer"), encoder.kernel_width);
+}
+
+std::string describe_decoder(const DecoderConfig& decoder) {
+  if (decoder.type == DecoderType::transformer) return describe_transformer(decoder);
+  return describe_rnn(decoder, decoder.input_feeding ? ", input feeding" : "");
+}
+
+}  // namespace
+
+std::string describe_layers(const ModelConfig& model) {
+  return fmt::format("dim {}; encoder: {}; decoder: {}", model.dim, describe_encoder(model.encoder),
+                     describe_decoder(model.decoder));
+}
+
+std::string describe_attention(const ModelConfig& model) {
+  const std::string& name = model.decoder.attention.score;
+  const std::vector<ScoreName> scores = score_names();
+  const auto score = std::ranges::find(scores, name, &ScoreName::name);
+  expect(score != scores.end(), "the config was checked, so its score exists");
+  return fmt::format("{}: {}", name, score->formula);
+}
+
+Facts describe_build(int threads) {
+  std::string paths;
+  for (const std::string& path : instruction_sets()) paths += (paths.empty() ? "" : ", ") + path;
+  return {{"version", HEED_VERSION},
+          {"model format", std::to_string(format_version)},
+          {"compiler", __VERSION__},
+          {"CPU path", fmt::format("{} (this CPU can run {})", chosen_instruction_set(), paths)},
+          {"threads", std::to_string(threads)}};
+}
+
+Facts describe_model(const SavedModel& model) {
+  const Config& config = model.config;
+  const VocabularyShape vocabulary = model.tokenizers.shape();
+  const size_t parameters = parameters_of(config.model, vocabulary).count();
+  const auto bytes = static_cast<double>(std::filesystem::file_size(config.output / weights_file_name));
+  const auto language = [](const std::string& code) { return code.empty() ? "unknown" : code; };
+  return {
+      {"model", config.output.string()},
+      {"languages", language(config.data.languages.source) + " to " + language(config.data.languages.target)},
+      {"dim", std::to_string(config.model.dim)},
+      {"encoder", describe_encoder(config.model.encoder)},
+      {"decoder", describe_decoder(config.model.decoder)},
+      {"attention", describe_attention(config.model)},
+      {"vocabulary", model.tokenizers.share_vocabulary() ? fmt::format("{} pieces, shared", vocabulary.target_size)
+                                                         : fmt::format("{} source and {} target pieces",
+                                                                       vocabulary.source_size, vocabulary.target_size)},
+      {"parameters", fmt::format("{} ({:.2f} M)", parameters, static_cast<double>(parameters) / 1e6)},
+      {"weights", fmt::format("{:.1f} MiB", bytes / (1 << 20))},
+      {"training cost", fmt::format("{:.1f} MFLOP a target token", training_flops(config.model, vocabulary) / 1e6)},
+  };
+}
+
+std::string format_facts(const Facts& facts) {
+  std::string text;
+  for (const auto& [name, value] : facts) text += fmt::format("{:<15}{}\n", name, value);
+  return text;
+}
+
+std::string format_profile(std::span<const ProfileEntry> profile) {
+  double total = 0;
+  size_t width = 5;
+  for (const ProfileEntry& entry : profile) {
+    total += entry.seconds;
+    width = std::max(width, entry.name.size());
+  }
+  std::string text = fmt::format("{:<{}} {:>14} {:>7} {:>10}\n", "op", width, "thread seconds", "share", "calls");
+  for (const ProfileEntry& entry : profile) {
+    text += fmt::format("{:<{}} {:>14.3f} {:>6.1f}% {:>10}\n", entry.name, width, entry.seconds,
+                        100 * entry.seconds / total, entry.calls);
+  }
+  return text + fmt::format("{:<{}} {:>14.3f}\n", "total", width, total);
+}
+
+}  // namespace heed

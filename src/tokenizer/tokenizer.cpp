@@ -1,0 +1,152 @@
+#include "tokenizer/tokenizer.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "text/unicode.hpp"
+#include "tokenizer/subword_sampling.hpp"
+#include "tokenizer/vocabulary.hpp"
+
+namespace heed {
+namespace {
+
+using Segment = Segmenter::Segment;
+
+size_t leading_tag_length(std::string_view text) {
+  const size_t close = text.starts_with(">>") ? text.find("<<") : std::string_view::npos;
+  return close == std::string_view::npos ? 0 : close + 2;
+}
+
+std::vector<Segment> split(const Tokenizer& tokenizer, std::string_view text) {
+  std::vector<Segment> segments;
+  size_t begin = tokenizer.vocabulary().separate() ? leading_tag_length(text) : 0;
+  if (begin > 0) segments.push_back({std::string(text.substr(0, begin)), 0, begin});
+  while (begin < text.size()) {
+    const size_t end = tokenizer.encodes_by_word() ? std::min(text.find(' ', begin), text.size()) : text.size();
+    for (Segment& found : tokenizer.segmenter().split(text.substr(begin, end - begin))) {
+      segments.push_back({std::move(found.piece), begin + found.begin, begin + found.end});
+    }
+    begin = end + 1;
+  }
+  return segments;
+}
+
+std::string bytes_of(const Vocabulary& vocabulary, int id) {
+  const PieceKind kind = vocabulary.kind(id);
+  const std::string& piece = vocabulary.pieces()[id];
+  if (kind == PieceKind::text) return piece;
+  if (kind != PieceKind::byte) return {};
+  unsigned value = 0;
+  std::from_chars(&piece[3], &piece[5], value, 16);
+  return {static_cast<char>(value)};
+}
+
+// A piece with no text of its own, such as a lone word mark, goes with what follows it.
+void number_words(Segmented& segmented, int end_id) {
+  const std::string& text = segmented.text;
+  size_t counted = 0;
+  int word = 0;
+  for (Piece& piece : segmented.pieces) {
+    if (piece.begin < text.size() && text[piece.begin] == ' ') ++piece.begin;
+    piece.end = std::max(piece.begin, piece.end);
+    for (; counted < piece.begin; ++counted) word += text[counted] == ' ' ? 1 : 0;
+    piece.word = piece.id == end_id || text.empty() ? -1 : word;
+  }
+}
+
+}  // namespace
+
+Tokenizer::Tokenizer(std::shared_ptr<const Segmenter> segmenter, std::shared_ptr<const Vocabulary> vocabulary,
+                     bool unspaced_cjk)
+    : segmenter_(std::move(segmenter)), vocabulary_(std::move(vocabulary)), unspaced_cjk_(unspaced_cjk) {}
+
+int Tokenizer::size() const { return vocabulary_->size(); }
+
+int Tokenizer::end() const { return vocabulary_->end(); }
+
+int Tokenizer::unknown() const { return vocabulary_->unknown(); }
+
+std::vector<std::string> Tokenizer::pieces() const { return vocabulary_->pieces(); }
+
+bool Tokenizer::encodes_by_word() const { return segmenter_->splits_at_spaces() && !vocabulary_->separate(); }
+
+std::vector<int> Tokenizer::encode(std::string_view text) const {
+  std::vector<int> ids;
+  for (const Segment& segment : split(*this, text)) ids.push_back(vocabulary_->find(segment.piece));
+  ids.push_back(end());
+  return ids;
+}
+
+std::vector<int> Tokenizer::encode_prefix(std::string_view text) const {
+  std::vector<int> ids = encode(text);
+  std::erase_if(ids, [&](int id) { return id == end() || id == unknown(); });
+  return ids;
+}
+
+Segmented Tokenizer::encode_pieces(std::string_view text) const {
+  Segmented result{.text = std::string(text)};
+  for (Segment& segment : split(*this, text)) {
+    const int id = vocabulary_->find(segment.piece);
+    result.pieces.push_back({id, std::move(segment.piece), segment.begin, segment.end});
+  }
+  result.pieces.push_back({end(), vocabulary_->pieces()[end()], text.size(), text.size()});
+  number_words(result, end());
+  return result;
+}
+
+std::string Tokenizer::decode(std::span<const int> ids) const { return decode_pieces(ids).text; }
+
+Segmented Tokenizer::decode_pieces(std::span<const int> ids) const {
+  std::string bytes;
+  std::vector<size_t> ends;
+  for (const int id : ids) ends.push_back((bytes += bytes_of(*vocabulary_, id)).size());
+
+  Segmented result;
+  std::string& text = result.text;
+  bool space_due = false;
+  size_t position = 0;
+  for (size_t index = 0; index < ids.size(); ++index) {
+    const size_t piece_begin = text.size();
+    while (position < ends[index]) {
+      const size_t begin = position;
+      const char32_t character = next_character(bytes, position);
+      if (character == not_a_character) continue;
+      if (character == first_character(word_mark) || is_spacing(character)) {
+        space_due = !text.empty();
+        continue;
+      }
+      if (space_due && !(unspaced_cjk_ && is_cjk(character) && is_cjk(last_character(text)))) text += ' ';
+      space_due = false;
+      text.append(bytes, begin, position - begin);
+    }
+    const std::string& label = vocabulary_->pieces()[ids[index]];
+    result.pieces.push_back({ids[index], label.substr(0, valid_utf8_prefix(label)), piece_begin, text.size()});
+  }
+  number_words(result, end());
+  return result;
+}
+
+std::vector<int> Tokenizer::resample(std::span<const int> ids, float strength, uint64_t key) const {
+  if (strength <= 0 || segmenter_->method() == Segmenter::Method::fixed) return {ids.begin(), ids.end()};
+  const std::vector<std::string>& spellings = vocabulary_->pieces();
+  const auto is_text = [&](size_t at) { return at < ids.size() && vocabulary_->kind(ids[at]) == PieceKind::text; };
+  Random random(key);
+  std::vector<int> drawn;
+  for (size_t begin = 0, end = 1; begin < ids.size(); begin = end++) {
+    const size_t held = drawn.size();
+    if (is_text(begin)) {
+      std::string word = spellings[ids[begin]];
+      while (is_text(end) && !spellings[ids[end]].starts_with(word_mark)) word += spellings[ids[end++]];
+      for (const auto piece : sample_split(*segmenter_, word, strength, random))
+        drawn.push_back(vocabulary_->find(piece));
+    }
+    // A separate vocabulary may lack some of the segmenter's pieces.
+    if (!is_text(begin) || std::ranges::count(std::span(drawn).subspan(held), unknown()) > 0) {
+      drawn.resize(held);
+      for (const int id : ids.subspan(begin, end - begin)) drawn.push_back(id);
+    }
+  }
+  return drawn;
+}
+
+}  // namespace heed

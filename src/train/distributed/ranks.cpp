@@ -1,0 +1,95 @@
+#include "train/distributed/ranks.hpp"
+
+#include "config/config_file.hpp"
+
+namespace heed {
+namespace {
+
+// Rank 0 sends, and the others receive, through the same functions.
+
+template <typename Plain>
+void share_value(Communicator& ranks, Plain& value) {
+  ranks.broadcast(std::as_writable_bytes(std::span(&value, 1)));
+}
+
+template <typename Container>
+void share_list(Communicator& ranks, Container& values) {
+  size_t size = values.size();
+  share_value(ranks, size);
+  values.resize(size);
+  ranks.broadcast(std::as_writable_bytes(std::span(values)));
+}
+
+int count_threads(Communicator& ranks, int threads) {
+  double total = threads;
+  ranks.sum(std::span(&total, 1));
+  return static_cast<int>(total);
+}
+
+void share_model(Communicator& ranks, std::string& config, VocabularyShape& vocabulary) {
+  share_list(ranks, config);
+  for (int* field : {&vocabulary.source_size, &vocabulary.target_size, &vocabulary.start, &vocabulary.end}) {
+    share_value(ranks, *field);
+  }
+  share_list(ranks, vocabulary.never_generated);
+}
+
+void share_state(Communicator& ranks, Updater& updater) {
+  for (const StateBuffer& buffer : updater.state()) ranks.broadcast(std::as_writable_bytes(buffer.values));
+}
+
+struct Order {
+  /// 0: the run is over.
+  int64_t step = 0;
+  double rate_factor = 0;
+};
+
+void share_step(Communicator& ranks, Order& order, Batch& batch) {
+  share_value(ranks, order);
+  if (order.step == 0) return;
+  for (Sequences* side : {&batch.source, &batch.target}) {
+    share_list(ranks, side->tokens);
+    share_list(ranks, side->offsets);
+  }
+}
+
+}  // namespace
+
+Leader::Leader(Communicator* ranks, int threads)
+    : ranks_(ranks), all_threads_(ranks != nullptr ? count_threads(*ranks, threads) : threads) {}
+
+void Leader::send_model(const Config& config, VocabularyShape vocabulary) const {
+  if (ranks_ == nullptr) return;
+  std::string json = config_to_json(config);
+  share_model(*ranks_, json, vocabulary);
+}
+
+void Leader::send_state(Updater& updater) const {
+  if (ranks_ != nullptr) share_state(*ranks_, updater);
+}
+
+void Leader::send_step(Batch& batch, int64_t step, double rate_factor) const {
+  Order order{step, rate_factor};
+  if (ranks_ != nullptr) share_step(*ranks_, order, batch);
+}
+
+void Leader::dismiss() const {
+  Batch none;
+  send_step(none, 0, 0);
+}
+
+void follow(Communicator& ranks, int threads) {
+  count_threads(ranks, threads);
+  std::string json;
+  VocabularyShape vocabulary;
+  share_model(ranks, json, vocabulary);
+  Updater updater(parse_config(json, "the config of rank 0", {}, /*quiet=*/true), vocabulary, threads, &ranks);
+  share_state(ranks, updater);
+  Order order;
+  Batch batch;
+  for (share_step(ranks, order, batch); order.step > 0; share_step(ranks, order, batch)) {
+    updater.update(batch, order.step, order.rate_factor);
+  }
+}
+
+}  // namespace heed

@@ -1,0 +1,107 @@
+#include "train/optim/optimiser.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "train/optim/muon.hpp"
+
+namespace heed {
+namespace {
+
+void set_row_lengths(Workspace& workspace, const View& table, float length) {
+  const KernelCall kernels = workspace.run("embedding norm");
+  for (int index = 0; index < table.rows; ++index) {
+    const View row = table.row_range(index, 1);
+    const double now = std::sqrt(kernels->sum_and_square({&row, 1}));
+    if (now > 0) kernels->blend(static_cast<float>(length / now), row, 0, row);
+  }
+}
+
+}  // namespace
+
+Optimiser::Optimiser(Backend& backend, const ParameterTable& table, const TrainingConfig& config)
+    : config_(config),
+      weights_(backend, table.flat_size()),
+      momentum_(backend, table.flat_size()),
+      second_moment_(backend, table.flat_size()) {
+  if (config.average_share > 0) average_.emplace(backend, table.flat_size());
+
+  constexpr int part_floats = 1 << 16;
+  for (const ParameterInfo& info : table.entries()) {
+    const auto covers = [&](const std::string& prefix) { return info.name.starts_with(prefix); };
+    if (std::any_of(config.freeze.begin(), config.freeze.end(), covers)) continue;
+    const bool is_matrix = info.kind == ParameterKind::matrix;
+    // Muon needs a matrix whole.
+    const int rows =
+        is_matrix && config.optimizer == OptimizerType::muon ? info.rows : ceil_div(part_floats, info.cols);
+    for (int first = 0; first < info.rows; first += rows) {
+      parts_.push_back({info.offset + static_cast<size_t>(first) * info.cols, std::min(rows, info.rows - first),
+                        info.cols, info.kind});
+    }
+  }
+  // Largest first, so that the threads end together.
+  std::stable_sort(parts_.begin(), parts_.end(), [](const Part& a, const Part& b) {
+    return std::pair(a.is_layer_matrix(), int64_t{a.rows} * a.cols) >
+           std::pair(b.is_layer_matrix(), int64_t{b.rows} * b.cols);
+  });
+}
+
+std::span<const float> Optimiser::best_estimate() const {
+  return average_ && has_stepped_ > 0 ? average_->values() : weights_.values();
+}
+
+std::vector<StateBuffer> Optimiser::state() {
+  std::vector<StateBuffer> buffers{
+      {"weights", weights_.values()}, {"momentum", momentum_.values()}, {"second_moment", second_moment_.values()}};
+  if (average_) {
+    buffers.push_back({"average", average_->values()});
+    buffers.push_back({"has_average", {&has_stepped_, 1}});
+  }
+  return buffers;
+}
+
+void Optimiser::begin_step() {
+  // The average starts as the weights, which is what frozen parameters keep.
+  if (average_ && has_stepped_ == 0) std::ranges::copy(weights_.values(), average_->data());
+  has_stepped_ = 1;
+}
+
+double Optimiser::sum_gradients(Workspace& workspace, size_t part, std::span<float* const> gradients) const {
+  List<View> terms = workspace.list<View>(gradients.size());
+  for (size_t i = 0; i < terms.size(); ++i) terms[i] = parts_[part].of(gradients[i]);
+  return workspace.run("gradient sum and norm")->sum_and_square(terms);
+}
+
+void Optimiser::update(Workspace& workspace, size_t part, float* gradient, const Step& step) {
+  const Part& p = parts_[part];
+  const View weights = p.of(weights_.data());
+  const auto number = static_cast<double>(step.number);
+  const bool by_muon = p.is_layer_matrix() && config_.optimizer == OptimizerType::muon;
+  const double rate = step.rate_factor * config_.learning_rate * (by_muon ? config_.muon_rate_scale : 1);
+  const auto keep = static_cast<float>(p.is_layer_matrix() ? 1 - rate * config_.weight_decay : 1);
+
+  if (by_muon) {
+    muon(workspace, {step.gradient_scale, config_.muon_momentum, static_cast<float>(rate), keep}, p.of(gradient),
+         p.of(momentum_.data()), weights);
+  } else {
+    const AdamStep adam{.gradient_scale = step.gradient_scale,
+                        .beta1 = config_.beta1,
+                        .beta2 = config_.beta2,
+                        .epsilon = config_.epsilon,
+                        .rate = static_cast<float>(rate / (1 - std::pow(config_.beta1, number))),
+                        .v_correction = static_cast<float>(1 - std::pow(config_.beta2, number)),
+                        .keep = keep};
+    workspace.run("optimiser, Adam")
+        ->adam(adam, p.of(gradient), p.of(momentum_.data()), p.of(second_moment_.data()), weights);
+  }
+  if (p.kind == ParameterKind::embedding && config_.embedding_norm > 0) {
+    set_row_lengths(workspace, weights, config_.embedding_norm);
+  }
+
+  if (average_) {
+    const auto share = static_cast<float>(std::min(1.0, 1 / (config_.average_share * number)));
+    workspace.run("weight average")->blend(share, weights, 1 - share, p.of(average_->data()));
+  }
+}
+
+}  // namespace heed

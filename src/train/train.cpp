@@ -1,0 +1,89 @@
+#include "train/train.hpp"
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "train/trainer.hpp"
+
+namespace heed {
+namespace {
+
+std::optional<Checkpoint> checkpoint_to_resume(const ModelFolderWriter& folder, ExistingRun existing) {
+  if (!folder.holds_run() || existing == ExistingRun::overwrite) return {};
+  const std::string name = folder.path().string();
+  if (existing == ExistingRun::refuse) {
+    refuse("{} already holds a run; add --resume to go on with it, or --overwrite to delete it and start again", name);
+  }
+  std::optional<Checkpoint> checkpoint = Checkpoints(folder.path()).newest();
+  if (!checkpoint && std::filesystem::exists(folder.path() / weights_file_name)) {
+    refuse(
+        "{} holds a model but no checkpoint to resume from. To go on from its weights, train a new output with "
+        "training.init_from set to this folder; --overwrite deletes it and starts again",
+        name);
+  }
+  return checkpoint;
+}
+
+std::string reason_for(Ending ending, const TrainingConfig& training) {
+  switch (ending) {
+    case Ending::max_steps:
+      return fmt::format("training.max_steps ({}) was reached", training.max_steps);
+    case Ending::max_epochs:
+      return fmt::format("training.max_epochs ({}) was reached", training.max_epochs);
+    case Ending::max_minutes:
+      return fmt::format("training.max_minutes ({:g}) was reached", training.max_minutes);
+    default:
+      return fmt::format("training.patience ran out, with no better score in {} validations", training.patience);
+  }
+}
+
+void log_outcome(const TrainingOutcome& outcome, const Config& config) {
+  const RunRecord& record = outcome.record;
+  if (outcome.ending == Ending::paused) {
+    log::info("paused after step {}; the same command with --resume goes on", record.step);
+    return;
+  }
+  log::info("finished at step {}: {}. Training took {}, at {:.0f} target tokens a second", record.step,
+            reason_for(outcome.ending, config.training), format_duration(record.training_seconds),
+            static_cast<double>(record.tokens) / record.training_seconds);
+  if (record.best.step < 0) return;
+  log::info("the best model, of step {} (BLEU {:.2f}, chrF {:.2f}, loss {:.3f}), is in {}", record.best.step,
+            record.best.bleu, record.best.chrf, record.best.loss, config.output.string());
+  if (record.best.step == 0) log::warn("fine-tuning did not improve on training.init_from, so its weights were kept");
+}
+
+}  // namespace
+
+TrainingOutcome train(const Config& config, const TrainOptions& options) {
+  const Stopwatch clock;
+  const ModelFolderWriter folder(config.output);
+  std::optional<Checkpoint> checkpoint = checkpoint_to_resume(folder, options.existing);
+  const Leader leader(options.ranks, options.threads);
+  if (options.ranks != nullptr)
+    log::info("{} ranks, with {} threads in all", options.ranks->size(), leader.all_threads());
+  Preparation prepared = prepare(config, checkpoint, {options.threads, leader.all_threads()});
+  return_free_memory();
+
+  const Tokenizers& tokenizers = prepared.corpus.tokenizers();
+  leader.send_model(prepared.config, tokenizers.shape());
+  Updater updater(prepared.config, tokenizers.shape(), options.threads, options.ranks);
+  if (prepared.base_weights)
+    std::exchange(prepared.base_weights, {})->read_all(updater.parameters(), updater.weights());
+  const bool resumed = checkpoint.has_value();
+  if (resumed) {
+    checkpoint->restore(updater.state());
+    folder.save_config(prepared.config);
+    log::info("resuming {} from step {}", config.output.string(), prepared.record.step);
+  } else {
+    folder.start(prepared.config, tokenizers);
+  }
+  MetricsLog metrics(folder.path(), resumed ? checkpoint->metrics_bytes() : 0);
+  checkpoint.reset();
+  leader.send_state(updater);
+
+  TrainingOutcome outcome = Run(prepared, updater, leader, folder, metrics, options, clock).until_end(resumed);
+  leader.dismiss();
+  log_outcome(outcome, prepared.config);
+  return outcome;
+}
+
+}  // namespace heed

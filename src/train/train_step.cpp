@@ -1,0 +1,243 @@
+#include "train/train_step.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <deque>
+#include <numeric>
+#include <optional>
+
+#include "backend/cpu/backend.hpp"
+#include "base/progress_bar.hpp"
+#include "base/random.hpp"
+#include "base/thread_pool.hpp"
+#include "models/model.hpp"
+#include "models/shape.hpp"
+#include "train/optim/optimiser.hpp"
+#include "train/shards.hpp"
+
+namespace heed {
+namespace {
+
+/// With fewer tokens than this, a worker spends more on its own copy of the gradient than it saves.
+constexpr int least_worker_tokens = 128;
+
+int worker_count(const TrainingConfig& training, int threads, int ranks = 1) {
+  return std::clamp(training.batch_tokens / least_worker_tokens / ranks, 1, threads);
+}
+
+/// Where this process's workers stand among those of all ranks.
+struct Seats {
+  int first;
+  int all;
+};
+
+Seats take_seats(Communicator* ranks, int workers) {
+  if (ranks == nullptr) return {0, workers};
+  std::vector<double> counts(ranks->size());
+  counts[ranks->rank()] = workers;
+  ranks->sum(counts);
+  const auto before = [&](int rank) { return static_cast<int>(std::reduce(counts.begin(), counts.begin() + rank)); };
+  return {before(ranks->rank()), before(ranks->size())};
+}
+
+/// A recurrence wants many sentences a step. Otherwise a shard is as small as keeps the products efficient.
+int shard_tokens(const Config& config) {
+  if (config.training.shard_tokens > 0) return config.training.shard_tokens;
+  const bool recurs = config.model.decoder.type == DecoderType::rnn || config.model.encoder.type == EncoderType::rnn;
+  return recurs ? 1024 : 512;
+}
+
+/// The share of a token pair's work that goes by the source token, over the share that goes by the target token.
+double source_cost(const Model& model) {
+  double source = 0;
+  for (const ParameterInfo& info : model.parameters().entries()) {
+    const bool by_source = info.name.starts_with("encoder.") || info.name.find(".kv.") != std::string::npos;
+    if (by_source && info.kind == ParameterKind::matrix) source += 6 * static_cast<double>(info.size());
+  }
+  return source / (training_flops(model.config(), model.vocabulary()) - source);
+}
+
+struct TrainingWorker {
+  TrainingWorker(const ParameterTable& table, float* weights, int threads)
+      : context(make_backend(threads)), gradient(context.backend(), table.flat_size()) {
+    context.bind(table, weights, gradient.data());
+  }
+
+  Context context;
+  FlatBuffer gradient;
+  double loss = 0;
+};
+
+}  // namespace
+
+class Updater::State {
+ public:
+  State(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* communicator)
+      : ranks(communicator),
+        training(config.training),
+        seed(config.seed),
+        model(config.model, vocabulary),
+        optimiser(*backend, model.parameters(), training),
+        team(worker_count(training, threads, ranks != nullptr ? ranks->size() : 1)),
+        seats(take_seats(ranks, team.size())),
+        plan(seats.all, shard_tokens(config), source_cost(model)),
+        squared_norms(optimiser.part_count()) {
+    if (training.output_share < 1) sample.emplace(vocabulary.target_size, training.output_share);
+    initialise(model.parameters(), seed, optimiser.weights());
+    for (int i = 0; i < team.size(); ++i) {
+      workers.emplace_back(model.parameters(), optimiser.weights().data(), threads / team.size());
+      gradients.push_back(workers.back().gradient.data());
+    }
+  }
+
+  /// Returns the summed loss, and leaves each worker with the gradient of its share.
+  double find_gradients(const Batch& batch, int64_t step) {
+    plan.divide(batch);
+    const uint64_t key = mix(mix(0, seed), step);
+    if (sample) sample->draw(batch.target.tokens, key);
+    team.run([&](int member) {
+      const FlushSubnormals flush;
+      TrainingWorker& worker = workers[member];
+      worker.loss = 0;
+      worker.context.dropout_key = key;
+      worker.context.forget_gradients();
+      plan.each_shard(seats.first + member, [&](std::span<const int> pairs) {
+        worker.loss += model.loss(worker.context, batch, pairs, training.label_smoothing, sample ? &*sample : nullptr);
+        worker.context.backward();
+      });
+      worker.context.finish_gradients();
+    });
+    double loss = 0;
+    for (const TrainingWorker& worker : workers) loss += worker.loss;
+    return loss;
+  }
+
+  template <typename Body>
+  void each_optimiser_part(const Body& body) {
+    std::atomic<size_t> next = 0;
+    team.run([&](int member) {
+      const FlushSubnormals flush;
+      for (size_t part = next++; part < optimiser.part_count(); part = next++) body(workers[member].context, part);
+    });
+  }
+
+  /// Leaves the sum of `terms` in the first of them, and returns its norm.
+  double sum_gradients(std::span<float* const> terms) {
+    each_optimiser_part(
+        [&](Context& context, size_t part) { squared_norms[part] = optimiser.sum_gradients(context, part, terms); });
+    return std::sqrt(std::accumulate(squared_norms.begin(), squared_norms.end(), 0.0));
+  }
+
+  /// The same for all workers of all ranks, and for their loss.
+  double sum_over_ranks(double& loss) {
+    if (gradients.size() > 1) sum_gradients(gradients);
+    // The loss goes first, so that waiting for the slowest rank does not count as sending.
+    timed(waiting, [&] { ranks->sum(std::span(&loss, 1)); });
+    timed(all_reduce, [&] { ranks->sum(workers[0].gradient.values()); });
+    return sum_gradients(std::span(gradients).first(1));
+  }
+
+  template <typename Call>
+  void timed(ProfileEntry& entry, const Call& call) const {
+    const Stopwatch watch;
+    call();
+    entry.seconds += watch.seconds() * team.size();
+    ++entry.calls;
+  }
+
+  Communicator* ranks;
+  ProfileEntry waiting{"waiting for other ranks", 0, 0};
+  ProfileEntry all_reduce{"all-reduce", 0, 0};
+  TrainingConfig training;
+  uint64_t seed;
+  Model model;
+  std::unique_ptr<Backend> backend = make_backend();
+  Optimiser optimiser;
+  Team team;
+  Seats seats;
+  ShardPlan plan;
+  std::optional<OutputSample> sample;
+  std::deque<TrainingWorker> workers;
+  std::vector<float*> gradients;
+  std::vector<double> squared_norms;
+};
+
+Updater::Updater(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* ranks)
+    : state_(std::make_unique<State>(config, vocabulary, threads, ranks)) {}
+
+Updater::~Updater() = default;
+
+double Updater::memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest) {
+  const ParameterTable table = parameters_of(config.model, vocabulary);
+  const int workers = worker_count(config.training, threads);
+  const double copies = 3 + workers + (config.training.average_share > 0 ? 1 : 0);
+
+  // The backward pass keeps about each layer's input and output for each token, and something for each pair of tokens.
+  double token_floats = 0;
+  for (const ParameterInfo& info : table.entries()) {
+    if (info.kind == ParameterKind::matrix) token_floats += info.rows + info.cols;
+    if (info.name.ends_with(".hidden.weight")) token_floats += 2.0 * longest * config.model.dim;
+  }
+  const ModelConfig& model = config.model;
+  token_floats +=
+      1.0 * longest * (model.encoder.layers * model.encoder.heads + 2 * model.decoder.layers * model.decoder.heads);
+  const int tokens = std::max(longest, std::min(shard_tokens(config), config.training.batch_tokens / workers));
+  const double logits = 1.0 * vocabulary.target_size * std::min(tokens, 256);
+  return sizeof(float) * (copies * static_cast<double>(table.flat_size()) + workers * (tokens * token_floats + logits));
+}
+
+const ParameterTable& Updater::parameters() const { return state_->model.parameters(); }
+
+std::span<float> Updater::weights() { return state_->optimiser.weights(); }
+
+std::span<const float> Updater::best_estimate() const { return state_->optimiser.best_estimate(); }
+
+std::vector<StateBuffer> Updater::state() { return state_->optimiser.state(); }
+
+UpdateResult Updater::update(const Batch& batch, int64_t step, double rate_factor) {
+  State& s = *state_;
+  const double tokens = batch.target.token_count();
+  double total_loss = s.find_gradients(batch, step);
+  const double norm = (s.ranks != nullptr ? s.sum_over_ranks(total_loss) : s.sum_gradients(s.gradients)) / tokens;
+  const double loss = total_loss / tokens;
+  if (!std::isfinite(loss) || !std::isfinite(norm)) return {loss, norm, false};
+
+  const double clip = s.training.clip_norm;
+  const double clipping = clip > 0 && norm > clip ? clip / norm : 1;
+  const Optimiser::Step plan{step, rate_factor, static_cast<float>(clipping / tokens)};
+  s.optimiser.begin_step();
+  s.each_optimiser_part(
+      [&](Context& context, size_t part) { s.optimiser.update(context, part, s.gradients[0], plan); });
+  return {loss, norm, true};
+}
+
+void Updater::release_scratch() {
+  for (TrainingWorker& worker : state_->workers) {
+    worker.context.pool().clear();
+    worker.gradient.discard();
+  }
+}
+
+void Updater::start_profile() {
+  for (TrainingWorker& worker : state_->workers) worker.context.start_profile();
+}
+
+std::vector<ProfileEntry> Updater::profile() const {
+  std::map<std::string_view, KernelTime> totals;
+  for (const TrainingWorker& worker : state_->workers) {
+    for (const auto& [name, time] : worker.context.profile()) {
+      totals[name].seconds += time.seconds;
+      totals[name].calls += time.calls;
+    }
+  }
+  std::vector<ProfileEntry> entries;
+  entries.reserve(totals.size());
+  for (const auto& [name, time] : totals) entries.push_back({std::string(name), time.seconds, time.calls});
+  if (state_->ranks != nullptr) entries.insert(entries.end(), {state_->waiting, state_->all_reduce});
+  std::sort(entries.begin(), entries.end(),
+            [](const ProfileEntry& a, const ProfileEntry& b) { return a.seconds > b.seconds; });
+  return entries;
+}
+
+}  // namespace heed

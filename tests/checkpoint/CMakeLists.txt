@@ -1,0 +1,1 @@
+heed_tests(checkpoint heed_checkpoint)

@@ -1,0 +1,1 @@
+heed_tests(config heed_config)

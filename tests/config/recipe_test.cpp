@@ -1,0 +1,119 @@
+#include "config/recipe.hpp"
+
+#include <gtest/gtest.h>
+
+#include "config/config_file.hpp"
+#include "config/size.hpp"
+#include "models/shape.hpp"
+
+namespace heed {
+namespace {
+
+constexpr CorpusSize captions{.pairs = 29'000, .target_bytes = 2'000'000, .alphabet = 100};
+constexpr CorpusSize debates{.pairs = 2'000'000, .target_bytes = 340'000'000, .alphabet = 300};
+
+Config config_of(const Overrides& settings) { return parse_config("{}", "c.json", settings, /*quiet=*/true); }
+
+Config fitted(Config config, const CorpusSize& corpus = captions, int threads = 2) {
+  fit_defaults(config, corpus, threads);
+  check_config(config);
+  return config;
+}
+
+size_t weights_of(const Config& config) { return parameters_of(config.model, {8, 8}).count(); }
+
+TEST(Recipe, RegularisesMoreTheMoreOftenTheCorpusIsSeen) {
+  const Config brief = fitted({.training = {.max_epochs = 2}});
+  const Config lengthy = fitted({.training = {.max_epochs = 400}});
+  EXPECT_FLOAT_EQ(brief.model.dropout, 0);
+  EXPECT_FLOAT_EQ(brief.model.word_dropout, 0);
+  EXPECT_FLOAT_EQ(brief.training.weight_decay, 0.05F);
+  EXPECT_FLOAT_EQ(lengthy.model.dropout, 0.3F);
+  EXPECT_FLOAT_EQ(lengthy.model.word_dropout, 0.1F);
+  EXPECT_FLOAT_EQ(lengthy.training.weight_decay, 0.2F);
+  const Config timed{.training = {.max_minutes = 10}};
+  EXPECT_GT(fitted(timed, captions, 64).model.dropout, fitted(timed, captions, 1).model.dropout);
+}
+
+TEST(Recipe, LeavesGivenKeysAlone) {
+  Config config{.model = {.dim = 512}, .training = {.max_epochs = 400}, .given = {"model.dropout"}};
+  EXPECT_FLOAT_EQ(fitted(config).model.dropout, 0.1F);
+  EXPECT_FLOAT_EQ(fitted(config).training.learning_rate, 0.002F);
+  config.given.insert("training.learning_rate");
+  EXPECT_FLOAT_EQ(fitted(config).training.learning_rate, 0.004F);
+}
+
+TEST(Recipe, SetsABudgetIfThereIsNone) {
+  EXPECT_EQ(fitted({}).training.max_epochs, 23);
+  const TrainingConfig tuning = fitted({.model = {.dim = 512}, .training = {.init_from = "base"}}).training;
+  EXPECT_EQ(tuning.max_epochs, 5);
+  EXPECT_FLOAT_EQ(tuning.learning_rate, 1e-4F);
+}
+
+TEST(Recipe, ShortcutsAreForMuonFromNothing) {
+  EXPECT_LT(fitted({}).training.output_share, 1);
+  EXPECT_GT(fitted({}).training.embedding_norm, 0);
+  EXPECT_EQ(fitted({.model = {.scale_embeddings = false}}).training.embedding_norm, 0);
+  EXPECT_EQ(fitted(config_of({"model.decoder.type=rnn"})).training.embedding_norm, 0);
+  for (const char* setting : {"training.optimizer=adam", "training.init_from=base"}) {
+    const Config plain = fitted(config_of({setting}));
+    EXPECT_EQ(plain.training.output_share, 1) << setting;
+    EXPECT_EQ(plain.training.embedding_norm, 0) << setting;
+    EXPECT_EQ(plain.model.word_dropout, 0) << setting;
+  }
+}
+
+TEST(Size, GrowsWithTheTimeAsFarAsTheCorpusAllows) {
+  for (const std::string type : {"transformer", "rnn"}) {
+    const auto weights = [&](int minutes, const CorpusSize& corpus) {
+      return weights_of(fitted(config_of({"training.max_minutes=" + std::to_string(minutes),
+                                          "model.encoder.type=" + type, "model.decoder.type=" + type}),
+                               corpus));
+    };
+    EXPECT_LT(weights(1, captions), weights(1000, captions)) << type;
+    EXPECT_EQ(weights(1000, captions), weights(100'000, captions)) << type;
+    EXPECT_LT(weights(100'000, captions), weights(100'000, debates)) << type;
+  }
+}
+
+TEST(Size, AnRnnKeepsItsOneLayer) {
+  const ModelConfig model = fitted(config_of({"training.max_minutes=1e6", "model.decoder.type=rnn"}), debates).model;
+  EXPECT_EQ(model.dim, 512);
+  EXPECT_EQ(model.encoder.layers, 6);
+  EXPECT_EQ(model.encoder.ffn_dim, 1024);
+  EXPECT_EQ(model.decoder.layers, 1);
+}
+
+TEST(Size, StaysIfPartOfItIsGivenOrTheBudgetIsNoTime) {
+  for (const char* setting :
+       {"model.dim=128", "model.encoder.layers=4", "model.decoder.heads=4", "model.encoder.ffn_dim=256",
+        "model.decoder.attention.dim=0", "training.freeze=[\"encoder\"]", "training.max_minutes=0"}) {
+    EXPECT_EQ(weights_of(fitted(config_of({"training.max_minutes=0.1", setting}))), weights_of({})) << setting;
+  }
+  Config brief = config_of({"training.max_minutes=0.1"});
+  EXPECT_LT(weights_of(fitted(brief)), weights_of({}));
+  keep_size(brief);
+  EXPECT_EQ(weights_of(fitted(brief)), weights_of({}));
+}
+
+TEST(Size, KeepingItDoesNotBarFineTuning) {
+  Config tuning = config_of({"training.init_from=base"});
+  keep_size(tuning);
+  inherit_model(tuning, config_of({"model.dim=64"}));
+  EXPECT_EQ(tuning.model.dim, 64);
+}
+
+TEST(Size, TheVocabularyGoesByTheCorpusAlone) {
+  const auto size = [](const Overrides& settings, const CorpusSize& corpus) {
+    return fitted(config_of(settings), corpus).tokenizer.units.size;
+  };
+  EXPECT_EQ(size({}, captions), 8000);
+  EXPECT_EQ(size({}, debates), 29'000);
+  EXPECT_EQ(size({"training.max_minutes=1", "model.decoder.type=rnn"}, debates), 29'000);
+  EXPECT_EQ(size({}, {.pairs = 1000, .target_bytes = 50'000, .alphabet = 9000}), 13'000);
+  EXPECT_EQ(size({"tokenizer.size=500"}, debates), 500);
+  EXPECT_EQ(size({"tokenizer.type=word"}, debates), 8000);
+}
+
+}  // namespace
+}  // namespace heed

@@ -1,0 +1,1 @@
+heed_tests(io heed_io)

@@ -1,0 +1,1 @@
+heed_tests(tokenizer heed_tokenizer ${SENTENCEPIECE_TRAIN_LIBRARY} ${SENTENCEPIECE_LIBRARY})
