@@ -51,14 +51,14 @@ double spin_widest() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  heed::Team team(argc > 1 ? std::max(1, std::atoi(argv[1])) : heed::available_cores());
+  heed::ThreadPool thread_pool(argc > 1 ? std::max(1, std::atoi(argv[1])) : heed::available_cores());
   double best = 0;
   for (int trial = 0; trial < 20; ++trial) {
     double operations = 0;
     const auto start = std::chrono::steady_clock::now();
-    team.run([&](int member) {
+    thread_pool.run([&](int member) {
       const double done = spin_widest();
-      if (member == 0) operations = done * team.size();
+      if (member == 0) operations = done * thread_pool.size();
     });
     best = std::max(best, operations / std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }

@@ -43,7 +43,7 @@ void output_loss(benchmark::State& state) {
 BENCHMARK(output_loss)->ArgName("dim")->Arg(128)->Arg(256);
 
 template <Precision precision>
-void scan_logits(benchmark::State& state) {
+void top_k(benchmark::State& state) {
   KernelBench bench;
   constexpr int rows = 256;
   constexpr int dim = 128;
@@ -54,10 +54,10 @@ void scan_logits(benchmark::State& state) {
   const Packed packed{memory.data, dim, words, precision};
   bench.backend().pack(transposed(bench.random(words, dim)), packed);
   std::vector<TokenScore> best(size_t{rows} * count);
-  measure(state, 2.0 * rows * words * dim, [&] { bench.backend().scan_logits(hidden, packed, bias, {count, best}); });
+  measure(state, 2.0 * rows * words * dim, [&] { bench.backend().top_k(hidden, packed, bias, {count, best}); });
 }
-BENCHMARK_TEMPLATE(scan_logits, Precision::float32);
-BENCHMARK_TEMPLATE(scan_logits, Precision::int8);
+BENCHMARK_TEMPLATE(top_k, Precision::float32);
+BENCHMARK_TEMPLATE(top_k, Precision::int8);
 
 void attention_both_ways(benchmark::State& state) {
   KernelBench bench;
@@ -65,7 +65,7 @@ void attention_both_ways(benchmark::State& state) {
   constexpr int dim = 128;
   constexpr int heads = 4;
   const Indices offsets = bench.counting(tokens / length + 1, length);
-  const Segments segments{offsets, offsets};
+  const SequenceOffsets segments{offsets, offsets};
   const Tensor qkv = bench.random(tokens, 3 * dim);
   const Tensor d_qkv = bench.filled(tokens, 3 * dim, 0);
   const Tensor out = bench.random(tokens, dim);

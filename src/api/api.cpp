@@ -4,12 +4,10 @@
 #include "base/log.hpp"
 #include "config/config_file.hpp"
 #include "evaluate/evaluation.hpp"
+#include "heed/heed.hpp"
 #include "text/unicode.hpp"
 #include "train/train.hpp"
 #include "translate/loading.hpp"
-// Last, because it brings the public names into the namespace that the headers above use for their own. Below, a plain
-// name is the public one, and heed::Name is the inner one.
-#include "heed/heed.hpp"
 
 namespace heed::v1 {
 namespace {
@@ -26,7 +24,7 @@ void check_utf8(const std::vector<std::string>& lines, const char* name) {
   }
 }
 
-heed::TranslateOptions inner_options(const TranslateOptions& options, Config config) {
+DecodeOptions inner_options(const TranslateOptions& options, Config config) {
   SearchConfig& search = config.decoding;
   search.beam = options.beam.value_or(std::max(search.beam, options.n_best));
   search.length_penalty = options.length_penalty.value_or(search.length_penalty);
@@ -44,7 +42,7 @@ void set_log_level(LogLevel level) {
 }
 
 struct Translator::State {
-  std::unique_ptr<heed::Translator> translator;
+  std::unique_ptr<TextTranslator> translator;
 };
 
 Translator::Translator(const std::filesystem::path& model, const LoadOptions& options)
@@ -63,12 +61,12 @@ std::vector<Translation> Translator::translate_all(const std::vector<std::string
   std::vector<SourceLine> sources;
   sources.reserve(lines.size());
   for (const std::string& line : lines) sources.push_back({.text = line, .number = std::ssize(sources) + 1});
-  const heed::Translator& translator = *state_->translator;
+  const TextTranslator& translator = *state_->translator;
   std::vector<Translation> results;
   for (TranslatedLine& line : translator.translate(sources, inner_options(options, translator.config()))) {
     Translation& result = results.emplace_back();
     result.warning = std::move(line.warning);
-    for (heed::Translation& one : line.alternatives) result.hypotheses.push_back({std::move(one.text), one.score});
+    for (Alternative& one : line.alternatives) result.hypotheses.push_back({std::move(one.text), one.score});
   }
   return results;
 }
@@ -94,14 +92,14 @@ std::vector<double> Translator::score(const std::vector<std::string>& sources,
 Scores evaluate(const std::vector<std::string>& hypotheses, const std::vector<std::vector<std::string>>& references) {
   check_utf8(hypotheses, "hypotheses");
   for (const std::vector<std::string>& lines : references) check_utf8(lines, "a reference");
-  const Evaluation evaluation = heed::evaluate(hypotheses, references, {});
+  const Evaluation evaluation = score_translations(hypotheses, references, {});
   const auto named = [&](const char* key) { return *std::ranges::find(evaluation.scores, key, &NamedScore::key); };
   return {named("bleu").value, named("chrf").value, named("ter").value, named("bleu").signature};
 }
 
 TrainResult train(const std::filesystem::path& config, const TrainOptions& options) {
   std::atomic<bool> stop = false;
-  heed::TrainOptions inner{.threads = threads_for(options.threads), .stop = &stop};
+  TrainerOptions inner{.threads = threads_for(options.threads), .stop = &stop};
   if (options.existing == TrainOptions::Existing::resume) inner.existing = ExistingRun::resume;
   if (options.existing == TrainOptions::Existing::overwrite) inner.existing = ExistingRun::overwrite;
   inner.on_progress = [&](const TrainingProgress& now) {
@@ -109,7 +107,7 @@ TrainResult train(const std::filesystem::path& config, const TrainOptions& optio
     stop = !options.on_progress({now.step, now.share_done, now.seconds_left, now.loss, now.tokens_a_second});
   };
   const Config settings = read_config(config, options.settings);
-  const TrainingOutcome outcome = heed::train(settings, inner);
+  const TrainingOutcome outcome = train_model(settings, inner);
   TrainResult result{
       .model = settings.output, .finished = outcome.ending != Ending::paused, .steps = outcome.record.step};
   if (outcome.record.best.step >= 0) {

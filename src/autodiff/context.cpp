@@ -9,7 +9,7 @@ Tensor stack_and_clear(Workspace& workspace, std::vector<Tensor>& parts) {
   Tensor all = workspace.tensor(rows, parts[0].cols);
   rows = 0;
   for (const Tensor& part : parts) {
-    workspace.run("copy and add")->blend(1, part, 0, all.row_range(rows, part.rows));
+    workspace.run("copy and add")->axpby(1, part, 0, all.row_range(rows, part.rows));
     rows += part.rows;
   }
   parts.clear();
@@ -37,10 +37,10 @@ void Context::bind(const ParameterTable& table, float* weights, float* gradients
   }
 }
 
-void Context::bind(const FrozenWeights& weights) {
+void Context::bind(const PackedWeights& weights) {
   recording_ = false;
   weights_.clear();
-  for (const FrozenWeights::Entry& entry : weights.entries()) weights_.push_back({{Tensor(entry.plain)}, entry.packed});
+  for (const PackedWeights::Entry& entry : weights.entries()) weights_.push_back({{Tensor(entry.plain)}, entry.packed});
 }
 
 Var Context::variable(Tensor value) {

@@ -17,7 +17,7 @@ namespace heed {
 struct Weight {
   /// Has no value if the weight is frozen and packed.
   Var var;
-  Packed frozen;
+  Packed packed;
 
   /// What a time loop keeps from step to step. It lasts until the backward pass ends.
   struct InLoop {
@@ -37,7 +37,7 @@ class Context : public Workspace {
 
   /// Weights and gradients are flat buffers in the back end's memory. Without gradients nothing is recorded.
   void bind(const ParameterTable& table, float* weights, float* gradients);
-  void bind(const FrozenWeights& weights);
+  void bind(const PackedWeights& weights);
   Weight& weight(Parameter parameter) { return weights_[parameter.index]; }
   /// A vector or a position table.
   const Var& operator[](Parameter parameter) { return weight(parameter).var; }

@@ -13,7 +13,7 @@ bool is_multiplied(const ParameterInfo& info) {
   return info.kind == ParameterKind::matrix || info.kind == ParameterKind::embedding;
 }
 
-void freeze(Backend& backend, const ParameterInfo& info, WeightSource& source, const FrozenWeights::Entry& entry) {
+void freeze(Backend& backend, const ParameterInfo& info, WeightSource& source, const PackedWeights::Entry& entry) {
   const std::span<const float> values = source.read(info);
   if (entry.plain) {
     backend.upload(values, entry.plain);
@@ -25,7 +25,7 @@ void freeze(Backend& backend, const ParameterInfo& info, WeightSource& source, c
 
 }  // namespace
 
-FrozenWeights::FrozenWeights(const ParameterTable& table, WeightSource& source, Precision precision, int threads,
+PackedWeights::PackedWeights(const ParameterTable& table, WeightSource& source, Precision precision, int threads,
                              const BackendMaker& make_backend)
     : backend_(make_backend()) {
   const std::vector<ParameterInfo>& infos = table.entries();
@@ -52,10 +52,10 @@ FrozenWeights::FrozenWeights(const ParameterTable& table, WeightSource& source, 
   size_t second_round = order.size();
   for (size_t kept = 0; second_round > 1 && kept < infos[order[0]].size();) kept += infos[order[--second_round]].size();
 
-  Team team(threads);
+  ThreadPool thread_pool(threads);
   for (const std::span<size_t> round : {std::span(order).first(second_round), std::span(order).subspan(second_round)}) {
     std::atomic<size_t> next = 0;
-    team.run([&](int /*member*/) {
+    thread_pool.run([&](int /*member*/) {
       const std::unique_ptr<Backend> backend = make_backend();
       for (size_t i = next++; i < round.size(); i = next++)
         freeze(*backend, infos[round[i]], source, entries_[round[i]]);

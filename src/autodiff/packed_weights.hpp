@@ -11,7 +11,7 @@
 namespace heed {
 
 /// A copy of a model's weights for inference: matrices and embeddings packed, the rest as they are.
-class FrozenWeights {
+class PackedWeights {
  public:
   struct Entry {
     View plain;
@@ -20,7 +20,7 @@ class FrozenWeights {
   };
   using BackendMaker = std::function<std::unique_ptr<Backend>()>;
 
-  FrozenWeights(const ParameterTable& table, WeightSource& source, Precision precision, int threads,
+  PackedWeights(const ParameterTable& table, WeightSource& source, Precision precision, int threads,
                 const BackendMaker& make_backend);
 
   const std::vector<Entry>& entries() const { return entries_; }

@@ -19,7 +19,7 @@ View Gradient::sum(Workspace& workspace) {
 
 void Gradient::add(Workspace& workspace, const View& term) {
   const Target place = target(workspace);
-  workspace.run("copy and add")->blend(1, term, place.accumulate ? 1 : 0, place.view);
+  workspace.run("copy and add")->axpby(1, term, place.accumulate ? 1 : 0, place.view);
 }
 
 void Gradient::absorb(Workspace& workspace, Tensor term) {

@@ -20,11 +20,11 @@ int available_cores() {
   return std::max(cores, 1);
 }
 
-Team::Team(int size) {
+ThreadPool::ThreadPool(int size) {
   for (int member = 1; member < size; ++member) helpers_.emplace_back([this, member] { serve(member); });
 }
 
-Team::~Team() {
+ThreadPool::~ThreadPool() {
   {
     const std::scoped_lock lock(mutex_);
     closing_ = true;
@@ -33,7 +33,7 @@ Team::~Team() {
   for (std::thread& helper : helpers_) helper.join();
 }
 
-void Team::run_erased(const void* job, Call call) {
+void ThreadPool::run_erased(const void* job, Call call) {
   {
     const std::scoped_lock lock(mutex_);
     job_ = job;
@@ -48,7 +48,7 @@ void Team::run_erased(const void* job, Call call) {
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-void Team::serve(int member) {
+void ThreadPool::serve(int member) {
   for (uint64_t done = 0;; ++done) {
     {
       std::unique_lock lock(mutex_);
@@ -59,7 +59,7 @@ void Team::serve(int member) {
   }
 }
 
-void Team::perform(int member) {
+void ThreadPool::perform(int member) {
   std::exception_ptr failure;
   try {
     call_(job_, member);

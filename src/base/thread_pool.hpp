@@ -14,12 +14,12 @@ int available_cores();
 
 /// Lasting threads that run one job together. They sleep between jobs, so a busy machine slows them only in
 /// proportion, and each may open an OpenMP region of its own inside a kernel.
-class Team {
+class ThreadPool {
  public:
-  explicit Team(int size);
-  ~Team();
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
+  explicit ThreadPool(int size);
+  ~ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
 
   int size() const { return static_cast<int>(helpers_.size()) + 1; }
 

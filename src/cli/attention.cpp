@@ -38,7 +38,7 @@ class ShowAttention final : public Command {
  private:
   Path model_;
   AttentionRequest request_;
-  LoadOptions loading_;
+  LoadSettings loading_;
   SearchOptions search_;
 };
 

@@ -11,7 +11,7 @@ void declare_settings(Options& options, Overrides& overrides, int& threads) {
   options.integer("--threads", threads, {1, 1024}, "Default: every core");
 }
 
-void declare_loading(Options& options, LoadOptions& loading) {
+void declare_loading(Options& options, LoadSettings& loading) {
   options.choice("--precision", loading.precision, {{"float32", Precision::float32}, {"int8", Precision::int8}},
                  "Of the weights in matrix products. Default: float32");
   options.paths("--ensemble", "MODEL", loading.ensemble, "More models with the same vocabulary, to use together");

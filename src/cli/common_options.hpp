@@ -11,7 +11,7 @@ namespace heed::cli {
 void declare_settings(Options& options, Overrides& overrides, int& threads);
 
 /// Those, with --precision and --ensemble.
-void declare_loading(Options& options, LoadOptions& loading);
+void declare_loading(Options& options, LoadSettings& loading);
 
 void declare_encoding(Options& options, std::string& encoding);
 void declare_output(Options& options, Path& output, OutputFormat& format);

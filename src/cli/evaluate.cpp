@@ -39,7 +39,7 @@ class Evaluate final : public Command {
  private:
   Evaluation of_hypotheses() const {
     const TestSet set = read_test_set(hypothesis_, references_, encoding_);
-    return evaluate(texts_of(set), set.references, metrics_);
+    return score_translations(texts_of(set), set.references, metrics_);
   }
 
   Evaluation of_model() {
@@ -52,7 +52,7 @@ class Evaluate final : public Command {
       if (bar.due()) bar.draw(share, "translating");
     };
     Evaluation evaluation =
-        evaluate(translate_set(*translator, set, wanted_, {.on_progress = show}), set.references, metrics_);
+        score_translations(translate_set(*translator, set, wanted_, {.on_progress = show}), set.references, metrics_);
     evaluation.loss = measure_loss(*translator, set);
     return evaluation;
   }
@@ -65,9 +65,9 @@ class Evaluate final : public Command {
   std::string encoding_;
   bool json_ = false;
   MetricOptions metrics_;
-  LoadOptions loading_;
+  LoadSettings loading_;
   SearchOptions search_;
-  TranslateOptions wanted_;
+  DecodeOptions wanted_;
 };
 
 }  // namespace

@@ -21,7 +21,7 @@ class Score final : public Command {
 
  private:
   Path model_;
-  LoadOptions loading_;
+  LoadSettings loading_;
   ScoreFiles files_;
 };
 

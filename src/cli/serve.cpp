@@ -33,7 +33,7 @@ class Serve final : public Command {
  private:
   std::vector<Path> models_;
   ServerOptions wanted_;
-  LoadOptions loading_;
+  LoadSettings loading_;
   bool whole_lines_ = false;
 };
 

@@ -47,7 +47,7 @@ class Train final : public Command {
       if (now.phase == TrainingProgress::Phase::starting) stop_gently();
       display.show(now);
     };
-    const TrainingOutcome outcome = train(config, wanted_);
+    const TrainingOutcome outcome = train_model(config, wanted_);
     display.erase();
     if (!outcome.profile.empty()) print(format_profile(outcome.profile));
   }
@@ -58,7 +58,7 @@ class Train final : public Command {
   bool resume_ = false;
   bool overwrite_ = false;
   bool dry_run_ = false;
-  TrainOptions wanted_;
+  TrainerOptions wanted_;
 };
 
 }  // namespace

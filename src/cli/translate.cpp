@@ -33,9 +33,9 @@ class Translate final : public Command {
 
  private:
   Path model_;
-  LoadOptions loading_;
+  LoadSettings loading_;
   SearchOptions search_;
-  TranslateOptions wanted_;
+  DecodeOptions wanted_;
   TranslateFiles files_;
 };
 

@@ -92,8 +92,8 @@ void stack_keys(const Section& key, StackConfig& stack, Use transformer, Use rnn
   key("heads", &stack.heads, {1, 1024}, "Attention heads. An RNN decoder's default is 1.", heads);
   key("ffn_dim", &stack.ffn_dim, {1, 8 * max_dim},
       "Width of the feed-forward layers. The default is twice `model.dim`.", transformer);
-  key("activation", one_of(stack.activation, {"relu", "gelu", "swish"}, Function::relu), "Of the feed-forward layers.",
-      transformer);
+  key("activation", one_of(stack.activation, {"relu", "gelu", "swish"}, Activation::relu),
+      "Of the feed-forward layers.", transformer);
   key("token_shift", &stack.token_shift,
       "The feed-forward layers read part of their input from the neighbouring tokens.", transformer);
   key("cell", one_of(stack.cell, {"gru", "lstm"}), "The recurrent cell.", rnn);
@@ -123,7 +123,7 @@ void decoder_keys(const Section& key, DecoderConfig& decoder) {
   key("input_feeding", &decoder.input_feeding, "Feed each step's output to the next step's cell.", rnn);
   key("bridge", &decoder.bridge, "Start from the mean of the encoder's vectors, not from zeros.", rnn);
 
-  SourceAttentionConfig& attention = decoder.attention;
+  CrossAttentionConfig& attention = decoder.attention;
   const Section cross = key / "attention";
   score_keys(cross, attention.score, attention.dim,
              "How the decoder scores the source. An RNN decoder's default is `additive`.", {});

@@ -72,8 +72,9 @@ std::vector<Item> shuffle_runs(const std::vector<Item>& items, size_t count, Ran
   return shuffled;
 }
 
-int64_t pairs_an_epoch(const Corpus::Part& part) {
-  return static_cast<int64_t>(std::ceil(part.weight * static_cast<double>(part.end - part.begin) - 1e-6));
+int64_t pairs_an_epoch(const Corpus::Subcorpus& subcorpus) {
+  return static_cast<int64_t>(
+      std::ceil(subcorpus.weight * static_cast<double>(subcorpus.end - subcorpus.begin) - 1e-6));
 }
 
 }  // namespace
@@ -82,11 +83,11 @@ BatchStream::BatchStream(const Corpus& corpus, const BatchOptions& options) : co
   expect(options.batch_tokens > 0 && options.runs > 0, "a batch needs tokens and runs");
   double tokens = 0;
   double pairs = 0;
-  for (const Corpus::Part& part : corpus.parts()) {
+  for (const Corpus::Subcorpus& subcorpus : corpus.subcorpora()) {
     int64_t part_tokens = 0;
-    for (int64_t pair = part.begin; pair < part.end; ++pair) part_tokens += corpus.target_length(pair);
-    tokens += part.weight * static_cast<double>(part_tokens);
-    pairs += part.weight * static_cast<double>(part.end - part.begin);
+    for (int64_t pair = subcorpus.begin; pair < subcorpus.end; ++pair) part_tokens += corpus.target_length(pair);
+    tokens += subcorpus.weight * static_cast<double>(part_tokens);
+    pairs += subcorpus.weight * static_cast<double>(subcorpus.end - subcorpus.begin);
   }
   if (pairs < 1e-3 || pairs > UINT32_MAX)
     refuse("the weights in data.train make an epoch of {:.0f} pairs; bring them nearer to 1", pairs);
@@ -124,13 +125,13 @@ void BatchStream::fill(int64_t number, Batch& batch) {
 std::vector<BatchStream::Item> BatchStream::draw_items(Random& random) const {
   std::vector<std::vector<uint32_t>> by_length(corpus_->facts().target.longest + 1);
   size_t total = 0;
-  for (const Corpus::Part& part : corpus_->parts()) {
-    if (part.begin == part.end) continue;
-    const int64_t whole = pairs_an_epoch(part) / (part.end - part.begin);
-    auto extra = static_cast<uint64_t>(pairs_an_epoch(part) % (part.end - part.begin));
-    total += pairs_an_epoch(part);
-    for (int64_t pair = part.begin; pair < part.end; ++pair) {
-      const bool drawn = extra > 0 && random.below(part.end - pair) < extra;
+  for (const Corpus::Subcorpus& subcorpus : corpus_->subcorpora()) {
+    if (subcorpus.begin == subcorpus.end) continue;
+    const int64_t whole = pairs_an_epoch(subcorpus) / (subcorpus.end - subcorpus.begin);
+    auto extra = static_cast<uint64_t>(pairs_an_epoch(subcorpus) % (subcorpus.end - subcorpus.begin));
+    total += pairs_an_epoch(subcorpus);
+    for (int64_t pair = subcorpus.begin; pair < subcorpus.end; ++pair) {
+      const bool drawn = extra > 0 && random.below(subcorpus.end - pair) < extra;
       extra -= drawn ? 1 : 0;
       std::fill_n(std::back_inserter(by_length[corpus_->target_length(pair)]), whole + (drawn ? 1 : 0), pair);
     }

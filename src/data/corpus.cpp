@@ -12,7 +12,7 @@
 #include "data/records.hpp"
 #include "tokenizer/bulk_encoder.hpp"
 
-// The file holds every pair's ids, source first; an Entry for each pair; where each part ends; and CorpusFacts.
+// The file holds every pair's ids, source first; an Entry for each pair; where each part ends; and TokenStats.
 
 namespace heed {
 namespace {
@@ -67,11 +67,14 @@ class LengthTally {
 class CorpusWriter {
  public:
   CorpusWriter(BlobWriter& writer, const DataConfig& config, const Tokenizers& tokenizers, int threads)
-      : writer_(&writer), config_(&config), tokenizers_(&tokenizers), team_(std::clamp(threads, 1, most_threads)) {
+      : writer_(&writer),
+        config_(&config),
+        tokenizers_(&tokenizers),
+        thread_pool_(std::clamp(threads, 1, most_threads)) {
     constexpr size_t remembered_words = 400'000;
-    for (int member = 0; member < team_.size(); ++member) {
-      encoders_.emplace_back(BulkEncoder(tokenizers.source(), remembered_words / team_.size()),
-                             BulkEncoder(tokenizers.target(), remembered_words / team_.size()));
+    for (int member = 0; member < thread_pool_.size(); ++member) {
+      encoders_.emplace_back(BulkEncoder(tokenizers.source(), remembered_words / thread_pool_.size()),
+                             BulkEncoder(tokenizers.target(), remembered_words / thread_pool_.size()));
     }
   }
 
@@ -113,9 +116,9 @@ class CorpusWriter {
 
   void encode_waiting() {
     encoded_.resize(waiting_.size());
-    team_.run([&](int member) {
-      const size_t end = waiting_.size() * (member + 1) / team_.size();
-      for (size_t at = waiting_.size() * member / team_.size(); at < end; ++at) {
+    thread_pool_.run([&](int member) {
+      const size_t end = waiting_.size() * (member + 1) / thread_pool_.size();
+      for (size_t at = waiting_.size() * member / thread_pool_.size(); at < end; ++at) {
         encoders_[member].first.encode(waiting_[at].source, encoded_[at].first);
         encoders_[member].second.encode(waiting_[at].target, encoded_[at].second);
       }
@@ -154,7 +157,7 @@ class CorpusWriter {
   const DataConfig* config_;
   const Tokenizers* tokenizers_;
   bool short_ = has_short_ids(*tokenizers_);
-  Team team_;
+  ThreadPool thread_pool_;
   std::vector<std::pair<BulkEncoder, BulkEncoder>> encoders_;
   std::vector<TextPair> waiting_;
   size_t waiting_bytes_ = 0;
@@ -165,18 +168,18 @@ class CorpusWriter {
   std::vector<int64_t> part_ends_;
   LengthTally source_tally_;
   LengthTally target_tally_;
-  CorpusFacts facts_;
+  TokenStats facts_;
 };
 
 }  // namespace
 
-Corpus::Corpus(const Survey& survey, Tokenizers tokenizers, int threads)
-    : tokenizers_(std::move(tokenizers)), max_length_(survey.config().max_length) {
-  const DataConfig& config = survey.config();
-  blob_ = Cache(config.cache).get(mix(survey.fingerprint(), tokenizers_.fingerprint()), [&](BlobWriter& blob) {
+Corpus::Corpus(const RawCorpus& raw, Tokenizers tokenizers, int threads)
+    : tokenizers_(std::move(tokenizers)), max_length_(raw.config().max_length) {
+  const DataConfig& config = raw.config();
+  blob_ = Cache(config.cache).get(mix(raw.fingerprint(), tokenizers_.fingerprint()), [&](BlobWriter& blob) {
     CorpusWriter writer(blob, config, tokenizers_, threads);
-    for (size_t part = 0; part < config.train.size(); ++part) {
-      survey.read_training_pairs(part, [&](TextPair& pair) { writer.add(pair); });
+    for (size_t subcorpus = 0; subcorpus < config.train.size(); ++subcorpus) {
+      raw.read_training_pairs(subcorpus, [&](TextPair& pair) { writer.add(pair); });
       writer.end_part();
     }
     writer.finish();
@@ -188,10 +191,10 @@ Corpus::Corpus(const Survey& survey, Tokenizers tokenizers, int threads)
     ids_.remove_suffix(size);
     return tail;
   };
-  facts_ = RecordReader(take_from_end(sizeof facts_)).value<CorpusFacts>();
+  facts_ = RecordReader(take_from_end(sizeof facts_)).value<TokenStats>();
   RecordReader ends(take_from_end(config.train.size() * sizeof(int64_t)));
-  for (const CorpusConfig& part : config.train) {
-    parts_.push_back({parts_.empty() ? 0 : parts_.back().end, ends.value<int64_t>(), part.weight});
+  for (const CorpusConfig& subcorpus : config.train) {
+    subcorpora_.push_back({subcorpora_.empty() ? 0 : subcorpora_.back().end, ends.value<int64_t>(), subcorpus.weight});
   }
   index_ = take_from_end(facts_.kept * sizeof(Entry));
 #ifdef __GLIBC__

@@ -19,7 +19,7 @@ struct Lengths {
   int longest = 0;
 };
 
-struct CorpusFacts {
+struct TokenStats {
   int64_t kept = 0;
   int64_t too_long = 0;
   int64_t bad_ratio = 0;
@@ -31,18 +31,18 @@ struct CorpusFacts {
 class Corpus {
  public:
   /// One of DataConfig::train: the pairs from `begin` up to `end`.
-  struct Part {
+  struct Subcorpus {
     int64_t begin;
     int64_t end;
     double weight;
   };
 
   /// Throws InputError if the filters leave no pair.
-  Corpus(const Survey& survey, Tokenizers tokenizers, int threads);
+  Corpus(const RawCorpus& raw, Tokenizers tokenizers, int threads);
 
   int64_t size() const { return facts_.kept; }
-  const CorpusFacts& facts() const { return facts_; }
-  const std::vector<Part>& parts() const { return parts_; }
+  const TokenStats& facts() const { return facts_; }
+  const std::vector<Subcorpus>& subcorpora() const { return subcorpora_; }
   const Tokenizers& tokenizers() const { return tokenizers_; }
   /// The most pieces that the filter lets a sentence have, end-of-sentence not counted.
   int max_length() const { return max_length_; }
@@ -57,11 +57,11 @@ class Corpus {
   std::shared_ptr<const Blob> blob_;
   std::string_view ids_;
   std::string_view index_;
-  CorpusFacts facts_;
-  std::vector<Part> parts_;
+  TokenStats facts_;
+  std::vector<Subcorpus> subcorpora_;
 };
 
 /// Logs what was kept and dropped, lengths and duplicates, and warns of overlap and of a tiny corpus.
-void log_summary(const Survey& survey, const Corpus& corpus);
+void log_summary(const RawCorpus& raw, const Corpus& corpus);
 
 }  // namespace heed

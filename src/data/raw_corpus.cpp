@@ -59,7 +59,7 @@ uint64_t hash_units(const UnitConfig& units, uint64_t key) {
 
 }  // namespace
 
-Survey::Survey(DataConfig config)
+RawCorpus::RawCorpus(DataConfig config)
     : config_(std::move(config)),
       valid_(read_pairs(config_.valid, config_.languages)),
       test_(read_pairs(config_.test, config_.languages)),
@@ -75,15 +75,15 @@ Survey::Survey(DataConfig config)
   load();
 }
 
-uint64_t Survey::fingerprint() const {
+uint64_t RawCorpus::fingerprint() const {
   uint64_t result = hash(raw_bytes(config_.max_length_ratio), config_.max_length);
-  for (size_t part = 0; part < parts_.size(); ++part) {
-    result = hash(raw_bytes(config_.train[part].weight), mix(result, parts_[part].hash));
+  for (size_t subcorpus = 0; subcorpus < subcorpora_.size(); ++subcorpus) {
+    result = hash(raw_bytes(config_.train[subcorpus].weight), mix(result, subcorpora_[subcorpus].hash));
   }
   return hash(std::as_bytes(std::span(held_out_)), result);
 }
 
-Tokenizers Survey::tokenizers(const TokenizerConfig& config) const {
+Tokenizers RawCorpus::tokenizers(const TokenizerConfig& config) const {
   const auto make = [&] {
     TextSample sample;
     for (RecordReader reader(sample_); !reader.done();) {
@@ -114,8 +114,8 @@ Tokenizers Survey::tokenizers(const TokenizerConfig& config) const {
   return result;
 }
 
-void Survey::read_training_pairs(size_t part, const PairSink& sink) const {
-  int64_t number = parts_[part].begin;
+void RawCorpus::read_training_pairs(size_t subcorpus, const PairSink& sink) const {
+  int64_t number = subcorpora_[subcorpus].begin;
   auto held = std::ranges::lower_bound(held_out_, number);
   uint64_t seen = 0;
   const PairSink take = [&](TextPair& pair) {
@@ -128,19 +128,20 @@ void Survey::read_training_pairs(size_t part, const PairSink& sink) const {
     }
     ++number;
   };
-  if (copies_[part]) {
-    for (RecordReader reader(copies_[part]->bytes()); !reader.done();) {
+  if (copies_[subcorpus]) {
+    for (RecordReader reader(copies_[subcorpus]->bytes()); !reader.done();) {
       TextPair pair = read_pair(reader);
       take(pair);
     }
   } else {
-    read_pairs(config_.train[part], config_.languages, take, /*notices=*/false);
+    read_pairs(config_.train[subcorpus], config_.languages, take, /*notices=*/false);
   }
-  if (seen != parts_[part].hash) refuse("{} changed while being read; start again", corpus_name(config_.train[part]));
+  if (seen != subcorpora_[subcorpus].hash)
+    refuse("{} changed while being read; start again", corpus_name(config_.train[subcorpus]));
 }
 
 // None if a part can be read only once; or if all are so small that it is better to give their warnings again.
-std::optional<uint64_t> Survey::cache_key() const {
+std::optional<uint64_t> RawCorpus::cache_key() const {
   if (std::ranges::all_of(config_.train, is_small)) return std::nullopt;
   uint64_t key = hash(config_.languages.source, hash(config_.languages.target, valid_.size()));
   for (const CorpusConfig& corpus : config_.train) {
@@ -154,14 +155,14 @@ std::optional<uint64_t> Survey::cache_key() const {
   return key;
 }
 
-void Survey::scan(BlobWriter& writer) {
-  SurveyFacts facts;
+void RawCorpus::scan(BlobWriter& writer) {
+  CorpusStats facts;
   PairIndex index;
   double weighted_pairs = 0;
   double weighted_bytes = 0;
-  std::vector<Part> parts;
+  std::vector<Subcorpus> subcorpora;
   for (const CorpusConfig& corpus : config_.train) {
-    Part part{.begin = index.size()};
+    Subcorpus subcorpus{.begin = index.size()};
     std::optional<BlobWriter> copy;
     if (!corpus_stamp(corpus)) copy.emplace();
     read_pairs(corpus, config_.languages, [&](TextPair& pair) {
@@ -171,11 +172,11 @@ void Survey::scan(BlobWriter& writer) {
       if (copy) write_pair(*copy, pair);
       weighted_pairs += corpus.weight;
       weighted_bytes += corpus.weight * static_cast<double>(pair.target.size());
-      part.hash = mix(part.hash, index.add(pair));
+      subcorpus.hash = mix(subcorpus.hash, index.add(pair));
     });
-    if (index.size() == part.begin) refuse("there is no pair with text on both sides in {}", corpus_name(corpus));
-    if (copy) copies_[parts.size()] = copy->finish();
-    parts.push_back(part);
+    if (index.size() == subcorpus.begin) refuse("there is no pair with text on both sides in {}", corpus_name(corpus));
+    if (copy) copies_[subcorpora.size()] = copy->finish();
+    subcorpora.push_back(subcorpus);
   }
 
   facts.empty = facts.read - index.size();
@@ -191,7 +192,7 @@ void Survey::scan(BlobWriter& writer) {
   facts.alphabet = count_characters(sample);
 
   write_value(writer, facts);
-  for (const Part& part : parts) write_value(writer, part);
+  for (const Subcorpus& subcorpus : subcorpora) write_value(writer, subcorpus);
   write_value(writer, uint64_t{split.held_out.size()});
   for (const int64_t number : split.held_out) write_value(writer, number);
   write_value(writer, uint64_t{split.valid.size()});
@@ -202,10 +203,10 @@ void Survey::scan(BlobWriter& writer) {
   }
 }
 
-void Survey::load() {
+void RawCorpus::load() {
   RecordReader reader(findings_->bytes());
-  facts_ = reader.value<SurveyFacts>();
-  while (parts_.size() < config_.train.size()) parts_.push_back(reader.value<Part>());
+  facts_ = reader.value<CorpusStats>();
+  while (subcorpora_.size() < config_.train.size()) subcorpora_.push_back(reader.value<Subcorpus>());
   held_out_.resize(reader.value<uint64_t>());
   for (int64_t& number : held_out_) number = reader.value<int64_t>();
   for (auto left = reader.value<uint64_t>(); left > 0; --left) valid_.push_back(read_pair(reader));

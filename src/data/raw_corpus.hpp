@@ -15,7 +15,7 @@ class Blob;
 class BlobWriter;
 
 /// What one pass over the training text finds.
-struct SurveyFacts {
+struct CorpusStats {
   int64_t read = 0;
   int64_t empty = 0;
   /// Repeats of an earlier pair. They are kept.
@@ -36,17 +36,17 @@ struct SurveyFacts {
 /// The first step of preparing data, which needs no tokenizer: reads and checks every corpus, holds out a validation
 /// set if none is given, and draws the tokenizer's sample. No seed enters, so runs that differ in seed share all this.
 ///
-///     const Survey survey(config.data);
+///     const RawCorpus survey(config.data);
 ///     const Tokenizers tokenizers = survey.tokenizers(config.tokenizer);  // or those of an earlier run
 ///     const Corpus corpus(survey, tokenizers, threads);
 ///     log_summary(survey, corpus);
 ///     BatchStream batches(corpus, {.batch_tokens = 2048, .seed = 1});
-class Survey {
+class RawCorpus {
  public:
-  explicit Survey(DataConfig config);
+  explicit RawCorpus(DataConfig config);
 
   const DataConfig& config() const { return config_; }
-  const SurveyFacts& facts() const { return facts_; }
+  const CorpusStats& facts() const { return facts_; }
   /// Changes with the training pairs, their weights and the filters; not with paths, compression or line ends.
   uint64_t fingerprint() const;
 
@@ -61,10 +61,10 @@ class Survey {
 
   /// Reads the pairs of config().train[part] again, cleaned, without the empty and the held-out ones.
   /// Throws InputError if they have changed since the survey.
-  void read_training_pairs(size_t part, const PairSink& sink) const;
+  void read_training_pairs(size_t subcorpus, const PairSink& sink) const;
 
  private:
-  struct Part {
+  struct Subcorpus {
     /// Pairs are numbered through all parts, leaving out the empty ones.
     int64_t begin = 0;
     uint64_t hash = 0;
@@ -81,8 +81,8 @@ class Survey {
   std::vector<std::shared_ptr<const Blob>> copies_;
   /// What scan() wrote, and load() reads the rest from.
   std::shared_ptr<const Blob> findings_;
-  SurveyFacts facts_;
-  std::vector<Part> parts_;
+  CorpusStats facts_;
+  std::vector<Subcorpus> subcorpora_;
   std::vector<int64_t> held_out_;
   std::string_view sample_;
 };

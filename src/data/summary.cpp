@@ -23,19 +23,19 @@ void warn_of_overlap(std::string_view set, int64_t overlap, size_t size) {
 }
 
 // Tatoeba's files, for one, have English first whichever way they are meant.
-void warn_of_swapped_sides(const Survey& survey) {
+void warn_of_swapped_sides(const RawCorpus& raw) {
   const auto is_cjk_language = [](const std::string& tag) {
     return language_match(tag, "zh") + language_match(tag, "ja") > 0;
   };
-  const Languages& languages = survey.config().languages;
+  const Languages& languages = raw.config().languages;
   int64_t more_in_source = 0;
-  for (const TextPair& pair : survey.valid()) {
+  for (const TextPair& pair : raw.valid()) {
     more_in_source +=
         static_cast<int>(is_cjk(first_character(pair.source))) - static_cast<int>(is_cjk(first_character(pair.target)));
   }
   const int expected =
       static_cast<int>(is_cjk_language(languages.source)) - static_cast<int>(is_cjk_language(languages.target));
-  if (-2 * expected * more_in_source > std::ssize(survey.valid())) {
+  if (-2 * expected * more_in_source > std::ssize(raw.valid())) {
     log::warn(
         "the languages are given as {} to {}, but the text runs the other way; source_column and target_column swap "
         "a file's sides",
@@ -45,28 +45,28 @@ void warn_of_swapped_sides(const Survey& survey) {
 
 }  // namespace
 
-void log_summary(const Survey& survey, const Corpus& corpus) {
-  const SurveyFacts& text = survey.facts();
-  const CorpusFacts& ids = corpus.facts();
+void log_summary(const RawCorpus& raw, const Corpus& corpus) {
+  const CorpusStats& text = raw.facts();
+  const TokenStats& ids = corpus.facts();
   log::info("training pairs: {} read, {} kept, {} held out for validation; {} duplicates", text.read, ids.kept,
-            survey.held_out(), text.duplicates);
+            raw.held_out(), text.duplicates);
   log::info("dropped: {} with an empty side, {} too long (over {} pieces), {} for their length ratio (over {})",
-            text.empty, ids.too_long, survey.config().max_length, ids.bad_ratio, survey.config().max_length_ratio);
+            text.empty, ids.too_long, raw.config().max_length, ids.bad_ratio, raw.config().max_length_ratio);
   if (text.unsampled > 0)
     log::info("{} pairs of over {} bytes a side were skipped in the tokenizer's sample", text.unsampled,
               longest_sample_sentence);
   log_lengths("source", ids.source, ids.kept, corpus.tokenizers().source().size());
   log_lengths("target", ids.target, ids.kept, corpus.tokenizers().target().size());
-  log::info("validation pairs: {}; test pairs: {}", survey.valid().size(), survey.test().size());
+  log::info("validation pairs: {}; test pairs: {}", raw.valid().size(), raw.test().size());
 
   if (10 * (ids.too_long + ids.bad_ratio) > text.read) {
     log::warn(
         "over a tenth of the pairs were dropped for their lengths: check that the sides are aligned, or raise "
         "data.max_length or data.max_length_ratio");
   }
-  warn_of_overlap("validation", text.valid_overlap, survey.valid().size());
-  warn_of_overlap("test", text.test_overlap, survey.test().size());
-  warn_of_swapped_sides(survey);
+  warn_of_overlap("validation", text.valid_overlap, raw.valid().size());
+  warn_of_overlap("test", text.test_overlap, raw.test().size());
+  warn_of_swapped_sides(raw);
   if (ids.kept < tiny_corpus) {
     log::warn(
         "{} pairs are too few to learn a language from nothing; fine-tuning does far better: get a model with "

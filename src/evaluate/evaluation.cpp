@@ -88,8 +88,8 @@ std::vector<std::string> texts_of(const TestSet& set) {
   return texts;
 }
 
-std::vector<std::string> translate_set(const Translator& translator, const TestSet& set,
-                                       const TranslateOptions& options, const TestRun& run) {
+std::vector<std::string> translate_set(const TextTranslator& translator, const TestSet& set,
+                                       const DecodeOptions& options, const TestRun& run) {
   std::vector<TranslatedLine> results = translator.translate(set.lines, options, run.on_progress);
   if (run.warn) log_warnings(set, results);
   std::vector<std::string> texts;
@@ -98,7 +98,7 @@ std::vector<std::string> translate_set(const Translator& translator, const TestS
   return texts;
 }
 
-double measure_loss(const Translator& translator, const TestSet& set, const TestRun& run) {
+double measure_loss(const TextTranslator& translator, const TestSet& set, const TestRun& run) {
   std::vector<TextPair> pairs;
   pairs.reserve(set.lines.size());
   for (size_t index = 0; index < set.lines.size(); ++index) {
@@ -124,8 +124,8 @@ BleuTokenizer pick_bleu_tokenizer(const References& references) {
   return tokenizer;
 }
 
-Evaluation evaluate(std::span<const std::string> hypotheses, const References& references,
-                    const MetricOptions& options) {
+Evaluation score_translations(std::span<const std::string> hypotheses, const References& references,
+                              const MetricOptions& options) {
   Evaluation evaluation{.sentences = hypotheses.size()};
   const auto add = [&](const char* key, const Metric& metric) {
     evaluation.scores.push_back(

@@ -35,11 +35,11 @@ struct TestRun {
   ProgressCallback on_progress;
 };
 
-std::vector<std::string> translate_set(const Translator& translator, const TestSet& set,
-                                       const TranslateOptions& options, const TestRun& run = {});
+std::vector<std::string> translate_set(const TextTranslator& translator, const TestSet& set,
+                                       const DecodeOptions& options, const TestRun& run = {});
 
 /// The cross-entropy of the first references, in nats for a piece, without label smoothing.
-double measure_loss(const Translator& translator, const TestSet& set, const TestRun& run = {});
+double measure_loss(const TextTranslator& translator, const TestSet& set, const TestRun& run = {});
 
 /// The tokenizer that suits the references, with a notice unless it is the usual one.
 BleuTokenizer pick_bleu_tokenizer(const References& references);
@@ -68,7 +68,7 @@ struct Evaluation {
   std::string json() const;
 };
 
-Evaluation evaluate(std::span<const std::string> hypotheses, const References& references,
-                    const MetricOptions& options);
+Evaluation score_translations(std::span<const std::string> hypotheses, const References& references,
+                              const MetricOptions& options);
 
 }  // namespace heed

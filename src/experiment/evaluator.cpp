@@ -39,7 +39,7 @@ double count_pieces(const Tokenizer& tokenizer, std::span<const std::string> tex
 
 }  // namespace
 
-Examiner::Examiner(TestSet test, const CompareOptions& options)
+Evaluator::Evaluator(TestSet test, const CompareOptions& options)
     : test_(std::move(test)),
       options_(options),
       comparison_{.test_name = test_.name,
@@ -52,12 +52,12 @@ Examiner::Examiner(TestSet test, const CompareOptions& options)
   for_entropy_.resize(std::min(for_entropy_.size(), enough_for_entropy));
 }
 
-ComparedSystem& Examiner::add_system(const std::string& name) {
+ComparedSystem& Evaluator::add_system(const std::string& name) {
   comparison_.systems.push_back({.name = name});
   return comparison_.systems.back();
 }
 
-SystemRun& Examiner::add_run(const Path& model, const std::string& label, const Overrides& overrides) {
+SystemRun& Evaluator::add_run(const Path& model, const std::string& label, const Overrides& overrides) {
   ComparedSystem& system = comparison_.systems.back();
   log::info("testing {}{}", system.name, label.empty() ? "" : ", " + label);
   const auto translator = load_translator(model, {.overrides = overrides, .threads = options_.threads});
@@ -83,14 +83,14 @@ SystemRun& Examiner::add_run(const Path& model, const std::string& label, const 
   return system.runs.emplace_back(std::move(run));
 }
 
-std::vector<TextPair> Examiner::pairs_at(std::span<const size_t> indices) const {
+std::vector<TextPair> Evaluator::pairs_at(std::span<const size_t> indices) const {
   std::vector<TextPair> pairs;
   pairs.reserve(indices.size());
   for (const size_t index : indices) pairs.push_back({test_.lines[index].text, test_.references[0][index]});
   return pairs;
 }
 
-void Examiner::save_translations(const SystemRun& run) const {
+void Evaluator::save_translations(const SystemRun& run) const {
   std::string name = fmt::format("{}-{}", comparison_.systems.size(), file_name_for(comparison_.systems.back().name));
   if (!run.label.empty()) name += "-" + file_name_for(run.label);
   std::string text;
@@ -99,7 +99,7 @@ void Examiner::save_translations(const SystemRun& run) const {
   write_file(options_.out / "translations" / (name + ".txt"), text);
 }
 
-Comparison Examiner::finish(std::vector<std::string> notes) {
+Comparison Evaluator::finish(std::vector<std::string> notes) {
   comparison_.notes = std::move(notes);
   if (tokenizers_.size() > 1) {
     comparison_.notes.emplace_back(

@@ -12,9 +12,9 @@
 namespace heed {
 
 /// Puts models through one test set, and gathers what the report needs. Their translations are kept under options.out.
-class Examiner {
+class Evaluator {
  public:
-  Examiner(TestSet test, const CompareOptions& options);
+  Evaluator(TestSet test, const CompareOptions& options);
 
   /// The first is the baseline. The result is valid until the next call.
   ComparedSystem& add_system(const std::string& name);

@@ -73,14 +73,14 @@ Trial numbered_trial(const Plan& plan, size_t number) {
   return {*slot.candidate, slot.repeat};
 }
 
-void add_trial(Examiner& examiner, ComparedSystem& system, const Trial& trial) {
+void add_trial(Evaluator& evaluator, ComparedSystem& system, const Trial& trial) {
   const TrialRecord record = trial.record();
   const std::string label = fmt::format("seed {}", trial.seed());
   if (record.state == TrialState::diverged) {
     system.failures.push_back(fmt::format("{}, {}", label, record.failure.substr(0, record.failure.find(". "))));
     return;
   }
-  LearningCurves& curves = examiner.add_run(trial.folder(), label).curves;
+  LearningCurves& curves = evaluator.add_run(trial.folder(), label).curves;
   for (std::vector<LoggedPoint>* points : {&curves.train, &curves.valid}) {
     for (LoggedPoint& point : *points) point.seconds *= record.thread_seconds / record.seconds;
   }
@@ -88,17 +88,17 @@ void add_trial(Examiner& examiner, ComparedSystem& system, const Trial& trial) {
 
 /// None if the stop flag was raised.
 std::optional<Comparison> examine(const Plan& plan, const CompareOptions& options, const std::atomic<bool>* stop) {
-  Examiner examiner(plan.test, options);
+  Evaluator evaluator(plan.test, options);
   for (const PlannedSystem& planned : plan.systems) {
     const Candidate& chosen = *chosen_candidate(planned);
-    ComparedSystem& system = examiner.add_system(planned.name);
+    ComparedSystem& system = evaluator.add_system(planned.name);
     system.tuned = chosen.tuned;
     for (int repeat = 0; repeat < plan.seeds; ++repeat) {
       if (stop != nullptr && *stop) return {};
-      add_trial(examiner, system, Trial(chosen, repeat));
+      add_trial(evaluator, system, Trial(chosen, repeat));
     }
   }
-  Comparison comparison = examiner.finish(plan.notes);
+  Comparison comparison = evaluator.finish(plan.notes);
   comparison.time_by_thread = true;
   return comparison;
 }

@@ -22,17 +22,17 @@ std::vector<std::string> names_of(std::span<const Path> paths) {
 std::string compare_models(std::span<const Path> models, const CompareOptions& options) {
   // A fault in the last model should not wait for the work on the first.
   for (const Path& model : models) open_model(model, options.overrides);
-  Examiner examiner(options.references.empty() ? read_test_set(read_model_config(models[0], options.overrides))
-                                               : read_test_set(options.source, options.references, options.encoding),
-                    options);
+  Evaluator evaluator(options.references.empty() ? read_test_set(read_model_config(models[0], options.overrides))
+                                                 : read_test_set(options.source, options.references, options.encoding),
+                      options);
   const std::vector<std::string> names = names_of(models);
   for (size_t index = 0; index < models.size(); ++index) {
-    examiner.add_system(names[index]);
-    examiner.add_run(models[index], "", options.overrides);
+    evaluator.add_system(names[index]);
+    evaluator.add_run(models[index], "", options.overrides);
   }
   const std::string note =
       "Training speeds are from each model's log, and compare only if the machines and threads do.";
-  return write_report(examiner.finish({note}), options.out);
+  return write_report(evaluator.finish({note}), options.out);
 }
 
 std::string compare_hypotheses(std::span<const Path> files, const CompareOptions& options) {

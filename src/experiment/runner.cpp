@@ -42,7 +42,7 @@ class TrialRunner {
   /// Trains the trials from `first` up to `end`, `lanes` at a time.
   void run_wave(size_t first, size_t end, int lanes) {
     std::atomic<size_t> next = first;
-    Team(lanes).run([&](int lane) {
+    ThreadPool(lanes).run([&](int lane) {
       const int threads = threads_ / lanes + (lane < threads_ % lanes ? 1 : 0);
       try {
         for (size_t index = next++; index < end && !stopped(); index = next++) run_one(index, threads);

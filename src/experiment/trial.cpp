@@ -60,7 +60,7 @@ void Trial::save(const TrialRecord& record) const {
   write_file(beside_folder(".json"), object.text() + '\n');
 }
 
-TrialRecord Trial::advance(TrainOptions options) const {
+TrialRecord Trial::advance(TrainerOptions options) const {
   TrialRecord result = record();
   std::filesystem::create_directories(folder().parent_path());
   std::ofstream file(beside_folder(".log"), std::ios::app);
@@ -69,7 +69,7 @@ TrialRecord Trial::advance(TrainOptions options) const {
   });
   options.existing = ExistingRun::resume;
   try {
-    const TrainingOutcome outcome = train(config_, options);
+    const TrainingOutcome outcome = train_model(config_, options);
     if (outcome.ending != Ending::paused) result.state = TrialRecord::State::finished;
     result.thread_seconds += (outcome.record.training_seconds - result.seconds) * options.threads;
     result.seconds = outcome.record.training_seconds;

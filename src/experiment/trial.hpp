@@ -33,7 +33,7 @@ class Trial {
   TrialRecord record() const;
 
   /// Starts the run or goes on with it, logging to seed-N.log. Divergence is recorded, not thrown.
-  TrialRecord advance(TrainOptions options) const;
+  TrialRecord advance(TrainerOptions options) const;
 
  private:
   Path beside_folder(const char* extension) const { return config_.output.string() + extension; }

@@ -36,9 +36,9 @@ void check_exportable(const ModelConfig& model) {
   require(!model.decoder.token_shift, "decoder.token_shift", "false");
 }
 
-int8_t activation_number(Function activation) {
-  if (activation == Function::relu) return 0;
-  return activation == Function::swish ? 2 : 3;
+int8_t activation_number(Activation activation) {
+  if (activation == Activation::relu) return 0;
+  return activation == Activation::swish ? 2 : 3;
 }
 
 // Names the model's weights as CTranslate2 does.

@@ -68,11 +68,11 @@ class Settings {
   Json values_;
 };
 
-Function read_activation(const Settings& settings) {
+Activation read_activation(const Settings& settings) {
   const std::string name = settings.text("activation_function", "gelu");
-  if (name == "relu") return Function::relu;
-  if (name == "gelu") return Function::gelu;
-  if (name == "swish" || name == "silu") return Function::swish;
+  if (name == "relu") return Activation::relu;
+  if (name == "gelu") return Activation::gelu;
+  if (name == "swish" || name == "silu") return Activation::swish;
   refuse("{}: activation_function is {}, and heed has only relu, gelu and swish", settings.file(), name);
 }
 

@@ -129,11 +129,11 @@ class Unpickler {
         marks_.push_back(stack_.size());
         return true;
       case Opcode::binput:
-        return remember(number<uint8_t>());
+        return prepare_kv(number<uint8_t>());
       case Opcode::long_binput:
-        return remember(number<uint32_t>());
+        return prepare_kv(number<uint32_t>());
       case Opcode::memoize:
-        return remember(memo_.size());
+        return prepare_kv(memo_.size());
       case Opcode::binget:
         return recall(number<uint8_t>());
       case Opcode::long_binget:
@@ -167,7 +167,7 @@ class Unpickler {
     top()->items.insert(top()->items.end(), items.begin(), items.end());
     return true;
   }
-  bool remember(size_t slot) {
+  bool prepare_kv(size_t slot) {
     memo_[slot] = top();
     return true;
   }

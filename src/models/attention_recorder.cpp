@@ -10,12 +10,13 @@ class Recorder final : public AttentionObserver {
  public:
   Recorder(AttentionKind kind, int queries, int keys) : kind_(kind), queries_(queries), keys_(keys) {}
 
-  void see(Context& context, const void* layer, int heads, const PairList& pairs, const Attended& attended) override {
+  void see(Context& context, const void* layer, int heads, const PairList& pairs,
+           const AttentionOutput& output) override {
     Seen& seen = entry_for(layer, heads);
     AttentionMap& map = seen.map;
-    const List<float> weights = context.download(attended.weights.value);
-    const List<float> mixture = attended.mixture ? context.download(attended.mixture.value) : context.list<float>();
-    const size_t ways = attended.mixture.cols();
+    const List<float> weights = context.download(output.weights.value);
+    const List<float> mixture = output.mixture ? context.download(output.mixture.value) : context.list<float>();
+    const size_t ways = output.mixture.cols();
     map.mixture.resize(ways * heads * queries_);
     for (int row = 0; row < pairs.query_count(); ++row) {
       const size_t place = static_cast<size_t>(row % heads) * queries_ + seen.queries + row / heads;
@@ -70,7 +71,7 @@ std::vector<AttentionMap> record_attention(Context& context, const Model& model,
   target_tokens.observer = &decoder;
   EncodedSource encoded = model.encode(context, source_tokens);
   encoded.observer = &cross;
-  model.force(context, encoded, target_tokens);
+  model.forward(context, encoded, target_tokens);
 
   std::vector<AttentionMap> maps;
   for (Recorder* recorder : {&encoder, &decoder, &cross}) recorder->move_to(maps);

@@ -45,7 +45,7 @@ class CnnEncoder final : public Encoder {
     for (const Layer& layer : layers_) {
       const Var taps = gather(context, x.top(), taps_of(context, source.offsets, width_, layer.spacing));
       const Var halves = layer.convolution(context, reshape(context, taps, width_ * dim));
-      const Var gate = apply(context, Function::sigmoid, col_range(context, halves, dim, dim));
+      const Var gate = apply(context, Activation::sigmoid, col_range(context, halves, dim, dim));
       x.add(multiply(context, col_range(context, halves, 0, dim), gate));
     }
     return x.top();

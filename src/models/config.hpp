@@ -17,7 +17,7 @@ struct StackConfig {
 
   // Transformer
   int ffn_dim = 256;
-  Function activation = Function::relu;
+  Activation activation = Activation::relu;
   SelfAttentionConfig self_attention;
   /// The feed-forward layers read part of their input from the neighbouring tokens.
   bool token_shift = false;
@@ -40,7 +40,7 @@ struct EncoderConfig : StackConfig {
 
 struct DecoderConfig : StackConfig {
   DecoderType type = DecoderType::transformer;
-  SourceAttentionConfig attention;
+  CrossAttentionConfig attention;
 
   // RNN
   bool input_feeding = true;

@@ -27,7 +27,8 @@ class Decoder {
  public:
   virtual ~Decoder() = default;
   /// Every step at once, given the embedding of the token before each target token.
-  virtual Var force(Context& context, const Var& embedded, const Tokens& target, const EncodedSource& source) const = 0;
+  virtual Var forward(Context& context, const Var& embedded, const Tokens& target,
+                      const EncodedSource& source) const = 0;
   /// `expected_rows` is a guess at the most tokens that the hypotheses will hold at once, shared ones counted once.
   virtual std::unique_ptr<DecoderState> start(Context& context, const EncodedSource& source,
                                               int expected_rows) const = 0;

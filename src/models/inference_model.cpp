@@ -5,16 +5,16 @@
 
 namespace heed {
 
-FrozenModel::FrozenModel(const ModelConfig& config, const VocabularyShape& vocabulary, WeightSource& source,
-                         Precision precision, int threads)
+InferenceModel::InferenceModel(const ModelConfig& config, const VocabularyShape& vocabulary, WeightSource& source,
+                               Precision precision, int threads)
     : model_(std::make_unique<Model>(config, vocabulary)),
-      weights_(std::make_unique<FrozenWeights>(model_->parameters(), source, precision, threads,
+      weights_(std::make_unique<PackedWeights>(model_->parameters(), source, precision, threads,
                                                [] { return make_backend(); })) {}
 
-FrozenModel::~FrozenModel() = default;
+InferenceModel::~InferenceModel() = default;
 
-const ModelConfig& FrozenModel::config() const { return model_->config(); }
+const ModelConfig& InferenceModel::config() const { return model_->config(); }
 
-const VocabularyShape& FrozenModel::vocabulary() const { return model_->vocabulary(); }
+const VocabularyShape& InferenceModel::vocabulary() const { return model_->vocabulary(); }
 
 }  // namespace heed

@@ -9,23 +9,23 @@
 namespace heed {
 
 class Model;
-class FrozenWeights;
+class PackedWeights;
 
 /// A model with its own copy of the weights, packed for inference. Read-only, so any number of threads may share it.
-class FrozenModel {
+class InferenceModel {
  public:
-  FrozenModel(const ModelConfig& config, const VocabularyShape& vocabulary, WeightSource& source, Precision precision,
-              int threads);
-  ~FrozenModel();
+  InferenceModel(const ModelConfig& config, const VocabularyShape& vocabulary, WeightSource& source,
+                 Precision precision, int threads);
+  ~InferenceModel();
 
   const ModelConfig& config() const;
   const VocabularyShape& vocabulary() const;
   const Model& model() const { return *model_; }
-  const FrozenWeights& weights() const { return *weights_; }
+  const PackedWeights& weights() const { return *weights_; }
 
  private:
   std::unique_ptr<Model> model_;
-  std::unique_ptr<FrozenWeights> weights_;
+  std::unique_ptr<PackedWeights> weights_;
 };
 
 }  // namespace heed

@@ -63,19 +63,19 @@ EncodedSource Model::encode(Context& context, const Tokens& source) const {
   return {encoder_->encode(context, embed_with(context, source_embedding_, ids), source), source.offsets};
 }
 
-Var Model::force(Context& context, const EncodedSource& source, const Tokens& target) const {
+Var Model::forward(Context& context, const EncodedSource& source, const Tokens& target) const {
   List<int> previous = context.list<int>(target.ids.size());
   std::copy(target.ids.begin(), target.ids.end() - 1, previous.begin() + 1);
   for (int s = 0; s < target.sentence_count(); ++s) previous[target.offsets[s]] = vocabulary_.start;
   const Indices ids = drop_words(context, context.indices(std::move(previous)),
                                  {config_.word_dropout, hash("target words")}, target.keys);
-  return decoder_->force(context, embed_with(context, target_embedding_, ids), target, source);
+  return decoder_->forward(context, embed_with(context, target_embedding_, ids), target, source);
 }
 
 double Model::loss(Context& context, const Batch& batch, std::span<const int> chosen, float smoothing,
                    const OutputSample* sample) const {
   const Tokens target(context, batch.target, chosen);
-  const Var hidden = force(context, encode(context, Tokens(context, batch.source, chosen)), target);
+  const Var hidden = forward(context, encode(context, Tokens(context, batch.source, chosen)), target);
   const Var& weight = context[output_weight_];
   const Var& bias = context[output_bias_];
   if (sample == nullptr) return output_loss(context, hidden, weight, bias, target.ids, smoothing);
@@ -95,10 +95,10 @@ Var Model::logits(Context& context, const Var& hidden) const {
   return linear(context, hidden, output_weight_, output_bias_);
 }
 
-void Model::scan(Context& context, const Var& hidden, const LogitScan& wishes) const {
-  const Packed& weights = context.weight(output_weight_).frozen;
+void Model::top_k(Context& context, const Var& hidden, const TopK& wishes) const {
+  const Packed& weights = context.weight(output_weight_).packed;
   expect(weights.data != nullptr, "scan: needs frozen weights");
-  context.run("output layer and top k")->scan_logits(hidden.value, weights, context[output_bias_].value, wishes);
+  context.run("output layer and top k")->top_k(hidden.value, weights, context[output_bias_].value, wishes);
 }
 
 Decoding::Decoding(Context& context, const Model& model, const Sequences& sources, int width)

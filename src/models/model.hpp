@@ -21,7 +21,7 @@ class Model {
 
   EncodedSource encode(Context& context, const Tokens& source) const;
   /// Teacher forcing: the vector that predicts each target token, given the true ones before it.
-  Var force(Context& context, const EncodedSource& source, const Tokens& target) const;
+  Var forward(Context& context, const EncodedSource& source, const Tokens& target) const;
   /// Summed over the target tokens of the pairs `chosen` of a batch. With a sample, which must have been drawn for
   /// this batch, the softmax and the smoothing cover its pieces only.
   double loss(Context& context, const Batch& batch, std::span<const int> chosen, float smoothing,
@@ -29,7 +29,7 @@ class Model {
 
   Var logits(Context& context, const Var& hidden) const;
   /// Needs frozen weights.
-  void scan(Context& context, const Var& hidden, const LogitScan& wishes) const;
+  void top_k(Context& context, const Var& hidden, const TopK& wishes) const;
 
  private:
   friend class Decoding;

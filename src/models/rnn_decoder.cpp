@@ -38,7 +38,7 @@ class RnnDecoder final : public Decoder {
     }
   }
 
-  Var force(Context& context, const Var& embedded, const Tokens& target, const EncodedSource& source) const override {
+  Var forward(Context& context, const Var& embedded, const Tokens& target, const EncodedSource& source) const override {
     const TimeOrder order(context, target.offsets, Direction::forward);
     List<int> keys_by_time = context.list<int>(order.token_rows.size());
     for (size_t row = 0; row < keys_by_time.size(); ++row) keys_by_time[row] = target.keys[order.token_rows[row]];
@@ -76,11 +76,11 @@ class RnnDecoder final : public Decoder {
     State(Context& context, const RnnDecoder& decoder, const EncodedSource& source)
         : decoder_(&decoder),
           source_(source),
-          memory_(decoder.attention_.remember(context, source.vectors)),
+          kv_(decoder.attention_.prepare_kv(context, source.vectors)),
           cells_(context.list<CellState>()) {
       const Var means = decoder.layers_[0].bridge ? sentence_means(context, source) : Var{};
       for (const Layer& layer : decoder.layers_) {
-        const Var first = layer.bridge ? (*layer.bridge)(context, means, Function::tanh) : Var{};
+        const Var first = layer.bridge ? (*layer.bridge)(context, means, Activation::tanh) : Var{};
         cells_.push_back(layer.cell.initial(context, source.sentence_count(), first));
       }
     }
@@ -101,8 +101,8 @@ class RnnDecoder final : public Decoder {
       const RnnDecoder& d = *decoder_;
       const auto attend = [&] {
         const Var& query = cells_.back().output;
-        Sight sight(d.window_.focus(context, query, source_.offsets, sentences, t), source_.observer);
-        return d.attention_(context, query, memory_, sight);
+        AttentionMask mask(d.window_.mask(context, query, source_.offsets, sentences, t), source_.observer);
+        return d.attention_(context, query, kv_, mask);
       };
 
       Var read;
@@ -118,7 +118,7 @@ class RnnDecoder final : public Decoder {
       }
       if (!read) read = attend();
 
-      const Var combined = d.combine_(context, concat_cols(context, {cells_.back().output, read}), Function::tanh);
+      const Var combined = d.combine_(context, concat_cols(context, {cells_.back().output, read}), Activation::tanh);
       Var output = dropout(context, combined, d.output_dropout_, keys);
       if (d.feed_output_) fed_ = output;
       return output;
@@ -127,7 +127,7 @@ class RnnDecoder final : public Decoder {
    private:
     const RnnDecoder* decoder_;
     EncodedSource source_;
-    Memory memory_;
+    KeyValues kv_;
     List<CellState> cells_;
     /// o_{t-1}, with input feeding. At the first step it is zero, and left out.
     Var fed_;
@@ -145,7 +145,7 @@ class RnnDecoder final : public Decoder {
   std::vector<Layer> layers_;
   std::optional<Linear> feed_output_;
   std::optional<Linear> feed_context_;
-  SourceAttention attention_;
+  CrossAttention attention_;
   Window window_;
   Linear combine_;
   Dropout output_dropout_;

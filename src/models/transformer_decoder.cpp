@@ -24,13 +24,13 @@ class TransformerDecoder final : public Decoder {
     }
   }
 
-  Var force(Context& context, const Var& embedded, const Tokens& target, const EncodedSource& source) const override {
-    Sight own(SegmentList{target.offsets, target.offsets, true, radius_}, target.observer);
-    Sight across(SegmentList{target.offsets, source.offsets}, source.observer);
+  Var forward(Context& context, const Var& embedded, const Tokens& target, const EncodedSource& source) const override {
+    AttentionMask own(SequenceMask{target.offsets, target.offsets, true, radius_}, target.observer);
+    AttentionMask across(SequenceMask{target.offsets, source.offsets}, source.observer);
     ResidualStack::Stream x(context, residuals_, positions_.add_within(context, embedded, target.offsets), target.keys);
     const TokenShift shift = shifts_ ? TokenShift::within(context, target.offsets, /*causal=*/true) : TokenShift();
     for (const Layer& layer : layers_) {
-      layer.run(context, x, own, across, layer.cross.remember(context, source.vectors), shift, nullptr);
+      layer.run(context, x, own, across, layer.cross.prepare_kv(context, source.vectors), shift, nullptr);
     }
     return x.top();
   }
@@ -42,17 +42,17 @@ class TransformerDecoder final : public Decoder {
  private:
   /// What a layer keeps from one decoding step to the next.
   struct LayerCache {
-    MemoryCache attention;
+    KVCache attention;
     Var feed_forward_input;
   };
 
   struct Layer {
     SelfAttention self;
-    SourceAttention cross;
+    CrossAttention cross;
     FeedForward feed_forward;
 
-    void run(Context& context, ResidualStack::Stream& x, Sight& own, Sight& across, const Memory& source,
-             const TokenShift& shift, LayerCache* cache) const {
+    void run(Context& context, ResidualStack::Stream& x, AttentionMask& own, AttentionMask& across,
+             const KeyValues& source, const TokenShift& shift, LayerCache* cache) const {
       x.add(self(context, x.top(), own, cache != nullptr ? &cache->attention : nullptr));
       x.add(cross(context, x.top(), source, across));
       x.add(feed_forward(context, shift(context, x.top(), cache != nullptr ? &cache->feed_forward_input : nullptr)));
@@ -64,14 +64,14 @@ class TransformerDecoder final : public Decoder {
     State(Context& context, const TransformerDecoder& decoder, const EncodedSource& source, int expected_rows)
         : decoder_(&decoder),
           source_offsets_(source.offsets),
-          histories_(decoder.radius_, expected_rows),
-          caches_(decoder.layers_.size(), LayerCache{MemoryCache(histories_)}) {
-      for (const Layer& layer : decoder.layers_) sources_.push_back(layer.cross.remember(context, source.vectors));
+          cache_index_(decoder.radius_, expected_rows),
+          caches_(decoder.layers_.size(), LayerCache{KVCache(cache_index_)}) {
+      for (const Layer& layer : decoder.layers_) sources_.push_back(layer.cross.prepare_kv(context, source.vectors));
     }
 
     Var step(Context& context, const Var& embedded, const StepRows& rows) override {
-      Sight own(Focus{histories_.extend(context, rows.parents)}, nullptr);
-      Sight across(Focus{whole_sentences(context, source_offsets_, rows.sentences)}, nullptr);
+      AttentionMask own(SparseMask{cache_index_.extend(context, rows.parents)}, nullptr);
+      AttentionMask across(SparseMask{whole_sentences(context, source_offsets_, rows.sentences)}, nullptr);
       ResidualStack::Stream x(context, decoder_->residuals_,
                               decoder_->positions_.add_one(context, embedded, rows.position), {});
       const TokenShift shift =
@@ -84,8 +84,8 @@ class TransformerDecoder final : public Decoder {
    private:
     const TransformerDecoder* decoder_;
     Indices source_offsets_;
-    std::vector<Memory> sources_;
-    Histories histories_;
+    std::vector<KeyValues> sources_;
+    KVCacheIndex cache_index_;
     std::vector<LayerCache> caches_;
   };
 

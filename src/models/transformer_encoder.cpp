@@ -23,11 +23,11 @@ class TransformerEncoder final : public Encoder {
   }
 
   Var encode(Context& context, const Var& embedded, const Tokens& source) const override {
-    Sight sight(SegmentList{source.offsets, source.offsets, false, radius_}, source.observer);
+    AttentionMask mask(SequenceMask{source.offsets, source.offsets, false, radius_}, source.observer);
     ResidualStack::Stream x(context, residuals_, positions_.add_within(context, embedded, source.offsets), source.keys);
     const TokenShift shift = shifts_ ? TokenShift::within(context, source.offsets, /*causal=*/false) : TokenShift();
     for (const Layer& layer : layers_) {
-      x.add(layer.self(context, x.top(), sight));
+      x.add(layer.self(context, x.top(), mask));
       x.add(layer.feed_forward(context, shift(context, x.top())));
     }
     return x.top();

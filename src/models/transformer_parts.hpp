@@ -17,7 +17,7 @@ class FeedForward {
  private:
   Linear in_;
   Linear out_;
-  Function activation_;
+  Activation activation_;
 };
 
 inline AttentionShape self_attention_shape(int dim, const StackConfig& stack) {

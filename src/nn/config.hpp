@@ -20,7 +20,7 @@ struct SelfAttentionConfig {
 };
 
 /// How a decoder reads the source.
-struct SourceAttentionConfig {
+struct CrossAttentionConfig {
   std::string score = "scaled_dot";
   /// Width of the score's tanh layer, over all heads. 0: the model's.
   int dim = 0;

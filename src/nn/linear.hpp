@@ -18,7 +18,7 @@ class Linear {
                           {.spread = std::sqrt(2.0F / static_cast<float>(in + out))})),
         bias_(bias == Bias::with ? scope.add("bias", 1, out, ParameterKind::vector, {}) : Parameter{}) {}
 
-  Var operator()(Context& context, const Var& x, Function activation = Function::identity) const {
+  Var operator()(Context& context, const Var& x, Activation activation = Activation::identity) const {
     return linear(context, x, weight_, bias_, activation);
   }
 

@@ -44,7 +44,7 @@ void check_attention_output(const Path& output) {
   refuse("--output {}: the name must end in .html, .svg or .json, which picks the format", output.string());
 }
 
-void write_attention(const Translator& translator, const SearchConfig& search, const AttentionRequest& request) {
+void write_attention(const TextTranslator& translator, const SearchConfig& search, const AttentionRequest& request) {
   if (!request.text.empty() && is_blank(request.text)) refuse("--text is blank; give a sentence");
   const std::vector<TextPair> wanted =
       request.text.empty() ? read_wanted_pairs(request) : std::vector<TextPair>{{request.text, request.target_text}};

@@ -23,6 +23,6 @@ struct AttentionRequest {
 /// Refuses an output name that does not end in .html, .svg or .json.
 void check_attention_output(const Path& output);
 
-void write_attention(const Translator& translator, const SearchConfig& search, const AttentionRequest& request);
+void write_attention(const TextTranslator& translator, const SearchConfig& search, const AttentionRequest& request);
 
 }  // namespace heed

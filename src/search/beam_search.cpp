@@ -24,7 +24,7 @@ class BeamSearch {
     }
   }
 
-  std::vector<std::vector<Hypothesis>> run() {
+  std::vector<std::vector<TokenHypothesis>> run() {
     for (; !rows_.empty(); ++position_) {
       predictor_->step(extensions_);
       predict();
@@ -36,7 +36,7 @@ class BeamSearch {
       }
       rows_.swap(next_rows_);
     }
-    for (std::vector<Hypothesis>& found : finished_) found.resize(std::min<size_t>(found.size(), n_best_));
+    for (std::vector<TokenHypothesis>& found : finished_) found.resize(std::min<size_t>(found.size(), n_best_));
     return std::move(finished_);
   }
 
@@ -58,8 +58,8 @@ class BeamSearch {
     float total;
   };
 
-  Hypothesis path_to(int node) const {
-    Hypothesis path;
+  TokenHypothesis path_to(int node) const {
+    TokenHypothesis path;
     for (; node != no_node; node = nodes_[node].parent) {
       path.tokens.push_back(nodes_[node].step.token);
       path.log_probabilities.push_back(nodes_[node].step.log_probability);
@@ -84,7 +84,7 @@ class BeamSearch {
     }
     count_ = std::min(config_->beam + static_cast<int>(most_banned), predictor_->vocabulary().target_size);
     likeliest_.resize(rows_.size() * count_);
-    predictor_->scan({count_, likeliest_, forced_});
+    predictor_->top_k({count_, likeliest_, forced_});
   }
 
   void propose(int row, size_t places) {
@@ -110,7 +110,7 @@ class BeamSearch {
 
   /// Whether a hypothesis could still be among the n best: its total can only fall, and its length only reach the cap.
   bool can_win(const Row& row) const {
-    const std::vector<Hypothesis>& found = finished_[row.sentence];
+    const std::vector<TokenHypothesis>& found = finished_[row.sentence];
     if (std::ssize(found) < n_best_) return true;
     const int best_length = config_->length_penalty >= 0 ? rules_[row.sentence].longest() : position_ + 2;
     return length_normalised(row.total, best_length, *config_) > found[n_best_ - 1].score;
@@ -119,7 +119,7 @@ class BeamSearch {
   void advance_sentence(int first, int end) {
     const int sentence = rows_[first].sentence;
     const int end_token = predictor_->vocabulary().end;
-    std::vector<Hypothesis>& found = finished_[sentence];
+    std::vector<TokenHypothesis>& found = finished_[sentence];
     candidates_.clear();
     for (int row = first; row < end; ++row) propose(row, config_->beam - found.size());
     if (candidates_.empty()) candidates_.push_back({first, {end_token, hopeless}, rows_[first].total + hopeless});
@@ -147,7 +147,7 @@ class BeamSearch {
   const SearchConfig* config_;
   int n_best_;
   std::vector<OutputRules> rules_;
-  std::vector<std::vector<Hypothesis>> finished_;
+  std::vector<std::vector<TokenHypothesis>> finished_;
   std::vector<Node> nodes_;
   int position_ = 0;
 
@@ -167,8 +167,8 @@ class BeamSearch {
 
 }  // namespace
 
-std::vector<std::vector<Hypothesis>> beam_search(Predictor& predictor, std::span<const SearchRequest> requests,
-                                                 const SearchConfig& config, int n_best) {
+std::vector<std::vector<TokenHypothesis>> beam_search(Predictor& predictor, std::span<const SearchRequest> requests,
+                                                      const SearchConfig& config, int n_best) {
   return BeamSearch(predictor, requests, config, n_best).run();
 }
 

@@ -25,14 +25,14 @@ void find_likeliest(std::span<const float> probabilities, std::span<TokenScore> 
 
 }  // namespace
 
-Predictor::Member::Member(const FrozenModel& frozen, int threads)
+Predictor::Member::Member(const InferenceModel& frozen, int threads)
     : model(&frozen.model()), context(make_backend(threads)) {
   context.bind(frozen.weights());
 }
 
-Predictor::Predictor(std::span<const FrozenModel* const> models, int threads) {
+Predictor::Predictor(std::span<const InferenceModel* const> models, int threads) {
   expect(!models.empty(), "a search needs a model");
-  for (const FrozenModel* model : models) {
+  for (const InferenceModel* model : models) {
     expect(model->vocabulary().target_size == models[0]->vocabulary().target_size, "an ensemble shares a vocabulary");
     members_.push_back(std::make_unique<Member>(*model, threads));
   }
@@ -46,12 +46,12 @@ void Predictor::step(std::span<const Extension> extensions) {
   for (const auto& member : members_) member->hidden = member->decoding->step(extensions);
 }
 
-void Predictor::force(const Batch& batch) {
+void Predictor::forward(const Batch& batch) {
   for (const auto& member : members_) {
     Context& context = member->context;
     const Indices all = context.counting(batch.source.count());
     const EncodedSource source = member->model->encode(context, Tokens(context, batch.source, all));
-    member->hidden = member->model->force(context, source, Tokens(context, batch.target, all));
+    member->hidden = member->model->forward(context, source, Tokens(context, batch.target, all));
   }
 }
 
@@ -62,7 +62,7 @@ void Predictor::finish() {
   }
 }
 
-void Predictor::scan(const LogitScan& wishes) {
+void Predictor::top_k(const TopK& wishes) {
   Member& only = *members_[0];
   // So many rows at a time keep their logits in cache, however long a forced batch is.
   const int rows_at_once = members_.size() == 1 ? 512 : 64;
@@ -70,10 +70,10 @@ void Predictor::scan(const LogitScan& wishes) {
   const size_t count = wishes.count;
   for (int first = 0; first < only.hidden.rows(); first += rows_at_once) {
     const int rows = std::min(rows_at_once, only.hidden.rows() - first);
-    const LogitScan part{wishes.count, wishes.best.subspan(first * count, rows * count),
-                         wishes.wanted.empty() ? wishes.wanted : wishes.wanted.subspan(first, rows)};
+    const TopK part{wishes.count, wishes.best.subspan(first * count, rows * count),
+                    wishes.wanted.empty() ? wishes.wanted : wishes.wanted.subspan(first, rows)};
     if (members_.size() == 1) {
-      only.model->scan(only.context, row_range(only.context, only.hidden, first, rows), part);
+      only.model->top_k(only.context, row_range(only.context, only.hidden, first, rows), part);
       continue;
     }
     const List<float> all = probabilities(first, rows);
@@ -95,7 +95,7 @@ List<float> Predictor::probabilities(int first, int count) {
     Context& context = member->context;
     const Tensor logits = member->model->logits(context, row_range(context, member->hidden, first, count)).value;
     context.run("softmax")->pair_softmax(logits.reshaped(1), {row_starts}, logits.reshaped(1));
-    context.run("copy and add")->blend(1 / static_cast<float>(members_.size()), logits, 1, mean);
+    context.run("copy and add")->axpby(1 / static_cast<float>(members_.size()), logits, 1, mean);
   }
   return home.download(mean);
 }

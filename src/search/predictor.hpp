@@ -14,7 +14,7 @@ namespace heed {
 /// The next token's distribution under one model, or the mean of several models' distributions.
 class Predictor {
  public:
-  Predictor(std::span<const FrozenModel* const> models, int threads);
+  Predictor(std::span<const InferenceModel* const> models, int threads);
 
   const VocabularyShape& vocabulary() const { return members_[0]->model->vocabulary(); }
 
@@ -22,12 +22,12 @@ class Predictor {
   void start(const Sequences& sources, int width);
   void step(std::span<const Extension> extensions);
   /// In place of those two: makes a row of each target token.
-  void force(const Batch& batch);
+  void forward(const Batch& batch);
   /// Frees the batch's memory for the next.
   void finish();
 
   // Of the current rows:
-  void scan(const LogitScan& wishes);
+  void top_k(const TopK& wishes);
   /// [count, vocabulary], from row `first`.
   List<float> probabilities(int first, int count);
 
@@ -35,7 +35,7 @@ class Predictor {
 
  private:
   struct Member {
-    Member(const FrozenModel& frozen, int threads);
+    Member(const InferenceModel& frozen, int threads);
 
     const Model* model;
     Context context;

@@ -31,9 +31,9 @@ float length_normalised(float log_probability, int length, const SearchConfig& c
   return log_probability / std::pow(static_cast<float>(length), config.length_penalty);
 }
 
-void rank(std::vector<Hypothesis>& hypotheses) {
+void rank(std::vector<TokenHypothesis>& hypotheses) {
   std::stable_sort(hypotheses.begin(), hypotheses.end(),
-                   [](const Hypothesis& a, const Hypothesis& b) { return a.score > b.score; });
+                   [](const TokenHypothesis& a, const TokenHypothesis& b) { return a.score > b.score; });
 }
 
 }  // namespace heed

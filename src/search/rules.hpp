@@ -35,6 +35,6 @@ class OutputRules {
 float length_normalised(float log_probability, int length, const SearchConfig& config);
 
 /// Best first; equals keep their order.
-void rank(std::vector<Hypothesis>& hypotheses);
+void rank(std::vector<TokenHypothesis>& hypotheses);
 
 }  // namespace heed

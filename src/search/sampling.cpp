@@ -70,13 +70,13 @@ int draw(std::span<const float> probabilities, const SamplingConfig& config, dou
 struct Draft {
   int sentence;
   Random random;
-  Hypothesis output;
+  TokenHypothesis output;
 };
 
 }  // namespace
 
-std::vector<std::vector<Hypothesis>> sample(Predictor& predictor, std::span<const SearchRequest> requests,
-                                            const SearchConfig& config, int samples) {
+std::vector<std::vector<TokenHypothesis>> sample(Predictor& predictor, std::span<const SearchRequest> requests,
+                                                 const SearchConfig& config, int samples) {
   const VocabularyShape& vocabulary = predictor.vocabulary();
   std::vector<Draft> drafts;
   std::vector<Extension> extensions;
@@ -87,7 +87,7 @@ std::vector<std::vector<Hypothesis>> sample(Predictor& predictor, std::span<cons
     }
   }
 
-  std::vector<std::vector<Hypothesis>> results(requests.size());
+  std::vector<std::vector<TokenHypothesis>> results(requests.size());
   std::vector<int> banned;
   std::vector<Chance> chances;
   for (int position = 0; !drafts.empty(); ++position) {
@@ -106,7 +106,7 @@ std::vector<std::vector<Hypothesis>> sample(Predictor& predictor, std::span<cons
         for (const int each : banned) probabilities[each] = 0;
         token = draw(probabilities, config.sampling, draft.random.uniform(), vocabulary.end, chances);
       }
-      Hypothesis& output = draft.output;
+      TokenHypothesis& output = draft.output;
       output.tokens.push_back(token);
       output.log_probabilities.push_back(std::log(std::max(std::numeric_limits<float>::min(), probabilities[token])));
       if (token != vocabulary.end) {
@@ -119,7 +119,7 @@ std::vector<std::vector<Hypothesis>> sample(Predictor& predictor, std::span<cons
     }
     std::erase_if(drafts, [&](const Draft& draft) { return draft.output.tokens.back() == vocabulary.end; });
   }
-  for (std::vector<Hypothesis>& found : results) rank(found);
+  for (std::vector<TokenHypothesis>& found : results) rank(found);
   return results;
 }
 

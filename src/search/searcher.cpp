@@ -6,13 +6,13 @@
 
 namespace heed {
 
-Searcher::Searcher(const std::vector<const FrozenModel*>& models, int threads)
+Searcher::Searcher(const std::vector<const InferenceModel*>& models, int threads)
     : predictor_(std::make_unique<Predictor>(models, threads)) {}
 
 Searcher::~Searcher() = default;
 
-std::vector<std::vector<Hypothesis>> Searcher::search(std::span<const SearchRequest> requests,
-                                                      const SearchConfig& config, int n_best) {
+std::vector<std::vector<TokenHypothesis>> Searcher::search(std::span<const SearchRequest> requests,
+                                                           const SearchConfig& config, int n_best) {
   expect(config.beam >= 1 && n_best >= 1, "search: needs a beam");
   if (requests.empty()) return {};
   const FlushSubnormals flush;
@@ -33,8 +33,8 @@ std::vector<float> Searcher::score(const Batch& batch) {
   std::vector<TokenScore> wanted;
   wanted.reserve(batch.target.tokens.size());
   for (const int token : batch.target.tokens) wanted.push_back({token, 0});
-  predictor_->force(batch);
-  predictor_->scan({.wanted = wanted});
+  predictor_->forward(batch);
+  predictor_->top_k({.wanted = wanted});
   predictor_->finish();
 
   std::vector<float> log_probabilities;

@@ -23,7 +23,7 @@ struct SearchRequest {
   uint64_t key = 0;
 };
 
-struct Hypothesis {
+struct TokenHypothesis {
   /// Ends in the end-of-sentence token, and has at least one other.
   std::vector<int> tokens;
   std::vector<float> log_probabilities;
@@ -34,13 +34,13 @@ struct Hypothesis {
 class Searcher {
  public:
   /// `threads` work inside the kernels. More than one pays only when there is a single batch to work on.
-  explicit Searcher(const std::vector<const FrozenModel*>& models, int threads = 1);
+  explicit Searcher(const std::vector<const InferenceModel*>& models, int threads = 1);
   ~Searcher();
 
   /// For each request, up to `n_best` hypotheses, best first; or that many samples. The best does not depend on
   /// `n_best` as long as that is at most the beam. Fastest for sources of like length, some 256 hypotheses in all.
-  std::vector<std::vector<Hypothesis>> search(std::span<const SearchRequest> requests, const SearchConfig& config,
-                                              int n_best = 1);
+  std::vector<std::vector<TokenHypothesis>> search(std::span<const SearchRequest> requests, const SearchConfig& config,
+                                                   int n_best = 1);
 
   /// The exact log-probability of each of batch.target.tokens.
   std::vector<float> score(const Batch& batch);

@@ -9,10 +9,10 @@
 // The two ways to choose outputs. The predictor has been started on the requests' sources.
 namespace heed {
 
-std::vector<std::vector<Hypothesis>> beam_search(Predictor& predictor, std::span<const SearchRequest> requests,
-                                                 const SearchConfig& config, int n_best);
+std::vector<std::vector<TokenHypothesis>> beam_search(Predictor& predictor, std::span<const SearchRequest> requests,
+                                                      const SearchConfig& config, int n_best);
 
-std::vector<std::vector<Hypothesis>> sample(Predictor& predictor, std::span<const SearchRequest> requests,
-                                            const SearchConfig& config, int samples);
+std::vector<std::vector<TokenHypothesis>> sample(Predictor& predictor, std::span<const SearchRequest> requests,
+                                                 const SearchConfig& config, int samples);
 
 }  // namespace heed

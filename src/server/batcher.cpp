@@ -6,7 +6,7 @@
 
 namespace heed {
 
-Batcher::Batcher(const Translator& translator, const TranslateOptions& options)
+Batcher::Batcher(const TextTranslator& translator, const DecodeOptions& options)
     : translator_(translator),
       options_(options),
       batch_lines_(128 * translator.threads()),
@@ -39,7 +39,7 @@ void Batcher::work() {
   for (std::vector<Job> batch; !(batch = take_batch(expected_jobs)).empty();) {
     std::vector<SourceLine> lines;
     for (const Job& job : batch) lines.insert(lines.end(), job.lines.begin(), job.lines.end());
-    TranslateOptions options = options_;
+    DecodeOptions options = options_;
     options.n_best = batch.front().n_best;
     options.search.beam = std::max(options.search.beam, options.n_best);
     std::vector<TranslatedLine> results;

@@ -16,7 +16,7 @@ namespace heed {
 class Batcher {
  public:
   /// `translator` must outlive this.
-  Batcher(const Translator& translator, const TranslateOptions& options);
+  Batcher(const TextTranslator& translator, const DecodeOptions& options);
   ~Batcher();
   Batcher(const Batcher&) = delete;
   Batcher& operator=(const Batcher&) = delete;
@@ -35,8 +35,8 @@ class Batcher {
   /// Empty once the batcher closes.
   std::vector<Job> take_batch(size_t expected_jobs);
 
-  const Translator& translator_;
-  TranslateOptions options_;
+  const TextTranslator& translator_;
+  DecodeOptions options_;
   size_t batch_lines_;
   std::mutex mutex_;
   std::condition_variable arrived_;

@@ -50,7 +50,7 @@ struct Paragraphs {
     std::vector<std::string> texts(count);
     for (size_t k = 0; k < count; ++k) {
       for (size_t index = 0; index < lines.size(); ++index) {
-        const std::vector<Translation>& alternatives = lines[index].alternatives;
+        const std::vector<Alternative>& alternatives = lines[index].alternatives;
         texts[k] += alternatives[std::min(k, alternatives.size() - 1)].text + ends[index];
       }
     }
@@ -65,13 +65,13 @@ void check_request(const TranslateRequest& request) {
 
 }  // namespace
 
-Service::ServedModel::ServedModel(const Path& path, const LoadOptions& loading, bool split_sentences)
+Service::ServedModel::ServedModel(const Path& path, const LoadSettings& loading, bool split_sentences)
     : translator(load_translator(path, loading)),
       languages{language_tag(translator->config().data.languages.source),
                 language_tag(translator->config().data.languages.target)},
       batcher(*translator, {.search = translator->config().decoding, .split_sentences = split_sentences}) {}
 
-Service::Service(std::span<const Path> models, const LoadOptions& loading, bool split_sentences) {
+Service::Service(std::span<const Path> models, const LoadSettings& loading, bool split_sentences) {
   std::map<std::string, Path> served;
   for (const Path& path : models) {
     const Languages& pair = models_.emplace_back(path, loading, split_sentences).languages;
@@ -152,7 +152,7 @@ std::string Service::translate(const TranslateRequest& request) {
 std::string Service::attention(const TranslateRequest& request) {
   check_request(request);
   if (request.texts.size() != 1 || is_blank(request.texts[0])) refuse("q must be one sentence");
-  const Translator& translator = *model_for(request).translator;
+  const TextTranslator& translator = *model_for(request).translator;
   const TextPair pair{request.texts[0], ""};
   return attention_json(translator.attend({&pair, 1}, translator.config().decoding));
 }

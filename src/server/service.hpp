@@ -15,7 +15,7 @@ namespace heed {
 class Service {
  public:
   /// Refuses two models for one pair of languages.
-  Service(std::span<const Path> models, const LoadOptions& loading, bool split_sentences);
+  Service(std::span<const Path> models, const LoadSettings& loading, bool split_sentences);
 
   std::string languages() const;
   std::string translate(const TranslateRequest& request);
@@ -23,9 +23,9 @@ class Service {
 
  private:
   struct ServedModel {
-    ServedModel(const Path& path, const LoadOptions& loading, bool split_sentences);
+    ServedModel(const Path& path, const LoadSettings& loading, bool split_sentences);
 
-    std::unique_ptr<Translator> translator;
+    std::unique_ptr<TextTranslator> translator;
     /// Empty where the model's config names none. It then serves any.
     Languages languages;
     Batcher batcher;

@@ -37,13 +37,13 @@ class Backend {
 
   virtual void fill(const View& x, float value) = 0;
   /// y = a * x + b * y, where y is not read if b is 0. `x` may be one row, which then serves every row.
-  virtual void blend(float a, const View& x, float b, const View& y) = 0;
+  virtual void axpby(float a, const View& x, float b, const View& y) = 0;
   /// Element-wise. `b` may be one column, which then serves every column.
   virtual void multiply(const View& a, const View& b, const Target& out) = 0;
   /// `y` may be `x`.
-  virtual void apply(Function function, const View& x, const View& y) = 0;
+  virtual void apply(Activation function, const View& x, const View& y) = 0;
   /// gradient *= f'. `saved` is f's input if slope_needs_input(f), and else its output.
-  virtual void apply_backward(Function function, const View& saved, const View& gradient) = 0;
+  virtual void apply_backward(Activation function, const View& saved, const View& gradient) = 0;
   virtual void sum_rows(const View& x, const Target& row) = 0;
   virtual void sum_columns(const View& x, const View& column) = 0;
   /// out[i] = table[indices[i]], or zeros for a negative index.
@@ -69,10 +69,11 @@ class Backend {
 
   // Attention within segments
 
-  virtual size_t attention_saved_size(const Segments& segments, int heads) = 0;
+  virtual size_t attention_saved_size(const SequenceOffsets& sequences, int heads) = 0;
   /// `saved` keeps the weights for attention_backward, and may be null.
-  virtual void attention(const DotAttention& attention, const Segments& segments, const View& out, float* saved) = 0;
-  virtual void attention_backward(const DotAttention& attention, const Segments& segments, const float* saved,
+  virtual void attention(const DotAttention& attention, const SequenceOffsets& sequences, const View& out,
+                         float* saved) = 0;
+  virtual void attention_backward(const DotAttention& attention, const SequenceOffsets& sequences, const float* saved,
                                   const DotAttentionGradients& gradients) = 0;
 
   // Attention over pairs. A value for each pair is a dense column. i is a pair's query, and j its key.
@@ -107,7 +108,7 @@ class Backend {
   virtual size_t output_loss_scratch_size(const OutputLoss& loss) = 0;
   /// `gradients` may be null.
   virtual double output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, float* scratch) = 0;
-  virtual void scan_logits(const View& hidden, const Packed& weights, const View& bias, const LogitScan& scan) = 0;
+  virtual void top_k(const View& hidden, const Packed& weights, const View& bias, const TopK& scan) = 0;
 
   // Optimisation, on contiguous matrices
 

@@ -83,7 +83,7 @@ struct CellStep {
 };
 
 /// Attention within sentences: the queries of segment i see the keys of segment i.
-struct Segments {
+struct SequenceOffsets {
   std::span<const int> query_offsets;
   std::span<const int> key_offsets;
   /// Query t sees no key after t.
@@ -159,7 +159,7 @@ inline void keep_if_better(std::span<TokenScore> best, TokenScore entry) {
 }
 
 /// What to keep of log_softmax(hidden weights + bias). Both results are in host memory.
-struct LogitScan {
+struct TopK {
   /// The `count` likeliest tokens of each row, best first.
   int count = 0;
   std::span<TokenScore> best;

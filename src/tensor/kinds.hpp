@@ -6,11 +6,11 @@ namespace heed {
 enum class Precision { float32, int8 };
 
 /// Element-wise functions.
-enum class Function { identity, relu, gelu, swish, tanh, sigmoid, exp };
+enum class Activation { identity, relu, gelu, swish, tanh, sigmoid, exp };
 
 /// The other functions' slopes follow from their outputs.
-constexpr bool slope_needs_input(Function function) {
-  return function == Function::gelu || function == Function::swish;
+constexpr bool slope_needs_input(Activation function) {
+  return function == Activation::gelu || function == Activation::swish;
 }
 
 }  // namespace heed

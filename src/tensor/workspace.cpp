@@ -4,12 +4,12 @@ namespace heed {
 namespace {
 
 struct Piece {
-  Piece(Pool& from, size_t size) : pool(&from), bytes(size), memory(from.take(size)) {}
+  Piece(MemoryPool& from, size_t size) : pool(&from), bytes(size), memory(from.take(size)) {}
   ~Piece() { pool->give_back(memory, bytes); }
   Piece(const Piece&) = delete;
   Piece& operator=(const Piece&) = delete;
 
-  Pool* pool;
+  MemoryPool* pool;
   size_t bytes;
   std::byte* memory;
 };
@@ -41,7 +41,7 @@ Tensor Workspace::filled(int rows, int cols, float value) {
 
 Tensor Workspace::copy(const View& x) {
   Tensor result = tensor_like(x);
-  run("copy and add")->blend(1, x, 0, result);
+  run("copy and add")->axpby(1, x, 0, result);
   return result;
 }
 

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "tensor/backend.hpp"
-#include "tensor/pool.hpp"
+#include "tensor/memory_pool.hpp"
 #include "tensor/tensor.hpp"
 
 namespace heed {
@@ -46,7 +46,7 @@ class Workspace {
   explicit Workspace(std::unique_ptr<Backend> backend);
 
   Backend& backend() { return *backend_; }
-  Pool& pool() { return pool_; }
+  MemoryPool& pool() { return pool_; }
 
   /// run("name")->kernel(...) books the kernel's time under that name, which is a literal.
   KernelCall run(std::string_view name) { return {*backend_, profiling_ ? &profile_[name] : nullptr}; }
@@ -78,7 +78,7 @@ class Workspace {
 
  private:
   std::unique_ptr<Backend> backend_;
-  Pool pool_;
+  MemoryPool pool_;
   std::pmr::unsynchronized_pool_resource small_objects_;
   bool profiling_ = false;
   std::map<std::string_view, KernelTime> profile_;

@@ -16,12 +16,12 @@ struct Pace {
 };
 
 Pace time_steps(const Preparation& prepared, BatchStream& batches, int threads) {
-  Updater updater(prepared.config, prepared.corpus.tokenizers().shape(), threads);
+  TrainStep train_step(prepared.config, prepared.corpus.tokenizers().shape(), threads);
   Batch batch;
   int64_t step = 0;
   const auto take_step = [&] {
     batches.fill(step, batch);
-    updater.update(batch, ++step, 0);
+    train_step.update(batch, ++step, 0);
     return batch.target.token_count();
   };
   // The first step allocates, so it is not timed.
@@ -35,7 +35,7 @@ Pace time_steps(const Preparation& prepared, BatchStream& batches, int threads) 
 
 }  // namespace
 
-RunEstimate estimate_run(const Config& config, const TrainOptions& options) {
+RunEstimate estimate_run(const Config& config, const TrainerOptions& options) {
   const bool resuming = options.existing == ExistingRun::resume;
   const Preparation prepared =
       prepare(config, resuming ? Checkpoints(config.output).newest() : std::nullopt, {options.threads});

@@ -21,7 +21,7 @@ struct RunEstimate {
   Facts facts() const;
 };
 
-/// Prepares and checks all that train() would, and times a few steps. Leaves the output folder alone.
-RunEstimate estimate_run(const Config& config, const TrainOptions& options = {});
+/// Prepares and checks all that train_model() would, and times a few steps. Leaves the output folder alone.
+RunEstimate estimate_run(const Config& config, const TrainerOptions& options = {});
 
 }  // namespace heed

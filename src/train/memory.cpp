@@ -75,7 +75,7 @@ std::string best_savings(const Workload& work, double needed) {
 double Workload::bytes_needed() const {
   constexpr double program_and_text = 40 * mebibyte;
   const double validation_copy = sizeof(float) * static_cast<double>(parameters_of(config.model, vocabulary).count());
-  return Updater::memory_needed(config, vocabulary, threads, longest) + validation_copy + program_and_text;
+  return TrainStep::memory_needed(config, vocabulary, threads, longest) + validation_copy + program_and_text;
 }
 
 double memory_limit() {

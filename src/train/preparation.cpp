@@ -55,9 +55,9 @@ void check_early(const Config& config, int threads) {
   check_memory({config, smallest, threads});
 }
 
-TestSet validation_set(const Survey& survey) {
-  const std::vector<CorpusConfig>& given = survey.config().valid;
-  return make_test_set(given.size() == 1 ? corpus_name(given[0]) : "the validation set", survey.valid());
+TestSet validation_set(const RawCorpus& raw) {
+  const std::vector<CorpusConfig>& given = raw.config().valid;
+  return make_test_set(given.size() == 1 ? corpus_name(given[0]) : "the validation set", raw.valid());
 }
 
 int64_t fingerprint(const TestSet& set) {
@@ -68,9 +68,9 @@ int64_t fingerprint(const TestSet& set) {
   return static_cast<int64_t>(bits);
 }
 
-RunRecord starting_record(const std::optional<Checkpoint>& checkpoint, const Config& config, const Survey& survey,
+RunRecord starting_record(const std::optional<Checkpoint>& checkpoint, const Config& config, const RawCorpus& raw,
                           const TestSet& validation) {
-  const RunRecord fresh{.corpus_fingerprint = static_cast<int64_t>(survey.fingerprint()),
+  const RunRecord fresh{.corpus_fingerprint = static_cast<int64_t>(raw.fingerprint()),
                         .validation_fingerprint = fingerprint(validation)};
   if (!checkpoint) return fresh;
   RunRecord record = RunRecord::from_json(checkpoint->progress());
@@ -95,7 +95,7 @@ void log_model(const Config& config, const VocabularyShape& vocabulary) {
 }  // namespace
 
 Workload Preparation::workload(int threads) const {
-  const CorpusFacts& facts = corpus.facts();
+  const TokenStats& facts = corpus.facts();
   return {config, corpus.tokenizers().shape(), threads, std::max(facts.source.longest, facts.target.longest)};
 }
 
@@ -112,20 +112,20 @@ Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, 
     base = open_base_model(config);
   }
 
-  const Survey survey(config.data);
-  TestSet validation = validation_set(survey);
-  const RunRecord record = starting_record(checkpoint, config, survey, validation);
-  const SurveyFacts& facts = survey.facts();
+  const RawCorpus raw(config.data);
+  TestSet validation = validation_set(raw);
+  const RunRecord record = starting_record(checkpoint, config, raw, validation);
+  const CorpusStats& facts = raw.facts();
   if (!checkpoint) fit_defaults(config, {facts.pairs, facts.target_bytes, facts.alphabet}, threads.all);
   check_config(config);
   check_early(config, threads.here);
 
   const auto tokenizers = [&] {
     if (checkpoint) return read_tokenizers(config.output);
-    return base ? base->tokenizers : survey.tokenizers(config.tokenizer);
+    return base ? base->tokenizers : raw.tokenizers(config.tokenizer);
   };
-  Preparation prepared{config, Corpus(survey, tokenizers(), threads.here), std::move(validation), record};
-  log_summary(survey, prepared.corpus);
+  Preparation prepared{config, Corpus(raw, tokenizers(), threads.here), std::move(validation), record};
+  log_summary(raw, prepared.corpus);
   log_model(config, prepared.corpus.tokenizers().shape());
   check_memory(prepared.workload(threads.here));
 

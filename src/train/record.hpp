@@ -26,7 +26,7 @@ struct LogInterval {
   double seconds = 0;
 };
 
-/// How far a run has come. With the Updater's state, it is all that a checkpoint holds.
+/// How far a run has come. With the TrainStep's state, it is all that a checkpoint holds.
 struct RunRecord {
   int64_t step = 0;
   int64_t tokens = 0;

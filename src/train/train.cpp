@@ -53,24 +53,24 @@ void log_outcome(const TrainingOutcome& outcome, const Config& config) {
 
 }  // namespace
 
-TrainingOutcome train(const Config& config, const TrainOptions& options) {
+TrainingOutcome train_model(const Config& config, const TrainerOptions& options) {
   const Stopwatch clock;
   const ModelFolderWriter folder(config.output);
   std::optional<Checkpoint> checkpoint = checkpoint_to_resume(folder, options.existing);
-  const Leader leader(options.ranks, options.threads);
+  const RootRank root(options.ranks, options.threads);
   if (options.ranks != nullptr)
-    log::info("{} ranks, with {} threads in all", options.ranks->size(), leader.all_threads());
-  Preparation prepared = prepare(config, checkpoint, {options.threads, leader.all_threads()});
+    log::info("{} ranks, with {} threads in all", options.ranks->size(), root.all_threads());
+  Preparation prepared = prepare(config, checkpoint, {options.threads, root.all_threads()});
   return_free_memory();
 
   const Tokenizers& tokenizers = prepared.corpus.tokenizers();
-  leader.send_model(prepared.config, tokenizers.shape());
-  Updater updater(prepared.config, tokenizers.shape(), options.threads, options.ranks);
+  root.send_model(prepared.config, tokenizers.shape());
+  TrainStep train_step(prepared.config, tokenizers.shape(), options.threads, options.ranks);
   if (prepared.base_weights)
-    std::exchange(prepared.base_weights, {})->read_all(updater.parameters(), updater.weights());
+    std::exchange(prepared.base_weights, {})->read_all(train_step.parameters(), train_step.weights());
   const bool resumed = checkpoint.has_value();
   if (resumed) {
-    checkpoint->restore(updater.state());
+    checkpoint->restore(train_step.state());
     folder.save_config(prepared.config);
     log::info("resuming {} from step {}", config.output.string(), prepared.record.step);
   } else {
@@ -78,10 +78,10 @@ TrainingOutcome train(const Config& config, const TrainOptions& options) {
   }
   MetricsLog metrics(folder.path(), resumed ? checkpoint->metrics_bytes() : 0);
   checkpoint.reset();
-  leader.send_state(updater);
+  root.send_state(train_step);
 
-  TrainingOutcome outcome = Run(prepared, updater, leader, folder, metrics, options, clock).until_end(resumed);
-  leader.dismiss();
+  TrainingOutcome outcome = Trainer(prepared, train_step, root, folder, metrics, options, clock).until_end(resumed);
+  root.dismiss();
   log_outcome(outcome, prepared.config);
   return outcome;
 }

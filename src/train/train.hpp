@@ -41,7 +41,7 @@ struct TrainingProgress {
 /// What to do if the output folder holds a run already.
 enum class ExistingRun { refuse, resume, overwrite };
 
-struct TrainOptions {
+struct TrainerOptions {
   int threads = available_cores();
   ExistingRun existing = ExistingRun::refuse;
   /// Pause after this step, leaving the schedule as it is. 0: never.
@@ -59,7 +59,7 @@ enum class Ending { max_steps, max_epochs, max_minutes, patience, paused };
 struct TrainingOutcome {
   Ending ending = Ending::paused;
   RunRecord record;
-  /// With TrainOptions::profile: thread time by op in this call's steps, largest first. It sums to their wall time on
+  /// With TrainerOptions::profile: thread time by op in this call's steps, largest first. It sums to their wall time on
   /// all threads.
   std::vector<ProfileEntry> profile;
 };
@@ -71,6 +71,6 @@ class Diverged : public std::runtime_error {
 };
 
 /// Takes a config to a model folder. Calls on different folders may run at the same time.
-TrainingOutcome train(const Config& config, const TrainOptions& options = {});
+TrainingOutcome train_model(const Config& config, const TrainerOptions& options = {});
 
 }  // namespace heed

@@ -27,12 +27,12 @@ int worker_count(const TrainingConfig& training, int threads, int ranks = 1) {
 }
 
 /// Where this process's workers stand among those of all ranks.
-struct Seats {
+struct WorkerRanks {
   int first;
   int all;
 };
 
-Seats take_seats(Communicator* ranks, int workers) {
+WorkerRanks rank_workers(Communicator* ranks, int workers) {
   if (ranks == nullptr) return {0, workers};
   std::vector<double> counts(ranks->size());
   counts[ranks->rank()] = workers;
@@ -71,7 +71,7 @@ struct TrainingWorker {
 
 }  // namespace
 
-class Updater::State {
+class TrainStep::State {
  public:
   State(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* communicator)
       : ranks(communicator),
@@ -79,14 +79,14 @@ class Updater::State {
         seed(config.seed),
         model(config.model, vocabulary),
         optimiser(*backend, model.parameters(), training),
-        team(worker_count(training, threads, ranks != nullptr ? ranks->size() : 1)),
-        seats(take_seats(ranks, team.size())),
-        plan(seats.all, shard_tokens(config), source_cost(model)),
-        squared_norms(optimiser.part_count()) {
+        thread_pool(worker_count(training, threads, ranks != nullptr ? ranks->size() : 1)),
+        worker_ranks(rank_workers(ranks, thread_pool.size())),
+        plan(worker_ranks.all, shard_tokens(config), source_cost(model)),
+        squared_norms(optimiser.chunk_count()) {
     if (training.output_share < 1) sample.emplace(vocabulary.target_size, training.output_share);
     initialise(model.parameters(), seed, optimiser.weights());
-    for (int i = 0; i < team.size(); ++i) {
-      workers.emplace_back(model.parameters(), optimiser.weights().data(), threads / team.size());
+    for (int i = 0; i < thread_pool.size(); ++i) {
+      workers.emplace_back(model.parameters(), optimiser.weights().data(), threads / thread_pool.size());
       gradients.push_back(workers.back().gradient.data());
     }
   }
@@ -96,13 +96,13 @@ class Updater::State {
     plan.divide(batch);
     const uint64_t key = mix(mix(0, seed), step);
     if (sample) sample->draw(batch.target.tokens, key);
-    team.run([&](int member) {
+    thread_pool.run([&](int member) {
       const FlushSubnormals flush;
       TrainingWorker& worker = workers[member];
       worker.loss = 0;
       worker.context.dropout_key = key;
       worker.context.forget_gradients();
-      plan.each_shard(seats.first + member, [&](std::span<const int> pairs) {
+      plan.each_shard(worker_ranks.first + member, [&](std::span<const int> pairs) {
         worker.loss += model.loss(worker.context, batch, pairs, training.label_smoothing, sample ? &*sample : nullptr);
         worker.context.backward();
       });
@@ -114,18 +114,18 @@ class Updater::State {
   }
 
   template <typename Body>
-  void each_optimiser_part(const Body& body) {
+  void each_chunk(const Body& body) {
     std::atomic<size_t> next = 0;
-    team.run([&](int member) {
+    thread_pool.run([&](int member) {
       const FlushSubnormals flush;
-      for (size_t part = next++; part < optimiser.part_count(); part = next++) body(workers[member].context, part);
+      for (size_t chunk = next++; chunk < optimiser.chunk_count(); chunk = next++) body(workers[member].context, chunk);
     });
   }
 
   /// Leaves the sum of `terms` in the first of them, and returns its norm.
   double sum_gradients(std::span<float* const> terms) {
-    each_optimiser_part(
-        [&](Context& context, size_t part) { squared_norms[part] = optimiser.sum_gradients(context, part, terms); });
+    each_chunk(
+        [&](Context& context, size_t chunk) { squared_norms[chunk] = optimiser.sum_gradients(context, chunk, terms); });
     return std::sqrt(std::accumulate(squared_norms.begin(), squared_norms.end(), 0.0));
   }
 
@@ -142,7 +142,7 @@ class Updater::State {
   void timed(ProfileEntry& entry, const Call& call) const {
     const Stopwatch watch;
     call();
-    entry.seconds += watch.seconds() * team.size();
+    entry.seconds += watch.seconds() * thread_pool.size();
     ++entry.calls;
   }
 
@@ -154,8 +154,8 @@ class Updater::State {
   Model model;
   std::unique_ptr<Backend> backend = make_backend();
   Optimiser optimiser;
-  Team team;
-  Seats seats;
+  ThreadPool thread_pool;
+  WorkerRanks worker_ranks;
   ShardPlan plan;
   std::optional<OutputSample> sample;
   std::deque<TrainingWorker> workers;
@@ -163,12 +163,12 @@ class Updater::State {
   std::vector<double> squared_norms;
 };
 
-Updater::Updater(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* ranks)
+TrainStep::TrainStep(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* ranks)
     : state_(std::make_unique<State>(config, vocabulary, threads, ranks)) {}
 
-Updater::~Updater() = default;
+TrainStep::~TrainStep() = default;
 
-double Updater::memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest) {
+double TrainStep::memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest) {
   const ParameterTable table = parameters_of(config.model, vocabulary);
   const int workers = worker_count(config.training, threads);
   const double copies = 3 + workers + (config.training.average_share > 0 ? 1 : 0);
@@ -187,15 +187,15 @@ double Updater::memory_needed(const Config& config, const VocabularyShape& vocab
   return sizeof(float) * (copies * static_cast<double>(table.flat_size()) + workers * (tokens * token_floats + logits));
 }
 
-const ParameterTable& Updater::parameters() const { return state_->model.parameters(); }
+const ParameterTable& TrainStep::parameters() const { return state_->model.parameters(); }
 
-std::span<float> Updater::weights() { return state_->optimiser.weights(); }
+std::span<float> TrainStep::weights() { return state_->optimiser.weights(); }
 
-std::span<const float> Updater::best_estimate() const { return state_->optimiser.best_estimate(); }
+std::span<const float> TrainStep::best_estimate() const { return state_->optimiser.best_estimate(); }
 
-std::vector<StateBuffer> Updater::state() { return state_->optimiser.state(); }
+std::vector<StateBuffer> TrainStep::state() { return state_->optimiser.state(); }
 
-UpdateResult Updater::update(const Batch& batch, int64_t step, double rate_factor) {
+UpdateResult TrainStep::update(const Batch& batch, int64_t step, double rate_factor) {
   State& s = *state_;
   const double tokens = batch.target.token_count();
   double total_loss = s.find_gradients(batch, step);
@@ -207,23 +207,22 @@ UpdateResult Updater::update(const Batch& batch, int64_t step, double rate_facto
   const double clipping = clip > 0 && norm > clip ? clip / norm : 1;
   const Optimiser::Step plan{step, rate_factor, static_cast<float>(clipping / tokens)};
   s.optimiser.begin_step();
-  s.each_optimiser_part(
-      [&](Context& context, size_t part) { s.optimiser.update(context, part, s.gradients[0], plan); });
+  s.each_chunk([&](Context& context, size_t chunk) { s.optimiser.update(context, chunk, s.gradients[0], plan); });
   return {loss, norm, true};
 }
 
-void Updater::release_scratch() {
+void TrainStep::release_scratch() {
   for (TrainingWorker& worker : state_->workers) {
     worker.context.pool().clear();
     worker.gradient.discard();
   }
 }
 
-void Updater::start_profile() {
+void TrainStep::start_profile() {
   for (TrainingWorker& worker : state_->workers) worker.context.start_profile();
 }
 
-std::vector<ProfileEntry> Updater::profile() const {
+std::vector<ProfileEntry> TrainStep::profile() const {
   std::map<std::string_view, KernelTime> totals;
   for (const TrainingWorker& worker : state_->workers) {
     for (const auto& [name, time] : worker.context.profile()) {

@@ -26,14 +26,14 @@ struct UpdateResult {
 };
 
 /// Owns a model's weights, and improves them one batch at a time on a team of threads.
-class Updater {
+class TrainStep {
  public:
   /// Reads config.model, config.training and config.seed, and draws the starting weights.
-  /// With `ranks`, each of them makes an Updater and gives it the same batches, and it works on its share of each.
-  Updater(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* ranks = nullptr);
-  ~Updater();
+  /// With `ranks`, each of them makes an TrainStep and gives it the same batches, and it works on its share of each.
+  TrainStep(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* ranks = nullptr);
+  ~TrainStep();
 
-  /// An estimate of the bytes that such an Updater takes, on sentences of up to `longest` pieces.
+  /// An estimate of the bytes that such an TrainStep takes, on sentences of up to `longest` pieces.
   static double memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest);
 
   const ParameterTable& parameters() const;

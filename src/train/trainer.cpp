@@ -21,12 +21,13 @@ struct Cancelled : std::exception {};
 
 }  // namespace
 
-Run::Run(const Preparation& prepared, Updater& updater, const Leader& leader, const ModelFolderWriter& folder,
-         MetricsLog& metrics, const TrainOptions& options, const Stopwatch& clock)
+Trainer::Trainer(const Preparation& prepared, TrainStep& train_step, const RootRank& root,
+                 const ModelFolderWriter& folder, MetricsLog& metrics, const TrainerOptions& options,
+                 const Stopwatch& clock)
     : prepared_(prepared),
       training_(prepared.config.training),
-      updater_(updater),
-      leader_(leader),
+      train_step_(train_step),
+      root_(root),
       folder_(folder),
       metrics_(metrics),
       options_(options),
@@ -38,10 +39,10 @@ Run::Run(const Preparation& prepared, Updater& updater, const Leader& leader, co
       budget_{.steps = step_limit(training_, batches_.batches_per_epoch())},
       schedule_(training_, budget_) {}
 
-TrainingOutcome Run::until_end(bool has_checkpoint) {
+TrainingOutcome Trainer::until_end(bool has_checkpoint) {
   has_checkpoint_ = has_checkpoint;
   report(Phase::starting);
-  if (options_.profile) updater_.start_profile();
+  if (options_.profile) train_step_.start_profile();
 
   // Each due validation and checkpoint comes before the next step, so a run resumed at any point repeats the same.
   std::optional<Ending> ending;
@@ -60,7 +61,7 @@ TrainingOutcome Run::until_end(bool has_checkpoint) {
   return {finished ? *ending : Ending::paused, record_, profile()};
 }
 
-std::optional<Ending> Run::spent() const {
+std::optional<Ending> Trainer::spent() const {
   if (record_.step == 0) return {};
   if (budget_.steps > 0 && record_.step >= budget_.steps) {
     return budget_.steps == training_.max_steps ? Ending::max_steps : Ending::max_epochs;
@@ -70,16 +71,16 @@ std::optional<Ending> Run::spent() const {
   return {};
 }
 
-bool Run::must_pause() const {
+bool Trainer::must_pause() const {
   return stop_raised() || (options_.stop_after > 0 && record_.step >= options_.stop_after);
 }
 
-double Run::seconds_to_deadline() const {
+double Trainer::seconds_to_deadline() const {
   if (training_.max_minutes == 0) return std::numeric_limits<double>::infinity();
   return training_.max_minutes * 60 - clock_seconds();
 }
 
-void Run::fit_schedule() {
+void Trainer::fit_schedule() {
   if (record_.step == 0) record_.clock_at_first_step = clock_seconds();
   if (training_.max_minutes > 0) {
     // Even if preparation took the whole budget, the run takes one step.
@@ -90,14 +91,14 @@ void Run::fit_schedule() {
             batches_.batches_per_epoch(), training_.learning_rate, schedule_.describe(), options_.threads);
 }
 
-void Run::take_step() {
+void Trainer::take_step() {
   const Stopwatch watch;
   const int64_t step = record_.step + 1;
   const double rate_factor = schedule_.rate_factor(step, step == 1 ? 0 : budget_seconds_used());
   batches_.fill(record_.step, batch_);
-  leader_.send_step(batch_, step, rate_factor);
+  root_.send_step(batch_, step, rate_factor);
   batching_seconds_ += watch.seconds();
-  const UpdateResult result = updater_.update(batch_, step, rate_factor);
+  const UpdateResult result = train_step_.update(batch_, step, rate_factor);
   step_seconds_ = watch.seconds();
 
   record_.step = step;
@@ -118,7 +119,7 @@ void Run::take_step() {
   }
 }
 
-void Run::log_interval() {
+void Trainer::log_interval() {
   const LogInterval& interval = record_.interval;
   if (interval.tokens == 0) return;
   JsonObject line;
@@ -133,7 +134,7 @@ void Run::log_interval() {
   unsaved_ = true;
 }
 
-bool Run::validation_due() const {
+bool Trainer::validation_due() const {
   if (record_.validated_step == record_.step) return false;
   if (record_.step == 0) return !training_.init_from.empty();
   // So near the deadline, the time is better spent on the end of the schedule. The last validation follows anyway.
@@ -141,11 +142,11 @@ bool Run::validation_due() const {
   return record_.step % training_.validate_every == 0 && !near_deadline;
 }
 
-bool Run::validate() {
+bool Trainer::validate() {
   // Weights with no checkpoint beside them can then only be a finished model, which --resume must not replace.
   if (!has_checkpoint_) save_checkpoint();
   const Stopwatch watch;
-  updater_.release_scratch();
+  train_step_.release_scratch();
   return_free_memory();
   const ProgressCallback on_progress = [this](double share) {
     if (stop_raised()) throw Cancelled();
@@ -153,7 +154,7 @@ bool Run::validate() {
   };
   ValidationScores scores;
   try {
-    scores = validator_.run(updater_.best_estimate(), record_.step, on_progress);
+    scores = validator_.run(train_step_.best_estimate(), record_.step, on_progress);
   } catch (const Cancelled&) {
     return false;
   }
@@ -171,7 +172,7 @@ bool Run::validate() {
   return true;
 }
 
-void Run::keep_if_best(const ValidationScores& scores) {
+void Trainer::keep_if_best(const ValidationScores& scores) {
   if (!scores.beat(record_.best, training_.metric)) {
     ++record_.validations_since_best;
     log::info("the best model is still that of step {}", record_.best.step);
@@ -182,27 +183,27 @@ void Run::keep_if_best(const ValidationScores& scores) {
   record_.validations_since_best = 0;
 }
 
-void Run::save_weights() {
-  FlatWeightSource source(updater_.best_estimate());
-  folder_.save_weights(updater_.parameters(), source, prepared_.corpus.tokenizers());
+void Trainer::save_weights() {
+  FlatWeightSource source(train_step_.best_estimate());
+  folder_.save_weights(train_step_.parameters(), source, prepared_.corpus.tokenizers());
 }
 
-void Run::save_checkpoint() {
+void Trainer::save_checkpoint() {
   const Stopwatch watch;
   record_.clock_seconds = clock_seconds();
   Checkpoints(folder_.path())
-      .save(record_.step, updater_.state(), record_.to_json(), metrics_.sync(), training_.keep_checkpoints);
+      .save(record_.step, train_step_.state(), record_.to_json(), metrics_.sync(), training_.keep_checkpoints);
   has_checkpoint_ = true;
   unsaved_ = false;
   save_seconds_ = watch.seconds();
 }
 
-void Run::draw_curves(bool training) {
+void Trainer::draw_curves(bool training) {
   write_file(folder_.path() / curves_file_name, curves_page(read_curves(folder_.path()), training));
   since_curves_ = {};
 }
 
-bool Run::finish(Ending ending) {
+bool Trainer::finish(Ending ending) {
   // The clock stops here, and at the deadline if that ended the run, so that --resume finds it finished.
   const double stopped = clock_seconds() + (ending == Ending::max_minutes ? std::max(seconds_to_deadline(), 0.0) : 0);
   log_interval();
@@ -212,14 +213,14 @@ bool Run::finish(Ending ending) {
   return true;
 }
 
-void Run::pause() {
+void Trainer::pause() {
   if (unsaved_) save_checkpoint();
   // This line lies past the checkpoint, so a resumed run drops it, and ends with the metrics of an unbroken one.
   log_interval();
   if (record_.best.step < 0 && record_.step > 0) save_weights();
 }
 
-void Run::report(Phase phase, bool logged, std::optional<double> share) const {
+void Trainer::report(Phase phase, bool logged, std::optional<double> share) const {
   if (!options_.on_progress) return;
   const auto steps = static_cast<double>(record_.step);
   TrainingProgress progress{.phase = phase,
@@ -240,7 +241,7 @@ void Run::report(Phase phase, bool logged, std::optional<double> share) const {
   options_.on_progress(progress);
 }
 
-void Run::diverge(std::string_view symptom) const {
+void Trainer::diverge(std::string_view symptom) const {
   std::string message = fmt::format(
       "training diverged at step {}: {}. Lower training.learning_rate (now {:g}), or raise training.warmup_steps",
       record_.step, symptom, training_.learning_rate);
@@ -248,10 +249,10 @@ void Run::diverge(std::string_view symptom) const {
   throw Diverged(message);
 }
 
-std::vector<ProfileEntry> Run::profile() const {
+std::vector<ProfileEntry> Trainer::profile() const {
   const int64_t steps = record_.step - prepared_.record.step;
   if (!options_.profile || steps == 0) return {};
-  std::vector<ProfileEntry> entries = updater_.profile();
+  std::vector<ProfileEntry> entries = train_step_.profile();
   entries.push_back({"batching", batching_seconds_, steps});
   double rest = (record_.training_seconds - prepared_.record.training_seconds) * options_.threads;
   for (const ProfileEntry& entry : entries) rest -= entry.seconds;

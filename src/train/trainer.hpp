@@ -13,11 +13,11 @@
 namespace heed {
 
 /// The training loop: steps, with logging, validation and checkpoints between them.
-class Run {
+class Trainer {
  public:
   /// `updater` holds the state of prepared.record, and `clock` has run since the command began. All must outlive it.
-  Run(const Preparation& prepared, Updater& updater, const Leader& leader, const ModelFolderWriter& folder,
-      MetricsLog& metrics, const TrainOptions& options, const Stopwatch& clock);
+  Trainer(const Preparation& prepared, TrainStep& train_step, const RootRank& root, const ModelFolderWriter& folder,
+          MetricsLog& metrics, const TrainerOptions& options, const Stopwatch& clock);
 
   TrainingOutcome until_end(bool has_checkpoint);
 
@@ -48,11 +48,11 @@ class Run {
 
   const Preparation& prepared_;
   const TrainingConfig& training_;
-  Updater& updater_;
-  const Leader& leader_;
+  TrainStep& train_step_;
+  const RootRank& root_;
   const ModelFolderWriter& folder_;
   MetricsLog& metrics_;
-  const TrainOptions& options_;
+  const TrainerOptions& options_;
   const Stopwatch& clock_;
 
   RunRecord record_;

@@ -32,9 +32,9 @@ ValidationScores Validator::run(std::span<const float> weights, int64_t step, co
   const Tokenizers& tokenizers = prepared_.corpus.tokenizers();
   const TestSet& set = prepared_.validation;
   FlatWeightSource source(weights);
-  const Translator translator(
+  const TextTranslator translator(
       config, tokenizers,
-      {std::make_shared<FrozenModel>(config.model, tokenizers.shape(), source, Precision::float32, threads_)},
+      {std::make_shared<InferenceModel>(config.model, tokenizers.shape(), source, Precision::float32, threads_)},
       threads_);
 
   constexpr double loss_share = 0.1;

@@ -33,7 +33,7 @@ void add_tokens(JsonObject& object, std::span<const std::string> tokens, std::ve
   object.set("tokens", tokens).set("token_scores", scores);
 }
 
-JsonObject to_object(const Translation& translation, const TranslateOptions& options) {
+JsonObject to_object(const Alternative& translation, const DecodeOptions& options) {
   JsonObject object;
   object.set("text", translation.text).set("score", rounded(translation.score));
   if (options.alignments) object.set("alignment", pharaoh(translation.alignment));
@@ -41,11 +41,11 @@ JsonObject to_object(const Translation& translation, const TranslateOptions& opt
   return object;
 }
 
-std::string to_jsonl(const TranslatedLine& line, const TranslateOptions& options) {
+std::string to_jsonl(const TranslatedLine& line, const DecodeOptions& options) {
   JsonObject object = to_object(line.alternatives.front(), options);
   if (options.n_best > 1) {
     std::vector<JsonObject> list;
-    for (const Translation& translation : line.alternatives) list.push_back(to_object(translation, options));
+    for (const Alternative& translation : line.alternatives) list.push_back(to_object(translation, options));
     object.set("n_best", list);
   }
   if (!line.warning.empty()) object.set("warning", line.warning);
@@ -55,10 +55,10 @@ std::string to_jsonl(const TranslatedLine& line, const TranslateOptions& options
 }  // namespace
 
 std::string format_translation(const TranslatedLine& line, int64_t number, OutputFormat format,
-                               const TranslateOptions& options) {
+                               const DecodeOptions& options) {
   if (format == OutputFormat::jsonl) return to_jsonl(line, options);
   std::string text;
-  for (const Translation& translation : line.alternatives) {
+  for (const Alternative& translation : line.alternatives) {
     text += options.n_best > 1 ? fmt::format("{}\t{}\t{:.6f}", number, translation.text, translation.score)
                                : translation.text;
     if (options.alignments) text += '\t' + pharaoh(translation.alignment);

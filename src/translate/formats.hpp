@@ -12,7 +12,7 @@ enum class OutputFormat { text, jsonl };
 
 /// With its line end. Only an n-best list as text takes more than one line.
 std::string format_translation(const TranslatedLine& line, int64_t number, OutputFormat format,
-                               const TranslateOptions& options);
+                               const DecodeOptions& options);
 
 std::string format_score(const ScoredPair& pair, OutputFormat format, double length_penalty, bool token_scores);
 

@@ -5,7 +5,7 @@
 
 namespace heed {
 
-std::unique_ptr<Translator> load_translator(const Path& model, const LoadOptions& options) {
+std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSettings& options) {
   std::vector<SavedModel> saved;
   saved.push_back(open_model(model, options.overrides));
   for (const Path& other : options.ensemble) {
@@ -17,14 +17,14 @@ std::unique_ptr<Translator> load_translator(const Path& model, const LoadOptions
           model.string(), other.string());
     }
   }
-  std::vector<std::shared_ptr<const FrozenModel>> models;
+  std::vector<std::shared_ptr<const InferenceModel>> models;
   models.reserve(saved.size());
   for (const SavedModel& member : saved) {
-    models.push_back(std::make_shared<FrozenModel>(member.config.model, member.tokenizers.shape(), *member.weights,
-                                                   options.precision, options.threads));
+    models.push_back(std::make_shared<InferenceModel>(member.config.model, member.tokenizers.shape(), *member.weights,
+                                                      options.precision, options.threads));
   }
-  return std::make_unique<Translator>(saved.front().config, saved.front().tokenizers, std::move(models),
-                                      options.threads);
+  return std::make_unique<TextTranslator>(saved.front().config, saved.front().tokenizers, std::move(models),
+                                          options.threads);
 }
 
 }  // namespace heed

@@ -8,7 +8,7 @@
 
 namespace heed {
 
-struct LoadOptions {
+struct LoadSettings {
   /// More models to translate with, together with the first. All must have the same tokenizers.
   std::vector<Path> ensemble;
   /// For the first model's config.
@@ -18,6 +18,6 @@ struct LoadOptions {
 };
 
 /// `model` is a model folder, or a config whose `output` is one.
-std::unique_ptr<Translator> load_translator(const Path& model, const LoadOptions& options = {});
+std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSettings& options = {});
 
 }  // namespace heed

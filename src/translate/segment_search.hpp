@@ -7,8 +7,8 @@
 
 namespace heed {
 
-struct PartRequest {
-  Part part;
+struct SegmentRequest {
+  Segment segment;
   std::vector<int> prefix;
   uint64_t key = 0;
   /// Set if the model gave no text, so that the source stands in for it.
@@ -16,23 +16,25 @@ struct PartRequest {
 };
 
 /// Takes a batch from ids to text on one thread.
-class PartSearch {
+class SegmentSearch {
  public:
-  PartSearch(Searcher& searcher, const Tokenizers& tokenizers, const TranslateOptions& options)
+  SegmentSearch(Searcher& searcher, const Tokenizers& tokenizers, const DecodeOptions& options)
       : searcher_(searcher), tokenizers_(tokenizers), options_(options) {}
 
   /// Fills results[i] from requests[i] for each i of `indices`.
-  void run(std::span<PartRequest> requests, std::span<const int> indices, std::span<TranslatedPart> results) const;
+  void run(std::span<SegmentRequest> requests, std::span<const int> indices,
+           std::span<TranslatedSegment> results) const;
 
  private:
   /// Those with visible text, without repeats unless they are samples.
-  std::vector<Translation> to_text(const Part& part, std::span<const Hypothesis> hypotheses, size_t most) const;
-  void add_details(const Part& part, const Hypothesis& hypothesis, Translation& translation) const;
-  Translation find_visible(PartRequest& request) const;
+  std::vector<Alternative> to_text(const Segment& segment, std::span<const TokenHypothesis> hypotheses,
+                                   size_t most) const;
+  void add_details(const Segment& segment, const TokenHypothesis& hypothesis, Alternative& translation) const;
+  Alternative find_visible(SegmentRequest& request) const;
 
   Searcher& searcher_;
   const Tokenizers& tokenizers_;
-  const TranslateOptions& options_;
+  const DecodeOptions& options_;
 };
 
 /// Each id's label, as plots show it.

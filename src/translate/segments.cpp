@@ -25,8 +25,8 @@ std::pair<std::string_view, std::string_view> halves(std::string_view text) {
 
 }  // namespace
 
-struct LineCutter::Progress {
-  std::vector<Part> parts;
+struct LineCutter::CutProgress {
+  std::vector<Segment> segments;
   /// The line's words have been counted up to here.
   const char* counted_to;
   int words = 0;
@@ -40,7 +40,7 @@ LineCutter::LineCutter(Tokenizer tokenizer, std::string language, LengthLimits l
 CutLine LineCutter::cut(std::string_view line, bool split) const {
   const std::string text = clean_text(line);
   if (text.empty()) return {};
-  Progress progress{.counted_to = text.data()};
+  CutProgress progress{.counted_to = text.data()};
   const bool whole = !split && add_if_short(text, limits_.longest, progress);
   bool too_long = !split && !whole;
   if (!whole) {
@@ -51,20 +51,20 @@ CutLine LineCutter::cut(std::string_view line, bool split) const {
       add_halves(sentence, progress);
     }
   }
-  CutLine result{.parts = std::move(progress.parts)};
+  CutLine result{.segments = std::move(progress.segments)};
   if (!too_long) {
-    result.warning = length_warning(result.parts, split);
+    result.warning = length_warning(result.segments, split);
     return result;
   }
   result.warning = fmt::format("too long for the model (over {} pieces), so it was split and translated in {} parts",
-                               limits_.longest, result.parts.size());
+                               limits_.longest, result.segments.size());
   if (progress.left_out) {
     result.warning += fmt::format("; text with no sentence end was truncated after about {} pieces", longest_sentence);
   }
   return result;
 }
 
-bool LineCutter::add_if_short(std::string_view text, int limit, Progress& progress) const {
+bool LineCutter::add_if_short(std::string_view text, int limit, CutProgress& progress) const {
   if (text.size() > most_bytes_a_piece * limit) return false;
   std::vector<int> ids = tokenizer_.encode(text);
   constexpr size_t too_few_bytes_to_halve = 8;
@@ -74,11 +74,11 @@ bool LineCutter::add_if_short(std::string_view text, int limit, Progress& progre
   // A run of unknown characters may be one piece, however long.
   constexpr size_t bytes_counted_as_a_piece = 8;
   progress.pieces_of_sentence += static_cast<int>(std::max(ids.size(), text.size() / bytes_counted_as_a_piece));
-  progress.parts.push_back({progress.words, std::string(text), std::move(ids)});
+  progress.segments.push_back({progress.words, std::string(text), std::move(ids)});
   return true;
 }
 
-void LineCutter::add_halves(std::string_view text, Progress& progress) const {
+void LineCutter::add_halves(std::string_view text, CutProgress& progress) const {
   // Stretches as long as the training sentences translate better, and faster, than the longest that would fit.
   constexpr int shortest_limit = 16;
   constexpr int limit_if_unknown = 100;
@@ -94,9 +94,9 @@ void LineCutter::add_halves(std::string_view text, Progress& progress) const {
   }
 }
 
-std::string LineCutter::length_warning(const std::vector<Part>& parts, bool split) const {
+std::string LineCutter::length_warning(const std::vector<Segment>& segments, bool split) const {
   int longest = 0;
-  for (const Part& part : parts) longest = std::max(longest, static_cast<int>(part.ids.size()));
+  for (const Segment& segment : segments) longest = std::max(longest, static_cast<int>(segment.ids.size()));
   const char* advice = split ? "" : "; if it holds several sentences, use --split-sentences";
   if (limits_.positions > 0 && longest > limits_.positions) return positions_warning(longest, limits_) + advice;
   // A model of unknown training has most likely seen single sentences.

@@ -22,7 +22,7 @@ struct LengthLimits {
 constexpr int longest_sentence = 16384;
 
 /// What a model translates in one go: a line, a sentence, or a stretch of an over-long one.
-struct Part {
+struct Segment {
   /// The space-separated word of the line in which it starts, from 0.
   int first_word = 0;
   std::string text;
@@ -31,7 +31,7 @@ struct Part {
 
 struct CutLine {
   /// None for a blank line.
-  std::vector<Part> parts;
+  std::vector<Segment> segments;
   /// Empty, or what the user should know of how the line is treated.
   std::string warning;
 };
@@ -45,10 +45,10 @@ class LineCutter {
   const LengthLimits& limits() const { return limits_; }
 
  private:
-  struct Progress;
-  bool add_if_short(std::string_view text, int limit, Progress& progress) const;
-  void add_halves(std::string_view text, Progress& progress) const;
-  std::string length_warning(const std::vector<Part>& parts, bool split) const;
+  struct CutProgress;
+  bool add_if_short(std::string_view text, int limit, CutProgress& progress) const;
+  void add_halves(std::string_view text, CutProgress& progress) const;
+  std::string length_warning(const std::vector<Segment>& segments, bool split) const;
 
   Tokenizer tokenizer_;
   std::string language_;

@@ -124,7 +124,7 @@ class SourceReader {
 
 }  // namespace
 
-void translate_file(const Translator& translator, const TranslateOptions& options, const TranslateFiles& files) {
+void translate_file(const TextTranslator& translator, const DecodeOptions& options, const TranslateFiles& files) {
   translator.check(options);
   const bool interactive = files.input == "-" && isatty(STDIN_FILENO) != 0;
   if (interactive) std::fputs("Type a sentence and press Enter. Ctrl-D ends.\n> ", stderr);
@@ -149,7 +149,7 @@ void translate_file(const Translator& translator, const TranslateOptions& option
   output.finish();
 }
 
-void score_files(const Translator& translator, const ScoreFiles& files) {
+void score_files(const TextTranslator& translator, const ScoreFiles& files) {
   LineReader sources(files.source, files.encoding);
   LineReader targets(files.target, files.encoding);
   OutputFile output(files.output, std::array{files.source, files.target});

@@ -19,7 +19,7 @@ struct TranslateFiles {
 };
 
 /// Takes the lines that are waiting, and never waits for more. Shows a prompt or progress on a terminal.
-void translate_file(const Translator& translator, const TranslateOptions& options, const TranslateFiles& files);
+void translate_file(const TextTranslator& translator, const DecodeOptions& options, const TranslateFiles& files);
 
 struct ScoreFiles {
   Path source;
@@ -30,6 +30,6 @@ struct ScoreFiles {
   bool token_scores = false;
 };
 
-void score_files(const Translator& translator, const ScoreFiles& files);
+void score_files(const TextTranslator& translator, const ScoreFiles& files);
 
 }  // namespace heed

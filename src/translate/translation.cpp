@@ -11,27 +11,27 @@ namespace {
 
 int count_spaces(std::string_view text) { return static_cast<int>(std::ranges::count(text, ' ')); }
 
-const Translation& ranked(const TranslatedPart& part, size_t rank) {
-  return part.alternatives[std::min(rank, part.alternatives.size() - 1)];
+const Alternative& ranked(const TranslatedSegment& segment, size_t rank) {
+  return segment.alternatives[std::min(rank, segment.alternatives.size() - 1)];
 }
 
-Translation join_rank(std::span<const TranslatedPart> parts, size_t rank) {
+Alternative join_rank(std::span<const TranslatedSegment> segments, size_t rank) {
   std::vector<std::string> texts;
-  for (const TranslatedPart& part : parts) texts.push_back(ranked(part, rank).text);
-  Translation whole{.text = join_sentences(texts)};
+  for (const TranslatedSegment& segment : segments) texts.push_back(ranked(segment, rank).text);
+  Alternative whole{.text = join_sentences(texts)};
   size_t place = 0;
   int first_word = 0;
-  for (const TranslatedPart& part : parts) {
-    const Translation& piece = ranked(part, rank);
+  for (const TranslatedSegment& segment : segments) {
+    const Alternative& piece = ranked(segment, rank);
     if (place < whole.text.size() && whole.text[place] == ' ') {
       ++place;
       ++first_word;
     }
-    whole.score += piece.score / static_cast<double>(parts.size());
+    whole.score += piece.score / static_cast<double>(segments.size());
     whole.tokens.insert(whole.tokens.end(), piece.tokens.begin(), piece.tokens.end());
     whole.token_scores.insert(whole.token_scores.end(), piece.token_scores.begin(), piece.token_scores.end());
     for (const WordLink link : piece.alignment) {
-      whole.alignment.push_back({part.first_source_word + link.source, first_word + link.target});
+      whole.alignment.push_back({segment.first_source_word + link.source, first_word + link.target});
     }
     place += piece.text.size();
     first_word += count_spaces(piece.text);
@@ -76,20 +76,20 @@ std::vector<WordLink> align_words(std::span<const AttentionMap> maps, const Segm
   return links;
 }
 
-std::vector<Translation> join_parts(std::span<TranslatedPart> parts) {
-  if (parts.size() == 1) return std::move(parts[0].alternatives);
+std::vector<Alternative> join_segments(std::span<TranslatedSegment> segments) {
+  if (segments.size() == 1) return std::move(segments[0].alternatives);
   size_t ranks = 1;
-  for (const TranslatedPart& part : parts) ranks = std::max(ranks, part.alternatives.size());
-  std::vector<Translation> joined;
-  for (size_t rank = 0; rank < ranks; ++rank) joined.push_back(join_rank(parts, rank));
+  for (const TranslatedSegment& segment : segments) ranks = std::max(ranks, segment.alternatives.size());
+  std::vector<Alternative> joined;
+  for (size_t rank = 0; rank < ranks; ++rank) joined.push_back(join_rank(segments, rank));
   return joined;
 }
 
-void keep_distinct(std::vector<Translation>& translations) {
+void keep_distinct(std::vector<Alternative>& translations) {
   if (translations.size() < 2) return;
   std::set<std::string> seen;
-  std::vector<Translation> distinct;
-  for (Translation& translation : translations) {
+  std::vector<Alternative> distinct;
+  for (Alternative& translation : translations) {
     if (seen.insert(translation.text).second) distinct.push_back(std::move(translation));
   }
   translations = std::move(distinct);

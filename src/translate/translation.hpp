@@ -16,7 +16,7 @@ struct WordLink {
   auto operator<=>(const WordLink&) const = default;
 };
 
-struct Translation {
+struct Alternative {
   std::string text;
   /// log-probability / length ^ penalty. For a line that was translated in parts, the mean of theirs.
   double score = 0;
@@ -34,16 +34,16 @@ const AttentionMap* aligning_layer(std::span<const AttentionMap> maps);
 /// Links each target word to the source word that its pieces attend to most, over all heads of that layer.
 std::vector<WordLink> align_words(std::span<const AttentionMap> maps, const Segmented& source, const Segmented& target);
 
-struct TranslatedPart {
+struct TranslatedSegment {
   int first_source_word = 0;
   /// Best first. Never empty.
-  std::vector<Translation> alternatives;
+  std::vector<Alternative> alternatives;
 };
 
 /// A line's alternatives from those of its parts: the k-th joins the k-th of each part, or its last.
-std::vector<Translation> join_parts(std::span<TranslatedPart> parts);
+std::vector<Alternative> join_segments(std::span<TranslatedSegment> segments);
 
 /// Drops each translation whose text an earlier one has.
-void keep_distinct(std::vector<Translation>& translations);
+void keep_distinct(std::vector<Alternative>& translations);
 
 }  // namespace heed

@@ -11,7 +11,7 @@
 namespace heed {
 namespace {
 
-using Models = std::vector<std::shared_ptr<const FrozenModel>>;
+using Models = std::vector<std::shared_ptr<const InferenceModel>>;
 
 /// Rows of a decoding step: enough for its products to run at full speed, and few enough to stay in the cache.
 constexpr int hypotheses_a_batch = 256;
@@ -19,7 +19,7 @@ constexpr int hypotheses_a_batch = 256;
 constexpr int pieces_a_sentence = 48;
 constexpr BatchLimits scoring_batch{.sentences = 128, .pieces = 2048};
 
-BatchLimits search_batch(const TranslateOptions& options) {
+BatchLimits search_batch(const DecodeOptions& options) {
   const int rows = options.search.sampling.enabled ? options.n_best : options.search.beam;
   const int sentences = options.batch_size > 0 ? options.batch_size : std::max(hypotheses_a_batch / rows, 1);
   return {sentences, sentences * pieces_a_sentence};
@@ -37,8 +37,8 @@ LengthLimits length_limits(const Config& config, const Models& models) {
   return limits;
 }
 
-std::vector<const FrozenModel*> pointers_to(const Models& models) {
-  std::vector<const FrozenModel*> pointers;
+std::vector<const InferenceModel*> pointers_to(const Models& models) {
+  std::vector<const InferenceModel*> pointers;
   for (const auto& model : models) pointers.push_back(model.get());
   return pointers;
 }
@@ -54,7 +54,7 @@ std::vector<int> encode_prefix(const Tokenizer& tokenizer, const SourceLine& lin
 
 }  // namespace
 
-Translator::Translator(Config config, Tokenizers tokenizers, Models models, int threads)
+TextTranslator::TextTranslator(Config config, Tokenizers tokenizers, Models models, int threads)
     : config_(std::move(config)),
       tokenizers_(std::move(tokenizers)),
       models_(std::move(models)),
@@ -62,7 +62,7 @@ Translator::Translator(Config config, Tokenizers tokenizers, Models models, int 
       cutter_(tokenizers_.source(), config_.data.languages.source, length_limits(config_, models_)),
       workers_(pointers_to(models_), threads) {}
 
-void Translator::check(const TranslateOptions& options) const {
+void TextTranslator::check(const DecodeOptions& options) const {
   if (options.n_best < 1 || options.search.beam < 1) refuse("--n-best and --beam must be at least 1");
   if (options.n_best > options.search.beam && !options.search.sampling.enabled) {
     refuse("--n-best {} is more than the beam of {} can give; raise --beam", options.n_best, options.search.beam);
@@ -72,8 +72,8 @@ void Translator::check(const TranslateOptions& options) const {
   }
 }
 
-std::vector<TranslatedLine> Translator::translate(std::span<const SourceLine> lines, const TranslateOptions& options,
-                                                  const ProgressCallback& on_progress) const {
+std::vector<TranslatedLine> TextTranslator::translate(std::span<const SourceLine> lines, const DecodeOptions& options,
+                                                      const ProgressCallback& on_progress) const {
   check(options);
   const std::scoped_lock lock(turn_);
   std::vector<CutLine> cuts(lines.size());
@@ -83,32 +83,32 @@ std::vector<TranslatedLine> Translator::translate(std::span<const SourceLine> li
     prefixes[line] = encode_prefix(tokenizers_.target(), lines[line], cutter_.limits().longest);
   });
 
-  std::vector<PartRequest> requests;
+  std::vector<SegmentRequest> requests;
   std::vector<int> lengths;
   for (size_t line = 0; line < lines.size(); ++line) {
     uint64_t key = lines[line].number;
-    for (Part& part : cuts[line].parts) {
-      lengths.push_back(static_cast<int>(part.ids.size()));
-      requests.push_back({.part = std::move(part), .prefix = std::exchange(prefixes[line], {}), .key = key});
+    for (Segment& segment : cuts[line].segments) {
+      lengths.push_back(static_cast<int>(segment.ids.size()));
+      requests.push_back({.segment = std::move(segment), .prefix = std::exchange(prefixes[line], {}), .key = key});
       key = mix(key, 1);
     }
   }
 
-  std::vector<TranslatedPart> parts(requests.size());
+  std::vector<TranslatedSegment> segments(requests.size());
   const auto search = [&](Searcher& searcher, std::span<const int> indices) {
-    PartSearch(searcher, tokenizers_, options).run(requests, indices, parts);
+    SegmentSearch(searcher, tokenizers_, options).run(requests, indices, segments);
   };
   workers_.for_each_batch(lengths, search_batch(options), search, on_progress);
 
   std::vector<TranslatedLine> results(lines.size());
   size_t first = 0;
   for (size_t line = 0; line < lines.size(); ++line) {
-    const size_t count = cuts[line].parts.size();
+    const size_t count = cuts[line].segments.size();
     TranslatedLine& result = results[line];
-    result = {join_parts(std::span(parts).subspan(first, count)), std::move(cuts[line].warning)};
+    result = {join_segments(std::span(segments).subspan(first, count)), std::move(cuts[line].warning)};
     if (!options.search.sampling.enabled) keep_distinct(result.alternatives);
     if (result.warning.empty() &&
-        std::ranges::any_of(std::span(requests).subspan(first, count), &PartRequest::copied)) {
+        std::ranges::any_of(std::span(requests).subspan(first, count), &SegmentRequest::copied)) {
       result.warning = "the model gave no visible text, so the source was copied";
     }
     first += count;
@@ -116,7 +116,8 @@ std::vector<TranslatedLine> Translator::translate(std::span<const SourceLine> li
   return results;
 }
 
-std::vector<ScoredPair> Translator::score(std::span<const TextPair> pairs, const ProgressCallback& on_progress) const {
+std::vector<ScoredPair> TextTranslator::score(std::span<const TextPair> pairs,
+                                              const ProgressCallback& on_progress) const {
   const std::scoped_lock lock(turn_);
   const LengthLimits& limits = cutter_.limits();
   std::vector<ScoredPair> results(pairs.size());
@@ -154,7 +155,7 @@ std::vector<ScoredPair> Translator::score(std::span<const TextPair> pairs, const
   return results;
 }
 
-std::vector<PairAttention> Translator::attend(std::span<const TextPair> pairs, const SearchConfig& search) const {
+std::vector<PairAttention> TextTranslator::attend(std::span<const TextPair> pairs, const SearchConfig& search) const {
   const std::scoped_lock lock(turn_);
   std::vector<PairAttention> results(pairs.size());
   const auto attend_batch = [&](Searcher& searcher, std::span<const int> indices) {

@@ -17,7 +17,7 @@
 
 namespace heed {
 
-struct TranslateOptions {
+struct DecodeOptions {
   SearchConfig search;
   /// Up to this many different translations, at most the beam; or this many samples.
   int n_best = 1;
@@ -38,7 +38,7 @@ struct SourceLine {
 
 struct TranslatedLine {
   /// Best first, and never none: a blank line has one empty translation.
-  std::vector<Translation> alternatives;
+  std::vector<Alternative> alternatives;
   /// Empty, or what the user should know of how the line was treated.
   std::string warning;
 };
@@ -52,20 +52,21 @@ struct ScoredPair {
 };
 
 /// Text in and text out, for a model or an ensemble. Thread-safe: calls take turns, and each uses all the threads.
-class Translator {
+class TextTranslator {
  public:
   /// `config` and `tokenizers` are the first model's.
-  Translator(Config config, Tokenizers tokenizers, std::vector<std::shared_ptr<const FrozenModel>> models, int threads);
+  TextTranslator(Config config, Tokenizers tokenizers, std::vector<std::shared_ptr<const InferenceModel>> models,
+                 int threads);
 
   const Config& config() const { return config_; }
   const Tokenizers& tokenizers() const { return tokenizers_; }
   int threads() const { return threads_; }
 
   /// Throws InputError for options that contradict each other or the model.
-  void check(const TranslateOptions& options) const;
+  void check(const DecodeOptions& options) const;
 
   /// One result for each line, in order. Lines are valid UTF-8, and need no cleaning.
-  std::vector<TranslatedLine> translate(std::span<const SourceLine> lines, const TranslateOptions& options,
+  std::vector<TranslatedLine> translate(std::span<const SourceLine> lines, const DecodeOptions& options,
                                         const ProgressCallback& on_progress = {}) const;
 
   /// How likely the model finds each target, given its source.
@@ -78,7 +79,7 @@ class Translator {
  private:
   Config config_;
   Tokenizers tokenizers_;
-  std::vector<std::shared_ptr<const FrozenModel>> models_;
+  std::vector<std::shared_ptr<const InferenceModel>> models_;
   int threads_;
   LineCutter cutter_;
   mutable std::mutex turn_;

@@ -28,8 +28,8 @@ std::vector<std::vector<int>> plan_batches(std::span<const int> lengths, BatchLi
   return batches;
 }
 
-Workers::Workers(std::vector<const FrozenModel*> models, int threads)
-    : models_(std::move(models)), team_(threads), searchers_(threads) {}
+Workers::Workers(std::vector<const InferenceModel*> models, int threads)
+    : models_(std::move(models)), thread_pool_(threads), searchers_(threads) {}
 
 void Workers::for_each(size_t count, const std::function<void(size_t)>& job) {
   constexpr size_t at_a_time = 32;
@@ -38,10 +38,10 @@ void Workers::for_each(size_t count, const std::function<void(size_t)>& job) {
 
 void Workers::for_each_batch(std::span<const int> lengths, BatchLimits limits, const BatchJob& job,
                              const ProgressCallback& on_progress) {
-  const bool joint = 2 * std::ssize(lengths) <= team_.size();
-  const auto batches = plan_batches(lengths, limits, joint ? 1 : team_.size());
+  const bool joint = 2 * std::ssize(lengths) <= thread_pool_.size();
+  const auto batches = plan_batches(lengths, limits, joint ? 1 : thread_pool_.size());
   if (joint) {
-    const int threads = team_.size();
+    const int threads = thread_pool_.size();
     for (const auto& batch : batches) job(searcher(joint_searcher_, threads), batch);
     return;
   }
@@ -72,7 +72,7 @@ void Workers::share_out(size_t count, size_t at_a_time, const std::function<void
   if (count <= at_a_time) {
     work(0);
   } else {
-    team_.run(work);
+    thread_pool_.run(work);
   }
 }
 

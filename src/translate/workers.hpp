@@ -25,7 +25,7 @@ std::vector<std::vector<int>> plan_batches(std::span<const int> lengths, BatchLi
 /// Threads that each have a Searcher. Not thread-safe.
 class Workers {
  public:
-  Workers(std::vector<const FrozenModel*> models, int threads);
+  Workers(std::vector<const InferenceModel*> models, int threads);
 
   /// Calls job(index) for each index below `count`, on any thread.
   void for_each(size_t count, const std::function<void(size_t)>& job);
@@ -41,8 +41,8 @@ class Workers {
   void share_out(size_t count, size_t at_a_time, const std::function<void(int, size_t)>& job);
   Searcher& searcher(std::unique_ptr<Searcher>& slot, int threads) const;
 
-  std::vector<const FrozenModel*> models_;
-  Team team_;
+  std::vector<const InferenceModel*> models_;
+  ThreadPool thread_pool_;
   std::vector<std::unique_ptr<Searcher>> searchers_;
   std::unique_ptr<Searcher> joint_searcher_;
 };

@@ -37,7 +37,7 @@ const PairList pairs{Indices(pair_offsets), Indices(pair_keys)};
 const Indices row_keys(picks);
 constexpr Dropout some_dropout{0.3F, 1};
 
-Var layer(Context& c, const Var& x, Function function = Function::identity) {
+Var layer(Context& c, const Var& x, Activation function = Activation::identity) {
   return linear(c, x, inputs.weight, inputs.bias, function);
 }
 
@@ -45,11 +45,11 @@ SumAndNorm norm(Context& c, const Var& residual, const Var& branch, const Dropou
   return residual_norm(c, residual, branch, where, row_keys, {inputs.gain, inputs.bias, 1e-5F});
 }
 
-Var attend(Context& c, const Var& q, const Var& k, const Var& v, const SegmentList& segments) {
-  return dot_attention(c, q, k, v, 2, 0.7F, segments);
+Var attend(Context& c, const Var& q, const Var& k, const Var& v, const SequenceMask& sequences) {
+  return dot_attention(c, q, k, v, 2, 0.7F, sequences);
 }
 
-SegmentList own(bool causal, int radius) {
+SequenceMask own(bool causal, int radius) {
   return {Indices(segment_offsets), Indices(segment_offsets), causal, radius};
 }
 
@@ -64,7 +64,7 @@ Var loop(Context& c, const Var& start) {
   const TimeLoop marker(c);
   std::vector<Var> steps{start};
   for (const int rows : {start.rows(), 4, 1})
-    steps.push_back(layer(c, row_range(c, steps.back(), 0, rows), Function::tanh));
+    steps.push_back(layer(c, row_range(c, steps.back(), 0, rows), Activation::tanh));
   return concat_rows(c, steps);
 }
 
@@ -80,20 +80,20 @@ struct Op {
 };
 
 const std::vector<Op> ops{
-    {"blend", [](Context& c, In v) { return blend(c, 2, v.x, -3, v.y); }},
-    {"blend_with_a_row", [](Context& c, In v) { return blend(c, 2, v.x, -3, v.row); }},
-    {"blend_with_itself", [](Context& c, In v) { return blend(c, 2, v.x, -3, v.x); }},
+    {"blend", [](Context& c, In v) { return axpby(c, 2, v.x, -3, v.y); }},
+    {"blend_with_a_row", [](Context& c, In v) { return axpby(c, 2, v.x, -3, v.row); }},
+    {"blend_with_itself", [](Context& c, In v) { return axpby(c, 2, v.x, -3, v.x); }},
     {"add_and_subtract", [](Context& c, In v) { return subtract(c, add(c, v.x, v.y), scale(c, v.y, 3)); }},
     {"multiply", [](Context& c, In v) { return multiply(c, v.x, v.y); }},
     {"multiply_by_itself", [](Context& c, In v) { return multiply(c, v.x, v.x); }},
     {"multiply_by_a_column", [](Context& c, In v) { return multiply(c, v.x, col_range(c, v.x, 2, 1)); }},
-    {"identity", [](Context& c, In v) { return apply(c, Function::identity, v.x); }},
-    {"relu", [](Context& c, In v) { return apply(c, Function::relu, v.x); }},
-    {"gelu", [](Context& c, In v) { return apply(c, Function::gelu, v.x); }},
-    {"swish", [](Context& c, In v) { return apply(c, Function::swish, v.x); }},
-    {"tanh", [](Context& c, In v) { return apply(c, Function::tanh, v.x); }},
-    {"sigmoid", [](Context& c, In v) { return apply(c, Function::sigmoid, v.x); }},
-    {"exp", [](Context& c, In v) { return apply(c, Function::exp, v.x); }},
+    {"identity", [](Context& c, In v) { return apply(c, Activation::identity, v.x); }},
+    {"relu", [](Context& c, In v) { return apply(c, Activation::relu, v.x); }},
+    {"gelu", [](Context& c, In v) { return apply(c, Activation::gelu, v.x); }},
+    {"swish", [](Context& c, In v) { return apply(c, Activation::swish, v.x); }},
+    {"tanh", [](Context& c, In v) { return apply(c, Activation::tanh, v.x); }},
+    {"sigmoid", [](Context& c, In v) { return apply(c, Activation::sigmoid, v.x); }},
+    {"exp", [](Context& c, In v) { return apply(c, Activation::exp, v.x); }},
     {"sum_columns", [](Context& c, In v) { return sum_columns(c, v.x); }},
     {"row_dot", [](Context& c, In v) { return row_dot(c, v.x, v.row); }},
     {"gather", [](Context& c, In v) { return gather(c, v.x, Indices(picks)); }},
@@ -119,9 +119,9 @@ const std::vector<Op> ops{
      [](Context& c, In v) {
        return layer(c, col_range(c, concat_cols(c, {v.x, v.y}), 3, 6));
      }},
-    {"linear_relu", [](Context& c, In v) { return layer(c, v.x, Function::relu); }},
-    {"linear_gelu", [](Context& c, In v) { return layer(c, v.x, Function::gelu); }},
-    {"linear_swish", [](Context& c, In v) { return layer(c, v.x, Function::swish); }},
+    {"linear_relu", [](Context& c, In v) { return layer(c, v.x, Activation::relu); }},
+    {"linear_gelu", [](Context& c, In v) { return layer(c, v.x, Activation::gelu); }},
+    {"linear_swish", [](Context& c, In v) { return layer(c, v.x, Activation::swish); }},
     {"linear_in_a_loop", [](Context& c, In v) { return loop(c, v.x); }},
     {"linear_in_and_around_a_loop", [](Context& c, In v) { return layer(c, loop(c, layer(c, v.x))); }},
     {"linear_in_a_loop_of_many_rows", [](Context& c, In v) { return loop(c, many_rows(c, v.x)); }},

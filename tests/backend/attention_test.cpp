@@ -16,14 +16,14 @@ Matrix masked_attention(const Matrix& q, const Matrix& k, const Matrix& v, int h
 
 constexpr double unseen = -1e30;
 
-Matrix mask_of(const Segments& segments) {
-  Matrix mask(segments.query_offsets.back(), segments.key_offsets.back(), unseen);
-  for (int s = 0; s < segments.count(); ++s) {
-    for (int i = segments.query_offsets[s]; i < segments.query_offsets[s + 1]; ++i) {
-      for (int j = segments.key_offsets[s]; j < segments.key_offsets[s + 1]; ++j) {
-        const int ahead = (j - segments.key_offsets[s]) - (i - segments.query_offsets[s]);
-        const bool too_far = segments.radius > 0 && std::abs(ahead) > segments.radius;
-        if (!too_far && !(segments.causal && ahead > 0)) mask(i, j) = 0;
+Matrix mask_of(const SequenceOffsets& sequences) {
+  Matrix mask(sequences.query_offsets.back(), sequences.key_offsets.back(), unseen);
+  for (int s = 0; s < sequences.count(); ++s) {
+    for (int i = sequences.query_offsets[s]; i < sequences.query_offsets[s + 1]; ++i) {
+      for (int j = sequences.key_offsets[s]; j < sequences.key_offsets[s + 1]; ++j) {
+        const int ahead = (j - sequences.key_offsets[s]) - (i - sequences.query_offsets[s]);
+        const bool too_far = sequences.radius > 0 && std::abs(ahead) > sequences.radius;
+        if (!too_far && !(sequences.causal && ahead > 0)) mask(i, j) = 0;
       }
     }
   }
@@ -34,31 +34,31 @@ TEST_P(Kernels, AttentionWithinSegments) {
   // The long sentence takes three bands of the widest vectors.
   const std::vector own{0, 1, 6, 75, 83};
   const std::vector other{0, 35, 36, 43, 59};
-  const std::vector<std::tuple<Segments, int, int>> cases{{{own, own}, 2, 3},           {{own, other}, 2, 16},
-                                                          {{other, own}, 1, 37},        {{own, own, true}, 1, 32},
-                                                          {{own, own, false, 1}, 3, 1}, {{own, own, false, 40}, 1, 8},
-                                                          {{own, own, true, 5}, 1, 17}};
+  const std::vector<std::tuple<SequenceOffsets, int, int>> cases{
+      {{own, own}, 2, 3},          {{own, other}, 2, 16},        {{other, own}, 1, 37},
+      {{own, own, true}, 1, 32},   {{own, own, false, 1}, 3, 1}, {{own, own, false, 40}, 1, 8},
+      {{own, own, true, 5}, 1, 17}};
   for (const auto& [each, head_count, width] : cases) {
     SCOPED_TRACE(::testing::Message() << "width " << width);
-    const Segments& segments = each;
+    const SequenceOffsets& sequences = each;
     const int heads = head_count;
-    const Matrix mask = mask_of(segments);
+    const Matrix mask = mask_of(sequences);
     Matrix q = drawn(mask.rows, heads * width);
     Matrix k = drawn(mask.cols, q.cols);
     Matrix v = drawn(mask.cols, q.cols);
     const auto expected = [&] { return masked_attention(q, k, v, heads, 0.25, mask); };
 
     const DotAttention attention{holding(q), holding(k), holding(v), heads, 0.25F};
-    float* saved = scratch(backend->attention_saved_size(segments, heads));
+    float* saved = scratch(backend->attention_saved_size(sequences, heads));
     for (float* keep : {static_cast<float*>(nullptr), saved}) {
       const View out = blank(q.rows, q.cols);
-      backend->attention(attention, segments, out, keep);
+      backend->attention(attention, sequences, out, keep);
       EXPECT_TRUE(close(out, expected()));
     }
 
     const Matrix d_out = drawn(q.rows, q.cols);
     const DotAttentionGradients d{holding(d_out), ones_like(q), ones_like(k), ones_like(v)};
-    backend->attention_backward(attention, segments, saved, d);
+    backend->attention_backward(attention, sequences, saved, d);
     const auto loss = [&] { return (expected() * d_out).sum(); };
     EXPECT_TRUE(is_gradient(added(d.queries), q, loss));
     EXPECT_TRUE(is_gradient(added(d.keys), k, loss));
@@ -68,11 +68,11 @@ TEST_P(Kernels, AttentionWithinSegments) {
 
 TEST_P(Kernels, AttentionSurvivesHugeScores) {
   const std::vector offsets{0, 20};
-  const Segments segments{offsets, offsets, true};
+  const SequenceOffsets sequences{offsets, offsets, true};
   const Matrix x = drawn(20, 8, 100);
   const View out = blank(20, 8);
-  backend->attention({holding(x), holding(0 - x), holding(x), 1, 1}, segments, out, nullptr);
-  EXPECT_TRUE(close(out, masked_attention(x, 0 - x, x, 1, 1, mask_of(segments))));
+  backend->attention({holding(x), holding(0 - x), holding(x), 1, 1}, sequences, out, nullptr);
+  EXPECT_TRUE(close(out, masked_attention(x, 0 - x, x, 1, 1, mask_of(sequences))));
 }
 
 TEST_P(Kernels, ARadiusKeepsLinearMemory) {

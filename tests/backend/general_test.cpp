@@ -26,11 +26,11 @@ TEST_P(Kernels, FillAndBlend) {
     for (const Layout layout : {Layout::strided, Layout::dense}) {
       const Matrix x = drawn(5, cols);
       const View y = blank(5, cols, layout);
-      backend->blend(2, holding(x, layout), 0, y);
+      backend->axpby(2, holding(x, layout), 0, y);
       EXPECT_TRUE(close(y, 2 * x));
-      backend->blend(-1, holding(x, layout), 3, y);
+      backend->axpby(-1, holding(x, layout), 3, y);
       EXPECT_TRUE(close(y, 5 * x));
-      backend->blend(2, holding(x.row(0), layout), 1, y);
+      backend->axpby(2, holding(x.row(0), layout), 1, y);
       EXPECT_TRUE(close(y, 5 * x + 2 * x.row(0)));
       backend->fill(y, 7);
       EXPECT_TRUE(close(y, Matrix(5, cols, 7.0), 0));
@@ -58,11 +58,11 @@ TEST_P(Kernels, MultiplyAndSum) {
   }
 }
 
-constexpr std::array all_functions{Function::identity, Function::relu,    Function::gelu, Function::swish,
-                                   Function::tanh,     Function::sigmoid, Function::exp};
+constexpr std::array all_functions{Activation::identity, Activation::relu,    Activation::gelu, Activation::swish,
+                                   Activation::tanh,     Activation::sigmoid, Activation::exp};
 
 TEST_P(Kernels, FunctionsAndTheirSlopes) {
-  for (const Function function : all_functions) {
+  for (const Activation function : all_functions) {
     SCOPED_TRACE(static_cast<int>(function));
     const auto f = [&](const Matrix& x) { return plain::activation(function, x); };
     for (const int cols : odd_widths) {
@@ -84,8 +84,8 @@ TEST_P(Kernels, FunctionsAndTheirSlopes) {
 
 TEST_P(Kernels, FunctionsHoldFarFromZero) {
   const Matrix x(std::vector{-1e30F, -1e4F, -200.0F, -87.9F, -1e-20F, 0.0F, 1e-20F, 44.5F, 87.0F, 200.0F, 1e30F});
-  for (const Function function : all_functions) {
-    const Matrix inputs = function == Function::exp ? x.col_range(0, 9) : x;
+  for (const Activation function : all_functions) {
+    const Matrix inputs = function == Activation::exp ? x.col_range(0, 9) : x;
     const View y = holding(inputs);
     backend->apply(function, y, y);
     EXPECT_TRUE(close(y, plain::activation(function, inputs))) << static_cast<int>(function);

@@ -70,7 +70,7 @@ TEST_P(Kernels, ScanLogits) {
       std::vector<TokenScore> wanted;
       for (const int token : drawn_indices(count == 1 ? 0 : size.rows, size.words)) wanted.push_back({token, 0});
       if (wanted.size() > 1) wanted[1].token = -1;
-      backend->scan_logits(hidden, weights, bias, {count, best, wanted});
+      backend->top_k(hidden, weights, bias, {count, best, wanted});
       for (int i = 0; i < size.rows; ++i) {
         expect_likeliest(std::span(best).subspan(static_cast<size_t>(i) * count, count), expected.row(i));
         if (wanted.empty() || wanted[i].token < 0) continue;
@@ -84,7 +84,7 @@ TEST_P(Kernels, ScanLogitsPutsTheFirstOfEqualsFirst) {
   Matrix bias(1, 1000);
   bias(0, 300) = bias(0, 999) = 1;
   std::vector<TokenScore> best(4);
-  backend->scan_logits(holding(Matrix(1, 64)), packed(Matrix(64, 1000), Precision::float32), holding(bias), {4, best});
+  backend->top_k(holding(Matrix(1, 64)), packed(Matrix(64, 1000), Precision::float32), holding(bias), {4, best});
   EXPECT_EQ((std::array{best[0].token, best[1].token, best[2].token, best[3].token}), (std::array{300, 999, 0, 1}));
 }
 

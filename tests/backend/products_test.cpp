@@ -36,7 +36,7 @@ struct Finish {
   Epilogue epilogue(const View& row) const { return {bias ? row : View{}, relu}; }
   Matrix of(const Matrix& product, const Matrix& start, const Matrix& row) const {
     const Matrix sum = product + (accumulate ? start : 0) + (bias ? row : 0);
-    return relu ? plain::activation(Function::relu, sum) : sum;
+    return relu ? plain::activation(Activation::relu, sum) : sum;
   }
 };
 constexpr std::array finishes{Finish{false, false, false}, Finish{true, false, false}, Finish{false, true, true},

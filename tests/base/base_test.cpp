@@ -42,11 +42,11 @@ TEST(Random, NormalHasMeanZeroAndVarianceOne) {
   EXPECT_NEAR(squares / count, 1, 0.03);
 }
 
-TEST(Team, RunsEveryMemberAndCarriesAnExceptionOut) {
-  Team team(3);
-  EXPECT_THROW(team.run([](int member) { expect(member != 2, "fails"); }), std::logic_error);
+TEST(ThreadPool, RunsEveryMemberAndCarriesAnExceptionOut) {
+  ThreadPool thread_pool(3);
+  EXPECT_THROW(thread_pool.run([](int member) { expect(member != 2, "fails"); }), std::logic_error);
   std::vector<int> calls(3);
-  for (int round = 0; round < 100; ++round) team.run([&](int member) { ++calls[member]; });
+  for (int round = 0; round < 100; ++round) thread_pool.run([&](int member) { ++calls[member]; });
   EXPECT_THAT(calls, ::testing::Each(100));
 }
 

@@ -43,7 +43,7 @@ std::vector<int> tokens_of(BatchStream& stream, int64_t number) {
 }
 
 TEST_F(Batches, AnEpochHasEveryPairOnceAtAnyBatchSize) {
-  const Corpus prepared = characters_of(Survey(config({corpus("a.tsv", numbered_rows(300, 60))})));
+  const Corpus prepared = characters_of(RawCorpus(config({corpus("a.tsv", numbered_rows(300, 60))})));
   for (const int batch_tokens : {1, 30, 45, 100, 512, 1'000'000}) {
     for (const int runs : {1, 4, 50}) {
       EXPECT_EQ(epoch_of(prepared, {.batch_tokens = batch_tokens, .runs = runs}, runs), each_once(prepared))
@@ -53,7 +53,7 @@ TEST_F(Batches, AnEpochHasEveryPairOnceAtAnyBatchSize) {
 }
 
 TEST_F(Batches, AreFullAndMixAFewLengths) {
-  const Corpus prepared = characters_of(Survey(config({corpus("a.tsv", numbered_rows(6000))})));
+  const Corpus prepared = characters_of(RawCorpus(config({corpus("a.tsv", numbered_rows(6000))})));
   for (const int runs : {1, 4}) {
     BatchStream stream(prepared, {.batch_tokens = 1000, .runs = runs});
     Batch batch;
@@ -69,8 +69,8 @@ TEST_F(Batches, AreFullAndMixAFewLengths) {
 }
 
 TEST_F(Batches, DependOnTheirNumberAndSeedAlone) {
-  const Survey survey(config({corpus("a.tsv", numbered_rows(200))}));
-  const Corpus prepared(survey, survey.tokenizers({.units = {.size = 60}}), 1);
+  const RawCorpus raw(config({corpus("a.tsv", numbered_rows(200))}));
+  const Corpus prepared(raw, raw.tokenizers({.units = {.size = 60}}), 1);
   for (const float sampling : {0.0F, 0.2F}) {
     BatchStream unbroken(prepared, {.batch_tokens = 100, .sampling = sampling});
     BatchStream reseeded(prepared, {.batch_tokens = 100, .seed = 2, .sampling = sampling});
@@ -84,8 +84,8 @@ TEST_F(Batches, DependOnTheirNumberAndSeedAlone) {
 }
 
 TEST_F(Batches, SamplingChangesTheSplitsAndNotTheText) {
-  const Survey survey(config({corpus("a.tsv", numbered_rows(500))}));
-  const Corpus prepared(survey, survey.tokenizers({.units = {.size = 100}}), 1);
+  const RawCorpus raw(config({corpus("a.tsv", numbered_rows(500))}));
+  const Corpus prepared(raw, raw.tokenizers({.units = {.size = 100}}), 1);
   const BatchOptions sampled{.batch_tokens = 200, .sampling = 0.4F};
   EXPECT_EQ(epoch_of(prepared, sampled, 1), each_once(prepared));
   EXPECT_GT(BatchStream(prepared, sampled).batches_per_epoch(),
@@ -93,7 +93,7 @@ TEST_F(Batches, SamplingChangesTheSplitsAndNotTheText) {
 }
 
 TEST_F(Batches, FollowTheWeights) {
-  const Corpus prepared = characters_of(Survey(
+  const Corpus prepared = characters_of(RawCorpus(
       config({corpus("a.tsv", numbered_rows(100, 12, "a"), 2.5), corpus("b.tsv", numbered_rows(100, 12, "b"), 0.3),
               corpus("c.tsv", numbered_rows(100, 12, "c"), 0)})));
   const Counts first = epoch_of(prepared, {.batch_tokens = 100}, 0);

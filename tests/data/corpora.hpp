@@ -32,8 +32,8 @@ class WithCorpora : public ::testing::Test {
   DataConfig config(std::vector<CorpusConfig> train) const {
     return {.train = std::move(train), .valid = {corpus("valid.tsv", "v\tw\n")}, .cache = folder.path() / "cache"};
   }
-  static Corpus characters_of(const Survey& survey, int threads = 1) {
-    return {survey, survey.tokenizers({.units = {UnitType::character}}), threads};
+  static Corpus characters_of(const RawCorpus& raw, int threads = 1) {
+    return {raw, raw.tokenizers({.units = {UnitType::character}}), threads};
   }
 
   ScratchFolder folder;

@@ -20,34 +20,34 @@ TEST_F(Preparation, DropsBothSidesAndCountsEachCause) {
       config({corpus("a.tsv", "a b\tc d\ne\t\u00A0\n\tf\na b\tc d\n" + std::string(31, 'g') + "\tg g\nh\t" +
                                   std::string(25, 'h') + "\n" + std::string(1'000'000, 'i') + "\ti\nlast\tone\n")});
   data.max_length = 30;
-  const Survey survey(data);
-  const Corpus prepared = characters_of(survey);
+  const RawCorpus raw(data);
+  const Corpus prepared = characters_of(raw);
   EXPECT_THAT(rows_of(prepared), ElementsAre("a b\tc d", "a b\tc d", "last\tone"));
   EXPECT_EQ(prepared.facts().source.total, 16);
   EXPECT_EQ(prepared.facts().source.median, 5);
   EXPECT_EQ(prepared.facts().source.longest, 6);
-  EXPECT_THAT(logged([&] { log_summary(survey, prepared); }),
+  EXPECT_THAT(logged([&] { log_summary(raw, prepared); }),
               AllOf(HasSubstr("8 read, 3 kept"), HasSubstr("1 duplicates"), HasSubstr("2 with an empty side"),
                     HasSubstr("2 too long"), HasSubstr("1 for their length ratio"),
                     HasSubstr("1 pairs of over 4192 bytes"), HasSubstr("heed import"), HasSubstr("init_from")));
 }
 
 TEST_F(Preparation, RefusesToLeaveNothing) {
-  EXPECT_THAT(refusal([&] { Survey(config({corpus("empty.tsv", "")})); }), HasSubstr("empty.tsv"));
+  EXPECT_THAT(refusal([&] { RawCorpus(config({corpus("empty.tsv", "")})); }), HasSubstr("empty.tsv"));
   DataConfig data = config({corpus("a.tsv", "abc\tdef\n")});
   data.max_length = 2;
-  EXPECT_THAT(refusal([&] { characters_of(Survey(data)); }), HasSubstr("data.max_length"));
+  EXPECT_THAT(refusal([&] { characters_of(RawCorpus(data)); }), HasSubstr("data.max_length"));
 }
 
 TEST_F(Preparation, CountsOverlapAndLeavesReferencesRaw) {
   DataConfig data = config({corpus("a.tsv", "café\tb\nc\td\n", 2)});
   data.valid = {corpus("valid.tsv", "cafe\u0301\tx\ny\td  \nnew\tone\n")};
   data.test = {corpus("test.tsv", "c\td\n")};
-  const Survey survey(data);
-  EXPECT_EQ(survey.valid().at(1).target, "d  ");
-  EXPECT_EQ(survey.facts().pairs, 4);
-  EXPECT_EQ(survey.facts().target_bytes, 4);
-  EXPECT_THAT(logged([&] { log_summary(survey, characters_of(survey)); }),
+  const RawCorpus raw(data);
+  EXPECT_EQ(raw.valid().at(1).target, "d  ");
+  EXPECT_EQ(raw.facts().pairs, 4);
+  EXPECT_EQ(raw.facts().target_bytes, 4);
+  EXPECT_THAT(logged([&] { log_summary(raw, characters_of(raw)); }),
               AllOf(HasSubstr("2 of the 3 validation"), HasSubstr("1 of the 1 test")));
 }
 
@@ -56,8 +56,8 @@ TEST_F(Preparation, WarnsOfSidesThatRunAgainstTheLanguages) {
   data.valid = data.train;
   for (const bool swapped : {false, true}) {
     data.languages = swapped ? Languages{"zh", "en"} : Languages{"en", "zh"};
-    const Survey survey(data);
-    EXPECT_EQ(logged([&] { log_summary(survey, characters_of(survey)); }).find("source_column") != std::string::npos,
+    const RawCorpus raw(data);
+    EXPECT_EQ(logged([&] { log_summary(raw, characters_of(raw)); }).find("source_column") != std::string::npos,
               swapped);
   }
 }
@@ -70,26 +70,26 @@ TEST_F(Preparation, AnAutomaticSplitKeepsPairsThatShareASentenceTogether) {
   DataConfig data =
       config({corpus("a.tsv", rows.substr(0, rows.find("b 150"))), corpus("b.tsv", rows.substr(rows.find("b 150")))});
   data.valid.clear();
-  const Survey survey(data);
-  const std::vector<std::string> trained = rows_of(characters_of(survey));
-  EXPECT_EQ(survey.valid().size(), 45U);
-  EXPECT_EQ(survey.held_out(), 60);
+  const RawCorpus raw(data);
+  const std::vector<std::string> trained = rows_of(characters_of(raw));
+  EXPECT_EQ(raw.valid().size(), 45U);
+  EXPECT_EQ(raw.held_out(), 60);
   EXPECT_EQ(trained.size(), 1140U);
   std::set<std::string> groups;
   for (const std::string& row : trained) groups.insert(row.substr(row.rfind(' ')));
-  for (const TextPair& pair : survey.valid()) EXPECT_FALSE(groups.contains(pair.source.substr(1))) << pair.source;
+  for (const TextPair& pair : raw.valid()) EXPECT_FALSE(groups.contains(pair.source.substr(1))) << pair.source;
 }
 
 TEST_F(Preparation, SixPairsAllTrainAndValidate) {
   DataConfig data = config({corpus("a.tsv", numbered_rows(6))});
   data.valid.clear();
-  EXPECT_THAT(logged([&] { EXPECT_EQ(Survey(data).valid().size(), 6U); }), HasSubstr("data.valid"));
-  EXPECT_EQ(characters_of(Survey(data)).size(), 6);
+  EXPECT_THAT(logged([&] { EXPECT_EQ(RawCorpus(data).valid().size(), 6U); }), HasSubstr("data.valid"));
+  EXPECT_EQ(characters_of(RawCorpus(data)).size(), 6);
 }
 
 TEST_F(Preparation, TheFingerprintFollowsThePairsAndNotTheirFile) {
   const auto fingerprint = [&](const Path& name, std::string_view rows, double weight = 1) {
-    return Survey(config({corpus(name, rows, weight)})).fingerprint();
+    return RawCorpus(config({corpus(name, rows, weight)})).fingerprint();
   };
   const uint64_t plain = fingerprint("a.tsv", "é\tb\nc\td\n");
   EXPECT_EQ(fingerprint("b.csv", "\uFEFFsource,target\r\ne\u0301 ,b\r\nc,d\r\n\r\n"), plain);
@@ -104,21 +104,21 @@ TEST_F(Preparation, AFifoIsReadOnce) {
   const std::string rows = numbered_rows(5000);
   const std::jthread writer([&] { std::ofstream(fifo) << rows; });
   DataConfig data = config({{.file = fifo}});
-  const Survey piped(data);
+  const RawCorpus piped(data);
   const std::vector<std::string> from_pipe = rows_of(characters_of(piped, 3));
   data.train = {corpus("a.tsv", rows)};
   data.cache = folder.path() / "another cache";
-  EXPECT_EQ(from_pipe, rows_of(characters_of(Survey(data), 1)));
+  EXPECT_EQ(from_pipe, rows_of(characters_of(RawCorpus(data), 1)));
   EXPECT_EQ(from_pipe.size(), 5000U);
 }
 
 TEST_F(Preparation, ASecondStartReadsOnlyTheCacheWhichNoticesChanges) {
   const DataConfig data = config({corpus("a.tsv", "ab\tcd\n")});
-  EXPECT_THAT(logged([&] { characters_of(Survey(data)); }), HasSubstr("training tokenizer"));
-  const Survey second(data);
+  EXPECT_THAT(logged([&] { characters_of(RawCorpus(data)); }), HasSubstr("training tokenizer"));
+  const RawCorpus second(data);
   corpus("a.tsv", "ba\tcd\n");
   EXPECT_EQ(logged([&] { EXPECT_THAT(rows_of(characters_of(second)), ElementsAre("ab\tcd")); }), "");
-  EXPECT_THAT(rows_of(characters_of(Survey(data))), ElementsAre("ba\tcd"));
+  EXPECT_THAT(rows_of(characters_of(RawCorpus(data))), ElementsAre("ba\tcd"));
 
   std::filesystem::remove_all(data.cache);
   EXPECT_THAT(refusal([&] { characters_of(second); }), HasSubstr("changed while being read"));
@@ -126,23 +126,23 @@ TEST_F(Preparation, ASecondStartReadsOnlyTheCacheWhichNoticesChanges) {
 
 TEST_F(Preparation, OnlyASmallCorpusIsSurveyedTwice) {
   for (const int rows : {10, 10'000}) {
-    const auto survey_logs = [&](const std::string& more) {
+    const auto scan_logs = [&](const std::string& more) {
       return !logged([&] {
-                Survey(config({corpus("a.tsv", "source\ttarget\n" + numbered_rows(rows) + more)}));
+                RawCorpus(config({corpus("a.tsv", "source\ttarget\n" + numbered_rows(rows) + more)}));
               }).empty();
     };
-    EXPECT_TRUE(survey_logs(""));
-    EXPECT_EQ(survey_logs(""), rows == 10);
-    EXPECT_TRUE(survey_logs("one\tmore\n"));
+    EXPECT_TRUE(scan_logs(""));
+    EXPECT_EQ(scan_logs(""), rows == 10);
+    EXPECT_TRUE(scan_logs("one\tmore\n"));
   }
 }
 
 TEST_F(Preparation, IdsBeyondSixteenBitsSurvive) {
-  const Survey survey(config({corpus("a.tsv", "ab\tba\n")}));
-  TokenizerParts parts = survey.tokenizers({.units = {UnitType::character}}).parts();
+  const RawCorpus raw(config({corpus("a.tsv", "ab\tba\n")}));
+  TokenizerParts parts = raw.tokenizers({.units = {UnitType::character}}).parts();
   parts.source_vocabulary.resize(70'000);
   parts.source_vocabulary.insert(parts.source_vocabulary.end(), {"</s>", "<unk>", "▁", "a", "b"});
-  EXPECT_THAT(rows_of(Corpus(survey, Tokenizers(parts), 1)), ElementsAre("ab\tba"));
+  EXPECT_THAT(rows_of(Corpus(raw, Tokenizers(parts), 1)), ElementsAre("ab\tba"));
 }
 
 TEST(PairIndex, TheSampleIsBoundedAndIgnoresOrder) {

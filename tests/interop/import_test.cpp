@@ -40,7 +40,7 @@ TEST_F(MarianImport, GivesTheAnswersOfTransformers) {
   import();
   const SavedModel saved = open_model(out);
   EXPECT_EQ(saved.config.data.languages.target, "de");
-  const FrozenModel model(saved.config.model, saved.tokenizers.shape(), *saved.weights, Precision::float32, 1);
+  const InferenceModel model(saved.config.model, saved.tokenizers.shape(), *saved.weights, Precision::float32, 1);
   Searcher searcher({&model});
   const nlohmann::json answers = nlohmann::json::parse(read_file(download / "answers.json"));
   ASSERT_FALSE(answers.empty());

@@ -98,7 +98,7 @@ TEST(Dropout, LeavesAWholeModelsGradientRight) {
     config.dropout = config.word_dropout = 0.2F;
     if (config.encoder.type == EncoderType::cnn) config.norm = NormPlace::post;
     // Steps that suit single precision would cross ReLU's corner.
-    config.encoder.activation = config.decoder.activation = Function::gelu;
+    config.encoder.activation = config.decoder.activation = Activation::gelu;
     Subject subject(config);
     const double undisturbed = subject.loss(batch);
     subject.context.dropout_key = 5;
@@ -125,7 +125,7 @@ TEST(WordDropout, HidesItsShareOfEachSideInTrainingOnly) {
   EXPECT_TRUE(close(encoded, encoded.row(0) * Matrix(1000, 1, 1)));
   const EncodedSource source = subject.model.encode(subject.context, subject.tokens(words));
   const auto decoded = [&] {
-    return Matrix(subject.model.force(subject.context, source, subject.tokens(words)).value);
+    return Matrix(subject.model.forward(subject.context, source, subject.tokens(words)).value);
   };
   const Matrix whole = decoded();
 

@@ -15,7 +15,7 @@ struct Subject {
   Tokens tokens(const Sequences& side) { return {context, side, context.counting(side.count())}; }
   Matrix encoded(const Sequences& source) { return model.encode(context, tokens(source)).vectors.value; }
   Matrix logits(const Batch& batch) {
-    const Var hidden = model.force(context, model.encode(context, tokens(batch.source)), tokens(batch.target));
+    const Var hidden = model.forward(context, model.encode(context, tokens(batch.source)), tokens(batch.target));
     return model.logits(context, hidden).value;
   }
   double loss(const Batch& batch) { return model.loss(context, batch, context.counting(batch.source.count()), 0.1F); }

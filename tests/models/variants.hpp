@@ -87,8 +87,9 @@ class Variants {
       shifted.encoder.token_shift = shifted.decoder.token_shift = true;
     }
     ModelConfig& unlike = add("unlike_sides", tiny_transformer());
-    static_cast<StackConfig&>(unlike.encoder) = {.layers = 2, .heads = 4, .ffn_dim = 5, .activation = Function::gelu};
-    static_cast<StackConfig&>(unlike.decoder) = {.layers = 1, .heads = 1, .ffn_dim = 17, .activation = Function::swish};
+    static_cast<StackConfig&>(unlike.encoder) = {.layers = 2, .heads = 4, .ffn_dim = 5, .activation = Activation::gelu};
+    static_cast<StackConfig&>(unlike.decoder) = {
+        .layers = 1, .heads = 1, .ffn_dim = 17, .activation = Activation::swish};
     add("cnn_dilated", tiny_model(EncoderType::cnn, DecoderType::rnn, 3)).encoder.dilation = 2;
     ModelConfig& wide = add("cnn_wide_post_norm", tiny_model(EncoderType::cnn, DecoderType::transformer));
     wide.encoder.kernel_width = 5;

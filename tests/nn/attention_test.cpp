@@ -14,7 +14,7 @@ constexpr std::array sentence_of_query{2, 0, 0, 1, 0};
 /// One attention with its window, on queries, keys and values that are parameters too.
 class Layer {
  public:
-  Layer(const SourceAttentionConfig& config, int heads, int step)
+  Layer(const CrossAttentionConfig& config, int heads, int step)
       : config_(config),
         heads_(heads),
         step_(step),
@@ -24,8 +24,8 @@ class Layer {
 
   Var run() {
     Context& c = weights.context;
-    Sight sight(window_.focus(c, c[queries_], source_offsets, sentence_of_query, step_), nullptr);
-    return attention_.read(c, c[queries_], attention_.remember(c, c[keys_], c[values_]), sight);
+    AttentionMask mask(window_.mask(c, c[queries_], source_offsets, sentence_of_query, step_), nullptr);
+    return attention_.forward(c, c[queries_], attention_.prepare_kv(c, c[keys_], c[values_]), mask);
   }
 
   Matrix formula(const std::string& score) const {
@@ -54,7 +54,7 @@ class Layer {
  private:
   Parameter input(const char* name, int rows) { return table_.add(name, rows, dim, ParameterKind::vector, {0, 1}); }
 
-  SourceAttentionConfig config_;
+  CrossAttentionConfig config_;
   int heads_;
   int step_;
   ParameterTable table_;

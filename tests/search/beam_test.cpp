@@ -19,9 +19,9 @@ std::vector<std::vector<int>> every_output(size_t pieces) {
 TEST(Beam, WideEnoughItIsAnExhaustiveSearch) {
   const Sequences sources = sentences({5}, 1, 6);
   for (const ModelConfig& model : {tiny_transformer(), tiny_rnn()}) {
-    FrozenSubject subject(model, 6);
+    InferenceSubject subject(model, 6);
     Searcher searcher = subject.searcher();
-    std::vector<Hypothesis> all;
+    std::vector<TokenHypothesis> all;
     std::map<std::vector<int>, double> totals;
     for (const std::vector<int>& output : every_output(4)) {
       all.push_back({output});
@@ -29,12 +29,14 @@ TEST(Beam, WideEnoughItIsAnExhaustiveSearch) {
     }
     ASSERT_EQ(all.size(), 120U);
     for (const float penalty : {0.0F, 0.6F, 1.0F, 2.0F, -1.0F}) {
-      const auto score = [&](const Hypothesis& h) { return totals[h.tokens] / std::pow(h.tokens.size(), penalty); };
+      const auto score = [&](const TokenHypothesis& h) {
+        return totals[h.tokens] / std::pow(h.tokens.size(), penalty);
+      };
       std::ranges::sort(all, std::greater(), score);
       SearchConfig config = capped(4, 120);
       config.length_penalty = penalty;
       for (const int n_best : {1, 7, 120}) {
-        const std::vector<Hypothesis> found = searcher.search(requests_for(sources), config, n_best)[0];
+        const std::vector<TokenHypothesis> found = searcher.search(requests_for(sources), config, n_best)[0];
         ASSERT_EQ(outputs_of(found), outputs_of({all.begin(), all.begin() + n_best})) << "penalty " << penalty;
         EXPECT_TRUE(close(found.back().score, score(found.back())));
       }
@@ -43,7 +45,7 @@ TEST(Beam, WideEnoughItIsAnExhaustiveSearch) {
 }
 
 TEST(Beam, OfOneIsGreedy) {
-  FrozenSubject subject(tiny_rnn(), 13);
+  InferenceSubject subject(tiny_rnn(), 13);
   const Sequences sources = sentences({4, 6, 2});
   const auto results = subject.searcher().search(requests_for(sources), capped(9, 1));
   for (int i = 0; i < sources.count(); ++i) {
@@ -56,7 +58,7 @@ TEST(Beam, OfOneIsGreedy) {
 }
 
 TEST(Beam, TheBestIsTheSameForAnyNBest) {
-  FrozenSubject subject(tiny_transformer(), 13);
+  InferenceSubject subject(tiny_transformer(), 13);
   subject.bias(end_token) = 1;
   Searcher searcher = subject.searcher();
   const Sequences sources = sentences({4, 9, 2, 6, 6, 3, 12, 5});
@@ -74,8 +76,8 @@ TEST(Beam, TheBestIsTheSameForAnyNBest) {
 }
 
 TEST(Ensemble, IsTheMeanOfItsDistributions) {
-  FrozenSubject rnn(tiny_rnn(), 13);
-  FrozenSubject transformer(tiny_transformer(), 13);
+  InferenceSubject rnn(tiny_rnn(), 13);
+  InferenceSubject transformer(tiny_transformer(), 13);
   Searcher searcher({rnn.frozen(), transformer.frozen()});
   const auto expected = [&](std::span<const int> source, std::span<const int> target) {
     return logs_of((rnn.probabilities(source, target) + transformer.probabilities(source, target)) / 2, target);
@@ -93,14 +95,14 @@ TEST(Ensemble, IsTheMeanOfItsDistributions) {
   EXPECT_EQ(searcher.search(requests_for(batch.source), capped(1, 40))[1][0].tokens, (std::vector{best, end_token}));
   for (const SearchConfig& config : {SearchConfig{}, SearchConfig{.sampling = {.enabled = true}}}) {
     const auto results = searcher.search(requests_for(batch.source), config, 3);
-    for (const Hypothesis& found : results[1]) {
+    for (const TokenHypothesis& found : results[1]) {
       EXPECT_TRUE(close(Matrix(found.log_probabilities), expected(batch.source[1], found.tokens)));
     }
   }
 }
 
 TEST(Scoring, CoversMoreRowsThanAreScannedAtOnce) {
-  FrozenSubject subject(tiny_rnn(), 13);
+  InferenceSubject subject(tiny_rnn(), 13);
   const Batch batch{sentences({3}), sentences({530})};
   EXPECT_TRUE(close(Matrix(subject.searcher().score(batch)),
                     logs_of(subject.probabilities(batch.source[0], batch.target[0]), batch.target[0])));

@@ -11,16 +11,16 @@
 namespace heed::testing {
 
 /// A random model to search with, and its formulas to judge by.
-class FrozenSubject {
+class InferenceSubject {
  public:
-  FrozenSubject(const ModelConfig& config, int words)
+  InferenceSubject(const ModelConfig& config, int words)
       : config_(config), vocabulary_(tiny_vocabulary(words)), table_(parameters_of(config, vocabulary_)) {
     // Flatter distributions than a random model's, so that many outputs compete.
     named["embedding"] = named["embedding"] / 2;
   }
 
   /// The first call fixes the weights.
-  const FrozenModel* frozen(Precision precision = Precision::float32) {
+  const InferenceModel* frozen(Precision precision = Precision::float32) {
     FlatWeightSource source(weights_.flat());
     if (!frozen_) frozen_.emplace(config_, vocabulary_, source, precision, 2);
     return &*frozen_;
@@ -38,7 +38,7 @@ class FrozenSubject {
   VocabularyShape vocabulary_;
   ParameterTable table_;
   RandomWeights weights_{table_};
-  std::optional<FrozenModel> frozen_;
+  std::optional<InferenceModel> frozen_;
 
  public:
   NamedWeights& named = weights_.named;
@@ -55,9 +55,9 @@ inline std::vector<SearchRequest> requests_for(const Sequences& sources) {
   return requests;
 }
 
-inline std::vector<std::vector<int>> outputs_of(const std::vector<Hypothesis>& hypotheses) {
+inline std::vector<std::vector<int>> outputs_of(const std::vector<TokenHypothesis>& hypotheses) {
   std::vector<std::vector<int>> outputs(hypotheses.size());
-  std::ranges::transform(hypotheses, outputs.begin(), &Hypothesis::tokens);
+  std::ranges::transform(hypotheses, outputs.begin(), &TokenHypothesis::tokens);
   return outputs;
 }
 

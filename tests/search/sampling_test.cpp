@@ -28,12 +28,12 @@ TEST(Sampling, DrawsEachTokenAsOftenAsItShould) {
                                                           {150, {true, 3, 0, 0.7F}}};
   for (const auto& [words, sampling] : cases) {
     SCOPED_TRACE(::testing::Message() << sampling.temperature << ", " << sampling.top_k << ", " << sampling.top_p);
-    FrozenSubject subject(tiny_transformer(), words);
+    InferenceSubject subject(tiny_transformer(), words);
     SearchConfig config = capped(1);
     config.sampling = sampling;
     const auto results = subject.searcher().search(requests_for(source), config, draws);
     Matrix counts(1, words);
-    for (const Hypothesis& drawn : results[0]) ++counts(0, drawn.tokens[0]);
+    for (const TokenHypothesis& drawn : results[0]) ++counts(0, drawn.tokens[0]);
     const Matrix chances = chances_under(sampling, subject.probabilities(source[0], std::vector{end_token}));
     for (int token = 0; token < words; ++token) {
       const double p = chances(0, token);
@@ -43,7 +43,7 @@ TEST(Sampling, DrawsEachTokenAsOftenAsItShould) {
 }
 
 TEST(Sampling, DependsOnTheSeedAndTheKey) {
-  FrozenSubject subject(tiny_rnn(), 13);
+  InferenceSubject subject(tiny_rnn(), 13);
   Searcher searcher = subject.searcher();
   const Sequences source = sentences({6});
   const auto samples = [&](uint64_t seed, uint64_t key) {

@@ -6,20 +6,20 @@
 
 namespace heed::testing::plain {
 
-Matrix activation(Function function, const Matrix& x) {
+Matrix activation(Activation function, const Matrix& x) {
   return x.map([function](double value) {
     switch (function) {
-      case Function::relu:
+      case Activation::relu:
         return std::max(0.0, value);
-      case Function::gelu:
+      case Activation::gelu:
         return value * (1 + std::erf(value / std::numbers::sqrt2)) / 2;
-      case Function::swish:
+      case Activation::swish:
         return value / (1 + std::exp(-value));
-      case Function::tanh:
+      case Activation::tanh:
         return std::tanh(value);
-      case Function::sigmoid:
+      case Activation::sigmoid:
         return 1 / (1 + std::exp(-value));
-      case Function::exp:
+      case Activation::exp:
         return std::exp(value);
       default:
         return value;

@@ -8,10 +8,10 @@
 // The textbook definitions, with a row for each token.
 namespace heed::testing::plain {
 
-Matrix activation(Function function, const Matrix& x);
-inline Matrix tanh(const Matrix& x) { return activation(Function::tanh, x); }
-inline Matrix sigmoid(const Matrix& x) { return activation(Function::sigmoid, x); }
-inline Matrix exp(const Matrix& x) { return activation(Function::exp, x); }
+Matrix activation(Activation function, const Matrix& x);
+inline Matrix tanh(const Matrix& x) { return activation(Activation::tanh, x); }
+inline Matrix sigmoid(const Matrix& x) { return activation(Activation::sigmoid, x); }
+inline Matrix exp(const Matrix& x) { return activation(Activation::exp, x); }
 
 Matrix log_softmax(const Matrix& x);
 inline Matrix softmax(const Matrix& x) { return exp(log_softmax(x)); }

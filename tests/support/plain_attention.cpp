@@ -50,7 +50,7 @@ Reading one_head(const Scope& w, const std::string& name, const Matrix& q, const
 Gaze::Gaze(int keys, int first, int last)
     : seen(1, keys, [&](int /*row*/, int j) { return j >= first && j <= last ? 1 : 0; }) {}
 
-Gaze window(const Scope& scope, const SourceAttentionConfig& config, const Matrix& q, int keys, int step) {
+Gaze window(const Scope& scope, const CrossAttentionConfig& config, const Matrix& q, int keys, int step) {
   if (config.window == WindowType::global) return {keys, 0, keys};
   const bool predictive = config.window == WindowType::predictive;
   const double p =

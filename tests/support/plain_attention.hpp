@@ -36,7 +36,7 @@ struct Gaze {
   Matrix damping = 1;
 };
 
-Gaze window(const Scope& scope, const SourceAttentionConfig& config, const Matrix& q, int keys, int step);
+Gaze window(const Scope& scope, const CrossAttentionConfig& config, const Matrix& q, int keys, int step);
 
 /// Rows count heads.
 struct Reading {

@@ -96,7 +96,7 @@ Matrix Model::self_attention(const Scope& scope, const StackConfig& stack, bool 
   return (scope / "out").affine(contexts);
 }
 
-Matrix Model::source_attention(const Scope& scope, const Matrix& queries, const Matrix& source, const Gaze& gaze) {
+Matrix Model::cross_attention(const Scope& scope, const Matrix& queries, const Matrix& source, const Gaze& gaze) {
   const DecoderConfig& own = config_.decoder;
   const bool projected = own.type == DecoderType::transformer || own.heads > 1;
   const Matrix q = projected ? (scope / "query").affine(queries) : queries;
@@ -117,7 +117,7 @@ Matrix Model::transformer(const Scope& scope, const StackConfig& stack, Matrix x
     if (source != nullptr) {
       const Gaze everywhere(source->rows, 0, source->rows);
       x = residual(layer / "cross_norm", x,
-                   [&](const Matrix& in) { return source_attention(layer / "cross", in, *source, everywhere); });
+                   [&](const Matrix& in) { return cross_attention(layer / "cross", in, *source, everywhere); });
     }
     x = residual(layer / "ffn_norm", x, [&](const Matrix& in) {
       const Matrix seen = stack.token_shift ? with_neighbours(in, source != nullptr) : in;
@@ -171,8 +171,8 @@ Matrix Model::rnn_decoder(const Scope& scope, const Matrix& words, const Matrix&
   for (int t = 0; t < words.rows; ++t) {
     const auto context = [&] {
       const Matrix& q = s.back().output;
-      return source_attention(scope / "attention", q, source,
-                              window(scope / "window", own.attention, q, source.rows, t));
+      return cross_attention(scope / "attention", q, source,
+                             window(scope / "window", own.attention, q, source.rows, t));
     };
     Matrix c = attends_first ? context() : Matrix(1, 0);
     const Matrix input = beside(own.input_feeding ? beside(words.row(t), o) : words.row(t), c);

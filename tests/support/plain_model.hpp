@@ -34,7 +34,7 @@ class Model {
   Matrix read(const Scope& scope, const std::string& score, int heads, const Matrix& q, const Matrix& keys_values,
               const Gaze& gaze);
   Matrix self_attention(const Scope& scope, const StackConfig& stack, bool causal, const Matrix& x);
-  Matrix source_attention(const Scope& scope, const Matrix& queries, const Matrix& source, const Gaze& gaze);
+  Matrix cross_attention(const Scope& scope, const Matrix& queries, const Matrix& source, const Gaze& gaze);
   /// A decoder has a source.
   Matrix transformer(const Scope& scope, const StackConfig& stack, Matrix x, const Matrix* source);
   Matrix cnn_encoder(const Scope& scope, Matrix x) const;

@@ -14,7 +14,7 @@ namespace {
 class Memory : public ::testing::Test {
  protected:
   Workspace workspace{make_backend()};
-  Pool& pool = workspace.pool();
+  MemoryPool& pool = workspace.pool();
 };
 
 TEST_F(Memory, PiecesAreAlignedAndApartAndJoinUpAgain) {

@@ -27,7 +27,7 @@ void operator delete(void* memory, size_t /*bytes*/, std::align_val_t /*to*/) no
 namespace heed::testing {
 namespace {
 
-TEST(Updater, AWarmStepTakesNothingFromTheHeap) {
+TEST(TrainStep, AWarmStepTakesNothingFromTheHeap) {
   ModelConfig elaborate = tiny_model(EncoderType::cnn, DecoderType::rnn, 2);
   elaborate.decoder.attention = {"multiway", 0, WindowType::monotonic, 2};
   elaborate.decoder.cell = CellType::lstm;
@@ -37,10 +37,10 @@ TEST(Updater, AWarmStepTakesNothingFromTheHeap) {
     const Config muon = tiny_training(model, OptimizerType::muon);
     for (const Config& config : {tiny_training(model, OptimizerType::adam), muon, with_shortcuts(muon)}) {
       const int64_t at_start = allocation_count;
-      Updater updater(config, tiny_vocabulary(), 1);
-      for (int step = 1; step <= 2; ++step) updater.update(batch, step, 1);
+      TrainStep train_step(config, tiny_vocabulary(), 1);
+      for (int step = 1; step <= 2; ++step) train_step.update(batch, step, 1);
       const int64_t when_warm = allocation_count;
-      for (int step = 3; step <= 5; ++step) updater.update(batch, step, 1);
+      for (int step = 3; step <= 5; ++step) train_step.update(batch, step, 1);
       EXPECT_EQ(allocation_count - when_warm, 0);
       EXPECT_GT(when_warm, at_start);
     }

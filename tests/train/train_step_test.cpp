@@ -4,28 +4,28 @@
 namespace heed::testing {
 namespace {
 
-std::vector<std::vector<float>> snapshot(Updater& updater) {
+std::vector<std::vector<float>> snapshot(TrainStep& train_step) {
   std::vector<std::vector<float>> buffers;
-  for (const StateBuffer& buffer : updater.state()) buffers.emplace_back(buffer.values.begin(), buffer.values.end());
+  for (const StateBuffer& buffer : train_step.state()) buffers.emplace_back(buffer.values.begin(), buffer.values.end());
   return buffers;
 }
 
 /// The losses and norms of a few updates, then the weights.
 Matrix outcome(
-    const Config& config, int threads, const std::function<void(Updater&)>& between = [](Updater&) {}) {
-  Updater updater(config, tiny_vocabulary(), threads);
+    const Config& config, int threads, const std::function<void(TrainStep&)>& between = [](TrainStep&) {}) {
+  TrainStep train_step(config, tiny_vocabulary(), threads);
   Matrix record;
   for (int step = 1; step <= 3; ++step) {
     // With one pair, some workers have nothing to do.
     const UpdateResult result =
-        updater.update(step == 2 ? Batch{sentences({4}), sentences({5})} : uneven_batch(step), step, 1);
+        train_step.update(step == 2 ? Batch{sentences({4}), sentences({5})} : uneven_batch(step), step, 1);
     record = beside(beside(record, result.loss), result.gradient_norm);
-    between(updater);
+    between(train_step);
   }
-  return beside(record, Matrix(updater.weights()));
+  return beside(record, Matrix(train_step.weights()));
 }
 
-TEST(Updater, WorkersAndShardsChangeNothingEvenWithDropout) {
+TEST(TrainStep, WorkersAndShardsChangeNothingEvenWithDropout) {
   ModelConfig hybrid = tiny_model(EncoderType::cnn, DecoderType::transformer);
   hybrid.norm = NormPlace::post;
   for (ModelConfig model : {tiny_transformer(2), tiny_rnn(2), hybrid}) {
@@ -41,7 +41,7 @@ TEST(Updater, WorkersAndShardsChangeNothingEvenWithDropout) {
   }
 }
 
-TEST(Updater, WorkersAndShardsChangeNothingWithTheShortcuts) {
+TEST(TrainStep, WorkersAndShardsChangeNothingWithTheShortcuts) {
   for (const ModelConfig& model : {tiny_transformer(2), tiny_rnn()}) {
     Config config = with_shortcuts(tiny_training(model, OptimizerType::muon));
     const Matrix alone = outcome(config, 1);
@@ -52,98 +52,100 @@ TEST(Updater, WorkersAndShardsChangeNothingWithTheShortcuts) {
   }
 }
 
-TEST(Updater, KeepsEachEmbeddingAtItsLength) {
+TEST(TrainStep, KeepsEachEmbeddingAtItsLength) {
   Config config = with_shortcuts(tiny_training(tiny_transformer(), OptimizerType::muon));
   config.model.tie_embeddings = Tying::none;
   config.model.positions = PositionType::learned;
-  Updater updater(config, tiny_vocabulary(), 2);
-  updater.update(uneven_batch(1), 1, 1);
-  for (const ParameterInfo& info : updater.parameters().entries()) {
-    const Matrix weights = Matrix(info.within(updater.weights())).reshaped(info.cols);
+  TrainStep train_step(config, tiny_vocabulary(), 2);
+  train_step.update(uneven_batch(1), 1, 1);
+  for (const ParameterInfo& info : train_step.parameters().entries()) {
+    const Matrix weights = Matrix(info.within(train_step.weights())).reshaped(info.cols);
     const bool is_table = info.name.ends_with("embedding") || info.name == "output.weight";
     EXPECT_EQ(static_cast<bool>(close((weights * weights).row_sums(), Matrix(info.rows, 1, 0.36))), is_table)
         << info.name;
   }
 }
 
-TEST(Updater, RepeatsExactlyWhetherOrNotScratchIsReleased) {
+TEST(TrainStep, RepeatsExactlyWhetherOrNotScratchIsReleased) {
   Config config = tiny_training(tiny_rnn(), OptimizerType::muon);
-  EXPECT_TRUE(close(outcome(config, 2, [](Updater& updater) { updater.release_scratch(); }), outcome(config, 2), 0));
+  EXPECT_TRUE(
+      close(outcome(config, 2, [](TrainStep& train_step) { train_step.release_scratch(); }), outcome(config, 2), 0));
 }
 
-TEST(Updater, DropsOtherValuesAtEachStep) {
+TEST(TrainStep, DropsOtherValuesAtEachStep) {
   Config config = tiny_training(tiny_transformer(), OptimizerType::adam);
   config.model.dropout = 0.3F;
-  Updater updater(config, tiny_vocabulary(), 1);
-  const auto loss = [&](int step) { return updater.update(uneven_batch(1), step, 0).loss; };
+  TrainStep train_step(config, tiny_vocabulary(), 1);
+  const auto loss = [&](int step) { return train_step.update(uneven_batch(1), step, 0).loss; };
   EXPECT_EQ(loss(1), loss(1));
   EXPECT_NE(loss(1), loss(2));
 }
 
-TEST(Updater, FrozenParametersAloneStayAsTheyAre) {
+TEST(TrainStep, FrozenParametersAloneStayAsTheyAre) {
   for (const OptimizerType optimizer : {OptimizerType::adam, OptimizerType::muon}) {
     Config config = tiny_training(tiny_transformer(), optimizer);
     config.training.freeze = {"encoder", "embedding"};
     config.training.average_share = 0.8F;
-    Updater updater(config, tiny_vocabulary(), 2);
-    const std::vector<float> start(updater.weights().begin(), updater.weights().end());
-    for (int step = 1; step <= 3; ++step) updater.update(uneven_batch(step), step, 1);
-    for (const ParameterInfo& info : updater.parameters().entries()) {
+    TrainStep train_step(config, tiny_vocabulary(), 2);
+    const std::vector<float> start(train_step.weights().begin(), train_step.weights().end());
+    for (int step = 1; step <= 3; ++step) train_step.update(uneven_batch(step), step, 1);
+    for (const ParameterInfo& info : train_step.parameters().entries()) {
       const bool frozen = info.name.starts_with("en") || info.name == "embedding";
-      for (const std::span<const float> now : {std::span<const float>(updater.weights()), updater.best_estimate()}) {
+      for (const std::span<const float> now :
+           {std::span<const float>(train_step.weights()), train_step.best_estimate()}) {
         EXPECT_EQ(std::ranges::equal(info.within(now), info.within(std::span(start))), frozen) << info.name;
       }
     }
   }
 }
 
-TEST(Updater, TheAverageIsOfTheWeightsAfterEachStep) {
+TEST(TrainStep, TheAverageIsOfTheWeightsAfterEachStep) {
   // Over all the steps it is their mean. Over half, step n counts n - 1 times.
   for (const float share : {1.0F, 0.5F}) {
     Config config = tiny_training(tiny_rnn(), OptimizerType::adam);
     config.training.average_share = share;
-    Updater updater(config, tiny_vocabulary(), 1);
-    EXPECT_TRUE(close(Matrix(updater.best_estimate()), Matrix(updater.weights()), 0));
+    TrainStep train_step(config, tiny_vocabulary(), 1);
+    EXPECT_TRUE(close(Matrix(train_step.best_estimate()), Matrix(train_step.weights()), 0));
     Matrix sum = 0;
     int counted = 0;
     for (int step = 1; step <= 6; ++step) {
-      updater.update(uneven_batch(step), step, 1);
+      train_step.update(uneven_batch(step), step, 1);
       const int times = share == 1 ? 1 : step - 1;
-      sum = sum + times * Matrix(updater.weights());
+      sum = sum + times * Matrix(train_step.weights());
       counted += times;
     }
-    EXPECT_TRUE(close(Matrix(updater.best_estimate()), sum / counted, 1e-6));
+    EXPECT_TRUE(close(Matrix(train_step.best_estimate()), sum / counted, 1e-6));
   }
 }
 
-TEST(Updater, AStepThatIsNotFiniteLeavesNoTrace) {
+TEST(TrainStep, AStepThatIsNotFiniteLeavesNoTrace) {
   for (const ModelConfig& model : {tiny_transformer(), tiny_rnn()}) {
     Config config = tiny_training(model, OptimizerType::muon);
     config.training.average_share = 0.5F;
-    const auto stumble = [](Updater& updater) {
-      const auto before = snapshot(updater);
+    const auto stumble = [](TrainStep& train_step) {
+      const auto before = snapshot(train_step);
       for (const float bad : {std::numeric_limits<float>::infinity(), std::numeric_limits<float>::quiet_NaN()}) {
-        float& weight = updater.weights()[end_token * 8];
+        float& weight = train_step.weights()[end_token * 8];
         const float good = std::exchange(weight, bad);
-        EXPECT_FALSE(updater.update(uneven_batch(9), 4, 1).applied);
+        EXPECT_FALSE(train_step.update(uneven_batch(9), 4, 1).applied);
         weight = good;
-        EXPECT_TRUE(snapshot(updater) == before);
+        EXPECT_TRUE(snapshot(train_step) == before);
       }
     };
     EXPECT_TRUE(close(outcome(config, 2, stumble), outcome(config, 2), 0));
   }
 }
 
-TEST(Updater, AGradientThatOverflowsIsRefusedThoughTheLossIsFinite) {
-  Updater updater(tiny_training(tiny_transformer(), OptimizerType::adam), tiny_vocabulary(), 1);
-  for (const ParameterInfo& info : updater.parameters().entries()) {
-    if (info.name == "decoder.final_norm.gain") std::ranges::fill(info.within(updater.weights()), 1e25F);
+TEST(TrainStep, AGradientThatOverflowsIsRefusedThoughTheLossIsFinite) {
+  TrainStep train_step(tiny_training(tiny_transformer(), OptimizerType::adam), tiny_vocabulary(), 1);
+  for (const ParameterInfo& info : train_step.parameters().entries()) {
+    if (info.name == "decoder.final_norm.gain") std::ranges::fill(info.within(train_step.weights()), 1e25F);
   }
-  const auto before = snapshot(updater);
-  const UpdateResult result = updater.update(uneven_batch(1), 1, 1);
+  const auto before = snapshot(train_step);
+  const UpdateResult result = train_step.update(uneven_batch(1), 1, 1);
   EXPECT_TRUE(std::isfinite(result.loss));
   EXPECT_FALSE(result.applied);
-  EXPECT_TRUE(snapshot(updater) == before);
+  EXPECT_TRUE(snapshot(train_step) == before);
 }
 
 TEST(ShardPlan, GivesEachPairOnceInEvenSharesAndSmallShards) {

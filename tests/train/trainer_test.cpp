@@ -41,7 +41,7 @@ class Trainer : public ::testing::Test {
 };
 
 TEST_F(Trainer, RunsInOneProcessLeaveEachOtherAlone) {
-  const auto run = [&](const char* name) { return train(config_for(name), {.threads = 1}); };
+  const auto run = [&](const char* name) { return train_model(config_for(name), {.threads = 1}); };
   auto other = std::async(std::launch::async, run, "beside");
   run("together");
   EXPECT_EQ(other.get().ending, Ending::max_steps);
@@ -51,26 +51,26 @@ TEST_F(Trainer, RunsInOneProcessLeaveEachOtherAlone) {
 }
 
 TEST_F(Trainer, AValidationThatIsCutShortIsRepeatedOnResume) {
-  const TrainingOutcome unbroken = train(config_for("unbroken"), {.threads = 2});
+  const TrainingOutcome unbroken = train_model(config_for("unbroken"), {.threads = 2});
   for (const int64_t step : {3, 6}) {
     std::atomic<bool> stop = false;
     const auto raise = [&](const TrainingProgress& now) {
       if (now.phase == TrainingProgress::Phase::validating && now.step == step) stop = true;
     };
-    const TrainingOutcome paused = train(
+    const TrainingOutcome paused = train_model(
         config_for("broken"), {.threads = 2, .existing = ExistingRun::resume, .stop = &stop, .on_progress = raise});
     EXPECT_EQ(paused.ending, Ending::paused);
     EXPECT_EQ(paused.record.step, step);
     EXPECT_EQ(paused.record.validated_step, step == 3 ? -1 : 3);
   }
-  const TrainingOutcome resumed = train(config_for("broken"), {.threads = 2, .existing = ExistingRun::resume});
+  const TrainingOutcome resumed = train_model(config_for("broken"), {.threads = 2, .existing = ExistingRun::resume});
   EXPECT_EQ(resumed.record.best.loss, unbroken.record.best.loss);
   EXPECT_TRUE(weights_of("broken") == weights_of("unbroken"));
 }
 
 TEST_F(Trainer, ItsModelTranslatesForManyCallersAtOnce) {
   const Config config = config_for("model");
-  train(config, {.threads = 1});
+  train_model(config, {.threads = 1});
   const auto translator = load_translator(config.output, {.threads = 2});
   const auto translate = [&](size_t lines) {
     const TestSet set{.lines = std::vector<SourceLine>(lines, {"The boy sings."})};

@@ -9,11 +9,11 @@
 namespace heed::testing {
 namespace {
 
-void set_twin_weights(Updater& updater) {
-  for (const ParameterInfo& info : updater.parameters().entries()) {
+void set_twin_weights(TrainStep& train_step) {
+  for (const ParameterInfo& info : train_step.parameters().entries()) {
     const int phase = std::accumulate(info.name.begin(), info.name.end(), 0);
     double i = 0;
-    for (float& weight : info.within(updater.weights())) {
+    for (float& weight : info.within(train_step.weights())) {
       weight = static_cast<float>((info.name.ends_with("gain") ? 1 : 0) + 0.3 * std::sin(phase + 0.37 * i * i));
       ++i;
     }
@@ -47,14 +47,14 @@ TEST(Twin, TenStepsMatchPyTorch) {
   int runs = 0;
   for (std::string model, optimizer; fixture >> model >> optimizer; ++runs) {
     const OptimizerType type = optimizer == "muon" ? OptimizerType::muon : OptimizerType::adam;
-    Updater updater(tiny_training(twin_model(model), type), tiny_vocabulary(), 2);
-    set_twin_weights(updater);
+    TrainStep train_step(tiny_training(twin_model(model), type), tiny_vocabulary(), 2);
+    set_twin_weights(train_step);
     for (int step = 1; step <= 10; ++step) {
       SCOPED_TRACE(::testing::Message() << model << " with " << optimizer << ", step " << step);
       double loss = 0;
       double norm = 0;
       ASSERT_TRUE(fixture >> loss >> norm);
-      const UpdateResult result = updater.update(twin_batch(step), step, std::min(1.0, step / 3.0));
+      const UpdateResult result = train_step.update(twin_batch(step), step, std::min(1.0, step / 3.0));
       EXPECT_NEAR(result.loss, loss, 1e-5 * loss);
       EXPECT_NEAR(result.gradient_norm, norm, 1e-4 * norm);
     }

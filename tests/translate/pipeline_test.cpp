@@ -55,11 +55,11 @@ TEST(AlignWords, SumsOverPiecesAndIgnoresTheEndOfSentence) {
 }
 
 TEST(JoinParts, JoinsRankByRankAndShiftsTheAlignments) {
-  std::vector<TranslatedPart> parts{
+  std::vector<TranslatedSegment> segments{
       {0, {{.text = "a b", .score = -1, .alignment = {{0, 1}}}, {.text = "c", .score = -3}}},
       {4, {{.text = "d e", .score = -2, .alignment = {{1, 0}}}}},
   };
-  const std::vector<Translation> joined = join_parts(parts);
+  const std::vector<Alternative> joined = join_segments(segments);
   ASSERT_EQ(joined.size(), 2);
   EXPECT_EQ(joined[0].text, "a b d e");
   EXPECT_EQ(joined[0].score, -1.5);

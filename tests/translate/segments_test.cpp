@@ -30,10 +30,10 @@ TEST(LineCutter, LosesNothingOfAnOverLongLineAndKeepsEachPartInBounds) {
     for (int count = 0; count < 60 + round; ++count) line += bits[random.below(kinds)];
     const CutLine cut = cutter.cut(line, false);
     std::string joined;
-    for (const Part& part : cut.parts) {
-      EXPECT_EQ(clean_text(part.text), part.text);
-      EXPECT_LE(part.ids.size(), 40);
-      joined += part.text;
+    for (const Segment& segment : cut.segments) {
+      EXPECT_EQ(clean_text(segment.text), segment.text);
+      EXPECT_LE(segment.ids.size(), 40);
+      joined += segment.text;
     }
     EXPECT_EQ(without_spaces(joined), without_spaces(line));
     EXPECT_NE(cut.warning.find("too long"), std::string::npos);
@@ -42,15 +42,15 @@ TEST(LineCutter, LosesNothingOfAnOverLongLineAndKeepsEachPartInBounds) {
 
 TEST(LineCutter, NumbersTheWordsOfItsParts) {
   const CutLine cut = LineCutter(characters(), "en", {}).cut(" Abc  cab abc. Cab abc. ", true);
-  ASSERT_EQ(cut.parts.size(), 2);
-  EXPECT_EQ(cut.parts[1].first_word, 3);
+  ASSERT_EQ(cut.segments.size(), 2);
+  EXPECT_EQ(cut.segments[1].first_word, 3);
   EXPECT_EQ(cut.warning, "");
 }
 
 TEST(LineCutter, BoundsTheWorkOnTextThatNeverEnds) {
   const CutLine cut = LineCutter(characters(), "en", {}).cut(std::string(1'000'000, 'a'), false);
   size_t pieces = 0;
-  for (const Part& part : cut.parts) pieces += part.ids.size();
+  for (const Segment& segment : cut.segments) pieces += segment.ids.size();
   EXPECT_NEAR(pieces, longest_sentence, 100);
   EXPECT_NE(cut.warning.find("truncated"), std::string::npos);
 }

@@ -32,16 +32,16 @@ Indices PairList::queries(Workspace& workspace) const {
 }
 
 Var dot_attention(Context& context, const Var& queries, const Var& keys, const Var& values, int heads, float scale,
-                  const SegmentList& segments) {
+                  const SequenceMask& sequences) {
   const DotAttention attention = checked(queries, keys, values, heads, scale);
   Tensor out = context.tensor_like(queries.value);
   Tensor saved;
-  if (context.recording()) saved = context.scratch(context.backend().attention_saved_size(segments.view(), heads));
-  context.run("attention")->attention(attention, segments.view(), out, saved.data);
+  if (context.recording()) saved = context.scratch(context.backend().attention_saved_size(sequences.view(), heads));
+  context.run("attention")->attention(attention, sequences.view(), out, saved.data);
   return context.result(std::move(out), [=](Context& c, const Tensor& d_out) {
     const DotAttentionGradients gradients{d_out, queries.gradient->sum(c), keys.gradient->sum(c),
                                           values.gradient->sum(c)};
-    c.run("attention, backward")->attention_backward(attention, segments.view(), saved.data, gradients);
+    c.run("attention, backward")->attention_backward(attention, sequences.view(), saved.data, gradients);
   });
 }
 

@@ -6,13 +6,13 @@
 namespace heed {
 
 /// Segments that own their lists.
-struct SegmentList {
+struct SequenceMask {
   Indices query_offsets;
   Indices key_offsets;
   bool causal = false;
   int radius = 0;
 
-  Segments view() const { return {query_offsets, key_offsets, causal, radius}; }
+  SequenceOffsets view() const { return {query_offsets, key_offsets, causal, radius}; }
 };
 
 /// Which keys each query sees: for query i, the rows keys[offsets[i] .. offsets[i + 1]). Each is one pair.
@@ -29,7 +29,7 @@ struct PairList {
 
 /// softmax(scale * Q K') V in each head, in one kernel.
 Var dot_attention(Context& context, const Var& queries, const Var& keys, const Var& values, int heads, float scale,
-                  const SegmentList& segments);
+                  const SequenceMask& sequences);
 /// The same over pairs, for decoding: it cannot be recorded.
 Var dot_attention(Context& context, const Var& queries, const Var& keys, const Var& values, int heads, float scale,
                   const PairList& pairs);

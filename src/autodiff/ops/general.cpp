@@ -34,7 +34,7 @@ Var concat(Context& context, std::span<const Var> parts, Along along) {
   }
   Tensor y = along == Along::rows ? context.tensor(total, parts[0].cols()) : context.tensor(parts[0].rows(), total);
   for (size_t i = 0; i < parts.size(); ++i)
-    context.run("copy and add")->blend(1, parts[i].value, 0, range(y, pieces[i]));
+    context.run("copy and add")->axpby(1, parts[i].value, 0, range(y, pieces[i]));
   return context.result(std::move(y), [pieces = std::move(pieces), range](Context& c, const Tensor& dy) {
     for (const Piece& piece : pieces) piece.gradient->add(c, range(dy, piece));
   });
@@ -42,11 +42,11 @@ Var concat(Context& context, std::span<const Var> parts, Along along) {
 
 }  // namespace
 
-Var blend(Context& context, float a, const Var& x, float b, const Var& y) {
+Var axpby(Context& context, float a, const Var& x, float b, const Var& y) {
   expect(x.cols() == y.cols() && (x.rows() == y.rows() || y.rows() == 1), "blend: shapes");
   Tensor z = context.tensor_like(x.value);
-  context.run("copy and add")->blend(a, x.value, 0, z);
-  context.run("copy and add")->blend(b, y.value, 1, z);
+  context.run("copy and add")->axpby(a, x.value, 0, z);
+  context.run("copy and add")->axpby(b, y.value, 1, z);
   return context.result(std::move(z),
                         [a, b, dx = x.gradient, dy = y.gradient, y_rows = y.rows()](Context& c, Tensor dz) {
                           Tensor for_y = dz;
@@ -55,17 +55,17 @@ Var blend(Context& context, float a, const Var& x, float b, const Var& y) {
                             c.run("sum rows")->sum_rows(dz, {for_y});
                           }
                           const Target to_y = dy->target(c);
-                          c.run("copy and add")->blend(b, for_y, to_y.accumulate ? 1 : 0, to_y.view);
-                          if (a != 1) c.run("copy and add")->blend(a, dz, 0, dz);
+                          c.run("copy and add")->axpby(b, for_y, to_y.accumulate ? 1 : 0, to_y.view);
+                          if (a != 1) c.run("copy and add")->axpby(a, dz, 0, dz);
                           dx->absorb(c, std::move(dz));
                         });
 }
 
 Var scale(Context& context, const Var& x, float factor) {
   Tensor y = context.tensor_like(x.value);
-  context.run("copy and add")->blend(factor, x.value, 0, y);
+  context.run("copy and add")->axpby(factor, x.value, 0, y);
   return context.result(std::move(y), [factor, dx = x.gradient](Context& c, Tensor dy) {
-    c.run("copy and add")->blend(factor, dy, 0, dy);
+    c.run("copy and add")->axpby(factor, dy, 0, dy);
     dx->absorb(c, std::move(dy));
   });
 }
@@ -85,7 +85,7 @@ Var multiply(Context& context, const Var& x, const Var& y) {
   });
 }
 
-Var apply(Context& context, Function function, const Var& x) {
+Var apply(Context& context, Activation function, const Var& x) {
   const Tensor y = context.tensor_like(x.value);
   context.run("activation")->apply(function, x.value, y);
   const Tensor& saved = slope_needs_input(function) ? x.value : y;

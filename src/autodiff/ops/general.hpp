@@ -9,13 +9,13 @@
 namespace heed {
 
 /// a * x + b * y. `y` may be one row, which then serves every row.
-Var blend(Context& context, float a, const Var& x, float b, const Var& y);
-inline Var add(Context& context, const Var& x, const Var& y) { return blend(context, 1, x, 1, y); }
-inline Var subtract(Context& context, const Var& x, const Var& y) { return blend(context, 1, x, -1, y); }
+Var axpby(Context& context, float a, const Var& x, float b, const Var& y);
+inline Var add(Context& context, const Var& x, const Var& y) { return axpby(context, 1, x, 1, y); }
+inline Var subtract(Context& context, const Var& x, const Var& y) { return axpby(context, 1, x, -1, y); }
 Var scale(Context& context, const Var& x, float factor);
 /// Element-wise. `y` may be one column, which then serves every column.
 Var multiply(Context& context, const Var& x, const Var& y);
-Var apply(Context& context, Function function, const Var& x);
+Var apply(Context& context, Activation function, const Var& x);
 /// [rows, 1]
 Var sum_columns(Context& context, const Var& x);
 /// [rows, 1]: each row's dot product with the one row `v`.

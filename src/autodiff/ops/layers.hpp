@@ -8,7 +8,8 @@
 namespace heed {
 
 /// activation(x weight' + bias). There may be no bias.
-Var linear(Context& context, const Var& x, Parameter weight, Parameter bias, Function activation = Function::identity);
+Var linear(Context& context, const Var& x, Parameter weight, Parameter bias,
+           Activation activation = Activation::identity);
 
 /// Rows of an embedding table; zeros for a negative id.
 Var embed(Context& context, Parameter table, const Indices& ids);

@@ -37,16 +37,16 @@ void linear_backward(Context& context, const Var& x, Weight& weight, bool in_loo
 
 }  // namespace
 
-Var linear(Context& context, const Var& x, Parameter weight, Parameter bias, Function activation) {
+Var linear(Context& context, const Var& x, Parameter weight, Parameter bias, Activation activation) {
   Weight& w = context.weight(weight);
-  const bool frozen = w.frozen.data != nullptr;
+  const bool packed = w.packed.data != nullptr;
   const bool in_loop = context.in_time_loop && context.recording();
-  expect(x.cols() == (frozen ? w.frozen.depth : w.var.cols()), "linear: shapes");
+  expect(x.cols() == (packed ? w.packed.depth : w.var.cols()), "linear: shapes");
 
-  Tensor y = context.tensor(x.rows(), frozen ? w.frozen.cols : w.var.rows());
-  const Epilogue epilogue{bias ? View(context[bias].value) : View{}, activation == Function::relu};
-  if (frozen) {
-    context.run("linear")->gemm_packed(x.value, w.frozen, {y}, epilogue);
+  Tensor y = context.tensor(x.rows(), packed ? w.packed.cols : w.var.rows());
+  const Epilogue epilogue{bias ? View(context[bias].value) : View{}, activation == Activation::relu};
+  if (packed) {
+    context.run("linear")->gemm_packed(x.value, w.packed, {y}, epilogue);
   } else if (in_loop) {
     multiply_cached(context, "linear in a loop", x.value, transposed(w.var.value), w.loop.packed_forward, {y},
                     epilogue);
@@ -54,8 +54,8 @@ Var linear(Context& context, const Var& x, Parameter weight, Parameter bias, Fun
     context.run("linear")->gemm({x.value}, transposed(w.var.value), {y}, epilogue);
   }
 
-  const Tensor saved = activation == Function::identity ? Tensor() : y;
-  if (activation != Function::identity && !epilogue.relu) {
+  const Tensor saved = activation == Activation::identity ? Tensor() : y;
+  if (activation != Activation::identity && !epilogue.relu) {
     if (context.recording() && slope_needs_input(activation)) y = context.tensor_like(saved);
     context.run("activation")->apply(activation, saved, y);
   }

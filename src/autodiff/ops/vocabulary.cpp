@@ -6,11 +6,11 @@ namespace heed {
 
 Var embed(Context& context, Parameter table, const Indices& ids) {
   const Weight& weight = context.weight(table);
-  const int words = weight.var ? weight.var.rows() : weight.frozen.cols;
+  const int words = weight.var ? weight.var.rows() : weight.packed.cols;
   for (const int id : ids) expect(id < words, "embed: an id is outside the vocabulary");
   if (weight.var) return gather(context, weight.var, ids);
-  Tensor rows = context.tensor(ids.count(), weight.frozen.depth);
-  context.run("gather")->gather_packed(weight.frozen, ids, rows);
+  Tensor rows = context.tensor(ids.count(), weight.packed.depth);
+  context.run("gather")->gather_packed(weight.packed, ids, rows);
   return context.variable(std::move(rows));
 }
 

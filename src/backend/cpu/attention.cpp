@@ -30,17 +30,17 @@ struct Band {
 };
 
 template <typename Body>
-void each_band(const Segments& segments, const Body& body) {
-  for (int s = 0; s < segments.count(); ++s) {
-    const int queries = segments.query_offsets[s + 1] - segments.query_offsets[s];
-    const int keys = segments.key_offsets[s + 1] - segments.key_offsets[s];
+void each_band(const SequenceOffsets& sequences, const Body& body) {
+  for (int s = 0; s < sequences.count(); ++s) {
+    const int queries = sequences.query_offsets[s + 1] - sequences.query_offsets[s];
+    const int keys = sequences.key_offsets[s + 1] - sequences.key_offsets[s];
     for (int first = 0; first < queries; first += band_width) {
       const int end = std::min(queries, first + band_width);
-      const int low = segments.radius > 0 ? std::max(0, first - segments.radius) : 0;
-      int high = segments.radius > 0 ? std::min(keys, end + segments.radius) : keys;
-      if (segments.causal) high = std::min(high, end);
-      body(
-          Band{segments.query_offsets[s] + first, end - first, segments.key_offsets[s] + low, high - low, low - first});
+      const int low = sequences.radius > 0 ? std::max(0, first - sequences.radius) : 0;
+      int high = sequences.radius > 0 ? std::min(keys, end + sequences.radius) : keys;
+      if (sequences.causal) high = std::min(high, end);
+      body(Band{sequences.query_offsets[s] + first, end - first, sequences.key_offsets[s] + low, high - low,
+                low - first});
     }
   }
 }
@@ -77,16 +77,16 @@ class HeadScratch {
   float* rows_;
 };
 
-int most_keys(const Segments& segments) {
+int most_keys(const SequenceOffsets& sequences) {
   int most = 0;
-  each_band(segments, [&](const Band& band) { most = std::max(most, band.keys); });
+  each_band(sequences, [&](const Band& band) { most = std::max(most, band.keys); });
   return most;
 }
 
-void hide_unseen(const Segments& segments, const Band& band, const View& scores) {
-  if (!segments.causal && segments.radius == 0) return;
-  const float reach = segments.radius > 0 ? static_cast<float>(segments.radius) : -lowest;
-  const Vec most_ahead = splat(segments.causal ? 0 : reach);
+void hide_unseen(const SequenceOffsets& sequences, const Band& band, const View& scores) {
+  if (!sequences.causal && sequences.radius == 0) return;
+  const float reach = sequences.radius > 0 ? static_cast<float>(sequences.radius) : -lowest;
+  const Vec most_ahead = splat(sequences.causal ? 0 : reach);
   for (int query = 0; query < scores.cols; query += lanes) {
     Vec ahead = splat(static_cast<float>(band.lead - query)) - hn::Iota(Floats(), 0);
     for (int key = 0; key < scores.rows; ++key, ahead += splat(1)) {
@@ -128,17 +128,18 @@ void softmax_down_columns_backward(const View weights, const View gradient, floa
 
 }  // namespace
 
-size_t CpuBackend::attention_saved_size(const Segments& segments, int heads) {
+size_t CpuBackend::attention_saved_size(const SequenceOffsets& sequences, int heads) {
   size_t size = 0;
-  each_band(segments, [&](const Band& band) { size += band.size() * heads; });
+  each_band(sequences, [&](const Band& band) { size += band.size() * heads; });
   return size;
 }
 
-void CpuBackend::attention(const DotAttention& attention, const Segments& segments, const View& out, float* saved) {
+void CpuBackend::attention(const DotAttention& attention, const SequenceOffsets& sequences, const View& out,
+                           float* saved) {
   const int width = attention.queries.cols / attention.heads;
-  const int keys = most_keys(segments);
+  const int keys = most_keys(sequences);
   const HeadScratch scratch(temporary(HeadScratch::floats(keys, width)), keys, width);
-  each_band(segments, [&](const Band& band) {
+  each_band(sequences, [&](const Band& band) {
     for (int col = 0; col < out.cols; col += width) {
       const auto by_query = [&](const View& x) { return x.block(band.first_query, band.queries, col, width); };
       const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, col, width); };
@@ -146,19 +147,19 @@ void CpuBackend::attention(const DotAttention& attention, const Segments& segmen
       if (saved != nullptr) saved += band.size();
 
       run(product({by_key(attention.keys)}, scratch.transposed_factor(by_query(attention.queries)), {weights}));
-      hide_unseen(segments, band, weights);
+      hide_unseen(sequences, band, weights);
       softmax_down_columns(weights, attention.scale);
       run(product(transposed(weights), scratch.factor(by_key(attention.values)), {by_query(out)}));
     }
   });
 }
 
-void CpuBackend::attention_backward(const DotAttention& attention, const Segments& segments, const float* saved,
+void CpuBackend::attention_backward(const DotAttention& attention, const SequenceOffsets& sequences, const float* saved,
                                     const DotAttentionGradients& gradients) {
   const int width = attention.queries.cols / attention.heads;
-  const int keys = most_keys(segments);
+  const int keys = most_keys(sequences);
   const HeadScratch scratch(temporary(HeadScratch::floats(keys, width)), keys, width);
-  each_band(segments, [&](const Band& band) {
+  each_band(sequences, [&](const Band& band) {
     for (int col = 0; col < attention.queries.cols; col += width, saved += band.size()) {
       const auto by_query = [&](const View& x) { return x.block(band.first_query, band.queries, col, width); };
       const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, col, width); };

@@ -50,7 +50,7 @@ void CpuBackend::fill(const View& x, float value) {
   each_element(out, [&](int i, Chunk at) HEED_SIMD { at.store(splat(value), out.row(i)); });
 }
 
-void CpuBackend::blend(float a, const View& x, float b, const View& y) {
+void CpuBackend::axpby(float a, const View& x, float b, const View& y) {
   View from = x;
   if (x.rows != y.rows) from.stride = 0;
   if (b == 0) return update(from, y, [&](Vec u, Vec /*v*/) HEED_SIMD { return splat(a) * u; });
@@ -65,44 +65,44 @@ void CpuBackend::multiply(const View& a, const View& b, const Target& out) {
   });
 }
 
-void CpuBackend::apply(Function function, const View& x, const View& y) {
+void CpuBackend::apply(Activation function, const View& x, const View& y) {
   switch (function) {
-    case Function::identity:
-      return blend(1, x, 0, y);
-    case Function::relu:
+    case Activation::identity:
+      return axpby(1, x, 0, y);
+    case Activation::relu:
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return hn::Max(zeros(), u); });
-    case Function::gelu:
+    case Activation::gelu:
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return u * normal_below(u); });
-    case Function::swish:
+    case Activation::swish:
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return u * sigmoid(u); });
-    case Function::tanh:
+    case Activation::tanh:
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return tanh(u); });
-    case Function::sigmoid:
+    case Activation::sigmoid:
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return sigmoid(u); });
-    case Function::exp:
+    case Activation::exp:
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return exp(u); });
   }
 }
 
-void CpuBackend::apply_backward(Function function, const View& saved, const View& gradient) {
+void CpuBackend::apply_backward(Activation function, const View& saved, const View& gradient) {
   switch (function) {
-    case Function::identity:
+    case Activation::identity:
       return;
-    case Function::relu:
+    case Activation::relu:
       return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return hn::IfThenElseZero(y > zeros(), g); });
-    case Function::gelu:
+    case Activation::gelu:
       return update(saved, gradient,
                     [](Vec x, Vec g) HEED_SIMD { return g * hn::MulAdd(x, normal_density(x), normal_below(x)); });
-    case Function::swish:
+    case Activation::swish:
       return update(saved, gradient, [](Vec x, Vec g) HEED_SIMD {
         const Vec s = sigmoid(x);
         return g * s * hn::MulAdd(x, splat(1) - s, splat(1));
       });
-    case Function::tanh:
+    case Activation::tanh:
       return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * hn::NegMulAdd(y, y, splat(1)); });
-    case Function::sigmoid:
+    case Activation::sigmoid:
       return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * y * (splat(1) - y); });
-    case Function::exp:
+    case Activation::exp:
       return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * y; });
   }
 }

@@ -43,10 +43,10 @@ class CpuBackend final : public HostBackend {
   void gemm_packed(const View& a, const Packed& b, const Target& c, const Epilogue& epilogue) override;
   void gather_packed(const Packed& table, std::span<const int> indices, const View& out) override;
   void fill(const View& x, float value) override;
-  void blend(float a, const View& x, float b, const View& y) override;
+  void axpby(float a, const View& x, float b, const View& y) override;
   void multiply(const View& a, const View& b, const Target& out) override;
-  void apply(Function function, const View& x, const View& y) override;
-  void apply_backward(Function function, const View& saved, const View& gradient) override;
+  void apply(Activation function, const View& x, const View& y) override;
+  void apply_backward(Activation function, const View& saved, const View& gradient) override;
   void sum_rows(const View& x, const Target& row) override;
   void sum_columns(const View& x, const View& column) override;
   void scatter_add(const View& rows, std::span<const int> indices, const View& table) override;
@@ -58,9 +58,10 @@ class CpuBackend final : public HostBackend {
   void lstm(const CellStep& step, const View& output, const View& memory) override;
   void lstm_backward(const CellStep& step, const View& output_gradient, const View& memory_gradient,
                      const CellStep& gradients) override;
-  size_t attention_saved_size(const Segments& segments, int heads) override;
-  void attention(const DotAttention& attention, const Segments& segments, const View& out, float* saved) override;
-  void attention_backward(const DotAttention& attention, const Segments& segments, const float* saved,
+  size_t attention_saved_size(const SequenceOffsets& sequences, int heads) override;
+  void attention(const DotAttention& attention, const SequenceOffsets& sequences, const View& out,
+                 float* saved) override;
+  void attention_backward(const DotAttention& attention, const SequenceOffsets& sequences, const float* saved,
                           const DotAttentionGradients& gradients) override;
   void pair_attention(const DotAttention& attention, const Pairs& pairs, const View& out) override;
   void pair_dot(const View& queries, const View& keys, const Pairs& pairs, const View& scores) override;
@@ -78,7 +79,7 @@ class CpuBackend final : public HostBackend {
   void pair_softmax_backward(const View& weights, const Pairs& pairs, const View& gradient) override;
   size_t output_loss_scratch_size(const OutputLoss& loss) override;
   double output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, float* scratch) override;
-  void scan_logits(const View& hidden, const Packed& weights, const View& bias, const LogitScan& scan) override;
+  void top_k(const View& hidden, const Packed& weights, const View& bias, const TopK& scan) override;
   double sum_and_square(std::span<const View> parts) override;
   void adam(const AdamStep& step, const View& gradient, const View& m, const View& v, const View& weights) override;
 

@@ -76,7 +76,7 @@ HWY_INLINE void keep_best(const float* logits, int words, int first, Vec largest
   });
 }
 
-void scan_block(const View logits, int first, const RowFindings& findings, const LogitScan& scan) {
+void scan_block(const View logits, int first, const RowFindings& findings, const TopK& scan) {
   for (int row = 0; row < logits.rows; ++row) {
     const float* values = logits.row(row);
     Vec largest = splat(lowest);
@@ -97,7 +97,7 @@ void scan_block(const View logits, int first, const RowFindings& findings, const
 
 }  // namespace
 
-void CpuBackend::scan_logits(const View& hidden, const Packed& weights, const View& bias, const LogitScan& scan) {
+void CpuBackend::top_k(const View& hidden, const Packed& weights, const View& bias, const TopK& scan) {
   const LeftFactor left = left_factor(hidden, weights);
   const int blocks = ceil_div(weights.cols, block_words);
   const int parts =

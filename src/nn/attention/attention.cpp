@@ -7,29 +7,29 @@ Attention::Attention(const ParameterScope& scope, const AttentionShape& shape)
       mechanism_(make_score(shape.score, scope / "score",
                             {shape.dim / shape.heads, (shape.hidden > 0 ? shape.hidden : shape.dim) / shape.heads})) {}
 
-Memory Attention::remember(Context& context, const Var& keys, const Var& values) const {
+KeyValues Attention::prepare_kv(Context& context, const Var& keys, const Var& values) const {
   if (mechanism_->dot_scale()) return {keys, values};
   const Var prepared = mechanism_->prepare(context, reshape(context, keys, keys.cols() / heads_));
-  // Reshaping makes the values contiguous now, and so spares read() a copy at every step.
+  // Reshaping makes the values contiguous now, and so spares forward() a copy at every step.
   return {reshape(context, prepared, prepared.cols() * heads_), reshape(context, values, values.cols())};
 }
 
-Var Attention::read(Context& context, const Var& queries, const Memory& memory, Sight& sight) const {
-  if (const std::optional<float> scale = mechanism_->dot_scale(); scale && sight.observer() == nullptr) {
-    if (sight.segments()) {
-      return dot_attention(context, queries, memory.keys, memory.values, heads_, *scale, *sight.segments());
+Var Attention::forward(Context& context, const Var& queries, const KeyValues& kv, AttentionMask& mask) const {
+  if (const std::optional<float> scale = mechanism_->dot_scale(); scale && mask.observer() == nullptr) {
+    if (mask.sequences()) {
+      return dot_attention(context, queries, kv.keys, kv.values, heads_, *scale, *mask.sequences());
     }
-    if (!context.recording() && !sight.focus().damping) {
-      return dot_attention(context, queries, memory.keys, memory.values, heads_, *scale, sight.focus().pairs);
+    if (!context.recording() && !mask.sparse().damping) {
+      return dot_attention(context, queries, kv.keys, kv.values, heads_, *scale, mask.sparse().pairs);
     }
   }
 
   const auto by_head = [&](const Var& x) { return reshape(context, x, x.cols() / heads_); };
-  const Focus& focus = sight.by_head(context, heads_);
-  const Attended attended =
-      mechanism_->attend(context, by_head(queries), by_head(memory.keys), by_head(memory.values), focus);
-  if (sight.observer() != nullptr) sight.observer()->see(context, this, heads_, focus.pairs, attended);
-  return reshape(context, attended.context, queries.cols());
+  const SparseMask& sparse = mask.by_head(context, heads_);
+  const AttentionOutput output =
+      mechanism_->attend(context, by_head(queries), by_head(kv.keys), by_head(kv.values), sparse);
+  if (mask.observer() != nullptr) mask.observer()->see(context, this, heads_, sparse.pairs, output);
+  return reshape(context, output.context, queries.cols());
 }
 
 SelfAttention::SelfAttention(const ParameterScope& scope, const AttentionShape& shape)
@@ -37,15 +37,15 @@ SelfAttention::SelfAttention(const ParameterScope& scope, const AttentionShape& 
       attention_(scope, shape),
       out_(scope / "out", shape.dim, shape.dim) {}
 
-Var SelfAttention::operator()(Context& context, const Var& x, Sight& sight, MemoryCache* cache) const {
+Var SelfAttention::operator()(Context& context, const Var& x, AttentionMask& mask, KVCache* cache) const {
   const Var qkv = qkv_(context, x);
   const auto third = [&](int index) { return col_range(context, qkv, index * x.cols(), x.cols()); };
-  Memory memory = attention_.remember(context, third(1), third(2));
-  if (cache != nullptr) memory = cache->store(context, memory);
-  return out_(context, attention_.read(context, third(0), memory, sight));
+  KeyValues kv = attention_.prepare_kv(context, third(1), third(2));
+  if (cache != nullptr) kv = cache->store(context, kv);
+  return out_(context, attention_.forward(context, third(0), kv, mask));
 }
 
-SourceAttention::SourceAttention(const ParameterScope& scope, const AttentionShape& shape, bool projected)
+CrossAttention::CrossAttention(const ParameterScope& scope, const AttentionShape& shape, bool projected)
     : attention_(scope, shape) {
   if (!projected) return;
   projections_ = Projections{{scope / "query", shape.dim, shape.dim},
@@ -53,16 +53,16 @@ SourceAttention::SourceAttention(const ParameterScope& scope, const AttentionSha
                              {scope / "out", shape.dim, shape.dim}};
 }
 
-Memory SourceAttention::remember(Context& context, const Var& source) const {
-  if (!projections_) return attention_.remember(context, source, source);
+KeyValues CrossAttention::prepare_kv(Context& context, const Var& source) const {
+  if (!projections_) return attention_.prepare_kv(context, source, source);
   const Var kv = projections_->kv(context, source);
   const int dim = source.cols();
-  return attention_.remember(context, col_range(context, kv, 0, dim), col_range(context, kv, dim, dim));
+  return attention_.prepare_kv(context, col_range(context, kv, 0, dim), col_range(context, kv, dim, dim));
 }
 
-Var SourceAttention::operator()(Context& context, const Var& queries, const Memory& memory, Sight& sight) const {
-  if (!projections_) return attention_.read(context, queries, memory, sight);
-  return projections_->out(context, attention_.read(context, projections_->query(context, queries), memory, sight));
+Var CrossAttention::operator()(Context& context, const Var& queries, const KeyValues& kv, AttentionMask& mask) const {
+  if (!projections_) return attention_.forward(context, queries, kv, mask);
+  return projections_->out(context, attention_.forward(context, projections_->query(context, queries), kv, mask));
 }
 
 }  // namespace heed

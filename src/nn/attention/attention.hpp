@@ -23,8 +23,8 @@ class Attention {
  public:
   Attention(const ParameterScope& scope, const AttentionShape& shape);
 
-  Memory remember(Context& context, const Var& keys, const Var& values) const;
-  Var read(Context& context, const Var& queries, const Memory& memory, Sight& sight) const;
+  KeyValues prepare_kv(Context& context, const Var& keys, const Var& values) const;
+  Var forward(Context& context, const Var& queries, const KeyValues& kv, AttentionMask& mask) const;
 
  private:
   int heads_;
@@ -35,7 +35,7 @@ class SelfAttention {
  public:
   SelfAttention(const ParameterScope& scope, const AttentionShape& shape);
   /// With a cache, `x` holds new tokens only, and `sight` points into the cache.
-  Var operator()(Context& context, const Var& x, Sight& sight, MemoryCache* cache = nullptr) const;
+  Var operator()(Context& context, const Var& x, AttentionMask& mask, KVCache* cache = nullptr) const;
 
  private:
   Linear qkv_;
@@ -44,13 +44,13 @@ class SelfAttention {
 };
 
 /// Attention over the encoder's output.
-class SourceAttention {
+class CrossAttention {
  public:
   /// Without projections, queries are used as they come, and the source is both the keys and the values.
-  SourceAttention(const ParameterScope& scope, const AttentionShape& shape, bool projected);
+  CrossAttention(const ParameterScope& scope, const AttentionShape& shape, bool projected);
 
-  Memory remember(Context& context, const Var& source) const;
-  Var operator()(Context& context, const Var& queries, const Memory& memory, Sight& sight) const;
+  KeyValues prepare_kv(Context& context, const Var& source) const;
+  Var operator()(Context& context, const Var& queries, const KeyValues& kv, AttentionMask& mask) const;
 
  private:
   struct Projections {

@@ -4,7 +4,7 @@
 
 namespace heed {
 
-PairList Histories::extend(Workspace& workspace, const Indices& parents) {
+PairList KVCacheIndex::extend(Workspace& workspace, const Indices& parents) {
   const int inherited = radius_ > 0 ? std::min(length_, radius_) : length_;
   const size_t length = inherited + 1;
   List<int> rows = workspace.list<int>(parents.size() * length);
@@ -28,15 +28,15 @@ PairList Histories::extend(Workspace& workspace, const Indices& parents) {
   return {workspace.counting(parents.count() + 1, length_), rows_};
 }
 
-Memory MemoryCache::store(Context& context, const Memory& fresh) {
-  const int needed = histories_->row_count();
+KeyValues KVCache::store(Context& context, const KeyValues& fresh) {
+  const int needed = cache_index_->row_count();
   const auto store_in = [&](Tensor& storage, const View& rows) {
     if (needed > storage.rows) {
-      Tensor larger = context.tensor(std::max(histories_->expected_rows(), needed + needed / 2), rows.cols);
-      if (storage) context.run("cache")->blend(1, storage, 0, larger.row_range(0, storage.rows));
+      Tensor larger = context.tensor(std::max(cache_index_->expected_rows(), needed + needed / 2), rows.cols);
+      if (storage) context.run("cache")->axpby(1, storage, 0, larger.row_range(0, storage.rows));
       storage = std::move(larger);
     }
-    context.run("cache")->scatter(rows, histories_->fresh_rows(), storage);
+    context.run("cache")->scatter(rows, cache_index_->fresh_rows(), storage);
     return context.variable(storage.part(storage.row_range(0, needed)));
   };
   return {store_in(keys_, fresh.keys.value), store_in(values_, fresh.values.value)};

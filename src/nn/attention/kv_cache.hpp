@@ -5,17 +5,17 @@
 namespace heed {
 
 /// What queries read, a row for each token. The keys have been prepared by the score.
-struct Memory {
+struct KeyValues {
   Var keys;
   Var values;
 };
 
 /// While decoding: the rows of the self-attention caches that hold each hypothesis's tokens. Forks and reorderings
 /// move only these indices, and a row is used again once no hypothesis refers to it.
-class Histories {
+class KVCacheIndex {
  public:
   /// With a radius, older tokens are forgotten.
-  Histories(int radius, int expected_rows) : radius_(radius), expected_rows_(expected_rows) {}
+  KVCacheIndex(int radius, int expected_rows) : radius_(radius), expected_rows_(expected_rows) {}
 
   /// Each new hypothesis sees its parent's rows, and a fresh one for its own token.
   PairList extend(Workspace& workspace, const Indices& parents);
@@ -36,14 +36,14 @@ class Histories {
 };
 
 /// One layer's memory of the tokens decoded so far.
-class MemoryCache {
+class KVCache {
  public:
-  explicit MemoryCache(const Histories& histories) : histories_(&histories) {}
+  explicit KVCache(const KVCacheIndex& cache_index) : cache_index_(&cache_index) {}
   /// Puts this step's tokens in their fresh rows, and returns all the rows.
-  Memory store(Context& context, const Memory& fresh);
+  KeyValues store(Context& context, const KeyValues& fresh);
 
  private:
-  const Histories* histories_;
+  const KVCacheIndex* cache_index_;
   Tensor keys_;
   Tensor values_;
 };

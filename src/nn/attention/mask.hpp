@@ -12,27 +12,29 @@ class AttentionObserver {
  public:
   virtual ~AttentionObserver() = default;
   /// `layer` is the same at each step of a recurrence.
-  virtual void see(Context& context, const void* layer, int heads, const PairList& pairs, const Attended& attended) = 0;
+  virtual void see(Context& context, const void* layer, int heads, const PairList& pairs,
+                   const AttentionOutput& output) = 0;
 };
 
 /// Which keys each query sees. The layers of a stack share one, and with it the lists that are worked out on demand.
-class Sight {
+class AttentionMask {
  public:
-  Sight(SegmentList segments, AttentionObserver* observer) : segments_(std::move(segments)), observer_(observer) {}
-  Sight(Focus focus, AttentionObserver* observer) : focus_(std::move(focus)), observer_(observer) {}
+  AttentionMask(SequenceMask sequences, AttentionObserver* observer)
+      : sequences_(std::move(sequences)), observer_(observer) {}
+  AttentionMask(SparseMask sparse, AttentionObserver* observer) : sparse_(std::move(sparse)), observer_(observer) {}
 
-  const std::optional<SegmentList>& segments() const { return segments_; }
+  const std::optional<SequenceMask>& sequences() const { return sequences_; }
   /// Unless there are segments.
-  const Focus& focus() const { return focus_; }
+  const SparseMask& sparse() const { return sparse_; }
   AttentionObserver* observer() const { return observer_; }
 
   /// For matrices in which each head of a token is a row of its own. `heads` is the same in every call.
-  const Focus& by_head(Context& context, int heads);
+  const SparseMask& by_head(Context& context, int heads);
 
  private:
-  std::optional<SegmentList> segments_;
-  Focus focus_;
-  std::optional<Focus> by_head_;
+  std::optional<SequenceMask> sequences_;
+  SparseMask sparse_;
+  std::optional<SparseMask> by_head_;
   AttentionObserver* observer_;
 };
 

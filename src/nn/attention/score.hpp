@@ -19,13 +19,13 @@ struct ScoreShape {
 };
 
 /// Where the queries look.
-struct Focus {
+struct SparseMask {
   PairList pairs;
   /// If there is one: a factor for each pair's weight, after the softmax.
   Var damping;
 };
 
-struct Attended {
+struct AttentionOutput {
   /// A row for each query.
   Var context;
   /// A row for each pair.
@@ -41,8 +41,8 @@ class Mechanism {
 
   /// The work that depends on a key alone, row by row. It is done once a sentence, and cached while decoding.
   virtual Var prepare(Context& /*context*/, const Var& keys) const { return keys; }
-  virtual Attended attend(Context& context, const Var& queries, const Var& prepared, const Var& values,
-                          const Focus& focus) const = 0;
+  virtual AttentionOutput attend(Context& context, const Var& queries, const Var& prepared, const Var& values,
+                                 const SparseMask& sparse) const = 0;
   /// If this is softmax(scale * q . h), the scale: fused kernels can then stand in for both calls.
   virtual std::optional<float> dot_scale() const { return std::nullopt; }
 };
@@ -53,11 +53,11 @@ class Score : public Mechanism {
   /// f(q, h), as [pairs, 1].
   virtual Var score(Context& context, const Var& queries, const Var& prepared, const PairList& pairs) const = 0;
 
-  Attended attend(Context& context, const Var& queries, const Var& prepared, const Var& values,
-                  const Focus& focus) const final {
-    Var weights = pair_softmax(context, score(context, queries, prepared, focus.pairs), focus.pairs);
-    if (focus.damping) weights = multiply(context, weights, focus.damping);
-    return {pair_read(context, weights, values, focus.pairs), weights};
+  AttentionOutput attend(Context& context, const Var& queries, const Var& prepared, const Var& values,
+                         const SparseMask& sparse) const final {
+    Var weights = pair_softmax(context, score(context, queries, prepared, sparse.pairs), sparse.pairs);
+    if (sparse.damping) weights = multiply(context, weights, sparse.damping);
+    return {pair_read(context, weights, values, sparse.pairs), weights};
   }
 };
 

@@ -22,14 +22,14 @@ PairList whole_sentences(Workspace& workspace, std::span<const int> source_offse
   });
 }
 
-Window::Window(const ParameterScope& scope, const SourceAttentionConfig& config, int dim)
+Window::Window(const ParameterScope& scope, const CrossAttentionConfig& config, int dim)
     : type_(config.window), half_width_(config.half_width) {
   if (type_ == WindowType::predictive)
     predictor_ = Predictor{{scope / "hidden", dim, dim, Bias::without}, {scope, dim}};
 }
 
-Focus Window::focus(Context& context, const Var& queries, std::span<const int> source_offsets,
-                    std::span<const int> sentences, int step) const {
+SparseMask Window::mask(Context& context, const Var& queries, std::span<const int> source_offsets,
+                        std::span<const int> sentences, int step) const {
   if (type_ == WindowType::global) return {whole_sentences(context, source_offsets, sentences)};
 
   const auto first = [&](int query) { return source_offsets[sentences[query]]; };
@@ -46,7 +46,7 @@ Focus Window::focus(Context& context, const Var& queries, std::span<const int> s
 
   // p = S sigmoid(v' tanh(W q))
   const Var share =
-      apply(context, Function::sigmoid, predictor_->v(context, predictor_->w(context, queries, Function::tanh)));
+      apply(context, Activation::sigmoid, predictor_->v(context, predictor_->w(context, queries, Activation::tanh)));
   const Var p = multiply(context, share, column_of(context, queries.rows(), length));
   const List<float> centres = context.download(p.value);
   const PairList pairs = around(
@@ -58,7 +58,8 @@ Focus Window::focus(Context& context, const Var& queries, std::span<const int> s
       column_of(context, pairs.count(), [&](int pair) { return pairs.keys[pair] - first(pair_queries[pair]); });
   const Var gap = subtract(context, j, gather(context, p, pair_queries));
   const float sigma = static_cast<float>(half_width_) / 2;
-  return {pairs, apply(context, Function::exp, scale(context, multiply(context, gap, gap), -1 / (2 * sigma * sigma)))};
+  return {pairs,
+          apply(context, Activation::exp, scale(context, multiply(context, gap, gap), -1 / (2 * sigma * sigma)))};
 }
 
 }  // namespace heed

@@ -14,10 +14,10 @@ PairList whole_sentences(Workspace& workspace, std::span<const int> source_offse
 /// Where in its source sentence a decoder's query looks: everywhere, or in a local window (Luong et al. 2015).
 class Window {
  public:
-  Window(const ParameterScope& scope, const SourceAttentionConfig& config, int dim);
+  Window(const ParameterScope& scope, const CrossAttentionConfig& config, int dim);
 
-  Focus focus(Context& context, const Var& queries, std::span<const int> source_offsets, std::span<const int> sentences,
-              int step) const;
+  SparseMask mask(Context& context, const Var& queries, std::span<const int> source_offsets,
+                  std::span<const int> sentences, int step) const;
 
  private:
   struct Predictor {

@@ -34,8 +34,8 @@ void share_model(Communicator& ranks, std::string& config, VocabularyShape& voca
   share_list(ranks, vocabulary.never_generated);
 }
 
-void share_state(Communicator& ranks, Updater& updater) {
-  for (const StateBuffer& buffer : updater.state()) ranks.broadcast(std::as_writable_bytes(buffer.values));
+void share_state(Communicator& ranks, TrainStep& train_step) {
+  for (const StateBuffer& buffer : train_step.state()) ranks.broadcast(std::as_writable_bytes(buffer.values));
 }
 
 struct Order {
@@ -55,25 +55,25 @@ void share_step(Communicator& ranks, Order& order, Batch& batch) {
 
 }  // namespace
 
-Leader::Leader(Communicator* ranks, int threads)
+RootRank::RootRank(Communicator* ranks, int threads)
     : ranks_(ranks), all_threads_(ranks != nullptr ? count_threads(*ranks, threads) : threads) {}
 
-void Leader::send_model(const Config& config, VocabularyShape vocabulary) const {
+void RootRank::send_model(const Config& config, VocabularyShape vocabulary) const {
   if (ranks_ == nullptr) return;
   std::string json = config_to_json(config);
   share_model(*ranks_, json, vocabulary);
 }
 
-void Leader::send_state(Updater& updater) const {
-  if (ranks_ != nullptr) share_state(*ranks_, updater);
+void RootRank::send_state(TrainStep& train_step) const {
+  if (ranks_ != nullptr) share_state(*ranks_, train_step);
 }
 
-void Leader::send_step(Batch& batch, int64_t step, double rate_factor) const {
+void RootRank::send_step(Batch& batch, int64_t step, double rate_factor) const {
   Order order{step, rate_factor};
   if (ranks_ != nullptr) share_step(*ranks_, order, batch);
 }
 
-void Leader::dismiss() const {
+void RootRank::dismiss() const {
   Batch none;
   send_step(none, 0, 0);
 }
@@ -83,12 +83,12 @@ void follow(Communicator& ranks, int threads) {
   std::string json;
   VocabularyShape vocabulary;
   share_model(ranks, json, vocabulary);
-  Updater updater(parse_config(json, "the config of rank 0", {}, /*quiet=*/true), vocabulary, threads, &ranks);
-  share_state(ranks, updater);
+  TrainStep train_step(parse_config(json, "the config of rank 0", {}, /*quiet=*/true), vocabulary, threads, &ranks);
+  share_state(ranks, train_step);
   Order order;
   Batch batch;
   for (share_step(ranks, order, batch); order.step > 0; share_step(ranks, order, batch)) {
-    updater.update(batch, order.step, order.rate_factor);
+    train_step.update(batch, order.step, order.rate_factor);
   }
 }
 

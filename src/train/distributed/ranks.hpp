@@ -8,16 +8,16 @@
 namespace heed {
 
 /// Rank 0's side. Its calls come in the order below. With no communicator they send nothing.
-class Leader {
+class RootRank {
  public:
-  Leader(Communicator* ranks, int threads);
+  RootRank(Communicator* ranks, int threads);
 
   /// Of all ranks together.
   int all_threads() const { return all_threads_; }
 
-  /// Comes just before this rank makes its Updater.
+  /// Comes just before this rank makes its TrainStep.
   void send_model(const Config& config, VocabularyShape vocabulary) const;
-  void send_state(Updater& updater) const;
+  void send_state(TrainStep& train_step) const;
   /// Comes just before each of this rank's updates.
   void send_step(Batch& batch, int64_t step, double rate_factor) const;
   void dismiss() const;

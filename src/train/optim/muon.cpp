@@ -18,9 +18,9 @@ Tensor times(Workspace& workspace, const Operand& a, const Operand& b) {
 /// a I + b G + c G^2, with Jordan's coefficients: times a matrix whose Gram matrix is G, it is one step.
 Tensor step_factor(Workspace& workspace, const Tensor& gram) {
   Tensor factor = times(workspace, {gram}, {gram});
-  workspace.run(kernel_name)->blend(-4.775F, gram, 2.0315F, factor);
+  workspace.run(kernel_name)->axpby(-4.775F, gram, 2.0315F, factor);
   const Tensor one = workspace.filled(1, 1, 1);
-  workspace.run(kernel_name)->blend(3.4445F, one, 1, {factor.data, factor.rows, 1, factor.stride + 1});
+  workspace.run(kernel_name)->axpby(3.4445F, one, 1, {factor.data, factor.rows, 1, factor.stride + 1});
   return factor;
 }
 
@@ -29,7 +29,7 @@ Tensor step_factor(Workspace& workspace, const Tensor& gram) {
 Tensor orthogonalised(Workspace& workspace, Tensor x) {
   const View whole = x;
   const double norm = std::sqrt(workspace.run(kernel_name)->sum_and_square({&whole, 1}));
-  workspace.run(kernel_name)->blend(static_cast<float>(1 / (norm + 1e-12)), x, 0, x);
+  workspace.run(kernel_name)->axpby(static_cast<float>(1 / (norm + 1e-12)), x, 0, x);
 
   const bool tall = x.rows > x.cols;
   const auto gram_of = [&](const Tensor& m) {
@@ -56,13 +56,13 @@ Tensor orthogonalised(Workspace& workspace, Tensor x) {
 }
 
 void muon(Workspace& workspace, const MuonStep& step, const View& gradient, const View& momentum, const View& weights) {
-  workspace.run(kernel_name)->blend(step.gradient_scale, gradient, step.momentum, momentum);
+  workspace.run(kernel_name)->axpby(step.gradient_scale, gradient, step.momentum, momentum);
   Tensor ahead = workspace.copy(momentum);
-  workspace.run(kernel_name)->blend(step.gradient_scale, gradient, step.momentum, ahead);
+  workspace.run(kernel_name)->axpby(step.gradient_scale, gradient, step.momentum, ahead);
   const Tensor direction = orthogonalised(workspace, std::move(ahead));
   const float shape_factor =
       std::sqrt(std::max(1.0F, static_cast<float>(weights.rows) / static_cast<float>(weights.cols)));
-  workspace.run(kernel_name)->blend(-step.rate * shape_factor, direction, step.keep, weights);
+  workspace.run(kernel_name)->axpby(-step.rate * shape_factor, direction, step.keep, weights);
 }
 
 }  // namespace heed

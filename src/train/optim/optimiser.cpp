@@ -13,7 +13,7 @@ void set_row_lengths(Workspace& workspace, const View& table, float length) {
   for (int index = 0; index < table.rows; ++index) {
     const View row = table.row_range(index, 1);
     const double now = std::sqrt(kernels->sum_and_square({&row, 1}));
-    if (now > 0) kernels->blend(static_cast<float>(length / now), row, 0, row);
+    if (now > 0) kernels->axpby(static_cast<float>(length / now), row, 0, row);
   }
 }
 
@@ -26,21 +26,21 @@ Optimiser::Optimiser(Backend& backend, const ParameterTable& table, const Traini
       second_moment_(backend, table.flat_size()) {
   if (config.average_share > 0) average_.emplace(backend, table.flat_size());
 
-  constexpr int part_floats = 1 << 16;
+  constexpr int chunk_floats = 1 << 16;
   for (const ParameterInfo& info : table.entries()) {
     const auto covers = [&](const std::string& prefix) { return info.name.starts_with(prefix); };
     if (std::any_of(config.freeze.begin(), config.freeze.end(), covers)) continue;
     const bool is_matrix = info.kind == ParameterKind::matrix;
     // Muon needs a matrix whole.
     const int rows =
-        is_matrix && config.optimizer == OptimizerType::muon ? info.rows : ceil_div(part_floats, info.cols);
+        is_matrix && config.optimizer == OptimizerType::muon ? info.rows : ceil_div(chunk_floats, info.cols);
     for (int first = 0; first < info.rows; first += rows) {
-      parts_.push_back({info.offset + static_cast<size_t>(first) * info.cols, std::min(rows, info.rows - first),
-                        info.cols, info.kind});
+      chunks_.push_back({info.offset + static_cast<size_t>(first) * info.cols, std::min(rows, info.rows - first),
+                         info.cols, info.kind});
     }
   }
   // Largest first, so that the threads end together.
-  std::stable_sort(parts_.begin(), parts_.end(), [](const Part& a, const Part& b) {
+  std::stable_sort(chunks_.begin(), chunks_.end(), [](const Chunk& a, const Chunk& b) {
     return std::pair(a.is_layer_matrix(), int64_t{a.rows} * a.cols) >
            std::pair(b.is_layer_matrix(), int64_t{b.rows} * b.cols);
   });
@@ -66,14 +66,14 @@ void Optimiser::begin_step() {
   has_stepped_ = 1;
 }
 
-double Optimiser::sum_gradients(Workspace& workspace, size_t part, std::span<float* const> gradients) const {
+double Optimiser::sum_gradients(Workspace& workspace, size_t chunk, std::span<float* const> gradients) const {
   List<View> terms = workspace.list<View>(gradients.size());
-  for (size_t i = 0; i < terms.size(); ++i) terms[i] = parts_[part].of(gradients[i]);
+  for (size_t i = 0; i < terms.size(); ++i) terms[i] = chunks_[chunk].of(gradients[i]);
   return workspace.run("gradient sum and norm")->sum_and_square(terms);
 }
 
-void Optimiser::update(Workspace& workspace, size_t part, float* gradient, const Step& step) {
-  const Part& p = parts_[part];
+void Optimiser::update(Workspace& workspace, size_t chunk, float* gradient, const Step& step) {
+  const Chunk& p = chunks_[chunk];
   const View weights = p.of(weights_.data());
   const auto number = static_cast<double>(step.number);
   const bool by_muon = p.is_layer_matrix() && config_.optimizer == OptimizerType::muon;
@@ -100,7 +100,7 @@ void Optimiser::update(Workspace& workspace, size_t part, float* gradient, const
 
   if (average_) {
     const auto share = static_cast<float>(std::min(1.0, 1 / (config_.average_share * number)));
-    workspace.run("weight average")->blend(share, weights, 1 - share, p.of(average_->data()));
+    workspace.run("weight average")->axpby(share, weights, 1 - share, p.of(average_->data()));
   }
 }
 

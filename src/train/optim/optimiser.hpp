@@ -22,9 +22,9 @@ class Optimiser {
   std::span<const float> best_estimate() const;
   std::vector<StateBuffer> state();
 
-  size_t part_count() const { return parts_.size(); }
+  size_t chunk_count() const { return chunks_.size(); }
   /// Adds this part of the other workers' gradients to the first's. Returns the squared norm of the sum.
-  double sum_gradients(Workspace& workspace, size_t part, std::span<float* const> gradients) const;
+  double sum_gradients(Workspace& workspace, size_t chunk, std::span<float* const> gradients) const;
 
   struct Step {
     int64_t number;
@@ -33,10 +33,10 @@ class Optimiser {
   };
   /// Comes before a step's updates.
   void begin_step();
-  void update(Workspace& workspace, size_t part, float* gradient, const Step& step);
+  void update(Workspace& workspace, size_t chunk, float* gradient, const Step& step);
 
  private:
-  struct Part {
+  struct Chunk {
     size_t offset;
     int rows;
     int cols;
@@ -47,7 +47,7 @@ class Optimiser {
   };
 
   TrainingConfig config_;
-  std::vector<Part> parts_;
+  std::vector<Chunk> chunks_;
   FlatBuffer weights_;
   FlatBuffer momentum_;
   FlatBuffer second_moment_;

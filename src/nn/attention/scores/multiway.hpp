@@ -22,24 +22,24 @@ class MultiwayMechanism final : public Mechanism {
     return concat_cols(context, prepared);
   }
 
-  Attended attend(Context& context, const Var& queries, const Var& prepared, const Var& values,
-                  const Focus& focus) const override {
+  AttentionOutput attend(Context& context, const Var& queries, const Var& prepared, const Var& values,
+                         const SparseMask& sparse) const override {
     std::array<Var, way_count> contexts;
     std::array<Var, way_count> weights;
     for (int k = 0, col = 0; k < way_count; col += ways_[k++].prepared_cols) {
       const Var keys = col_range(context, prepared, col, ways_[k].prepared_cols);
-      const Attended way = ways_[k].score->attend(context, queries, keys, values, focus);
+      const AttentionOutput way = ways_[k].score->attend(context, queries, keys, values, sparse);
       contexts[k] = way.context;
       weights[k] = way.weights;
     }
 
     // Mixing is additive attention once more, of each query over its own four contexts.
     const Var choices = reshape(context, concat_cols(context, contexts), values.cols());
-    const Focus own{{context.counting(queries.rows() + 1, way_count), context.counting(choices.rows())}};
-    const Attended mixed = mixer_->attend(context, queries, mixer_->prepare(context, choices), choices, own);
+    const SparseMask own{{context.counting(queries.rows() + 1, way_count), context.counting(choices.rows())}};
+    const AttentionOutput mixed = mixer_->attend(context, queries, mixer_->prepare(context, choices), choices, own);
 
     const Var mixture = reshape(context, mixed.weights, way_count);
-    const Var shares = gather(context, mixture, focus.pairs.queries(context));
+    const Var shares = gather(context, mixture, sparse.pairs.queries(context));
     return {mixed.context, sum_columns(context, multiply(context, concat_cols(context, weights), shares)), mixture};
   }
 

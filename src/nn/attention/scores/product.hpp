@@ -11,7 +11,7 @@ class ProductScore final : public Score {
       : w_(scope / "hidden", shape.dim, shape.hidden, Bias::without), v_(scope, shape.hidden) {}
 
   Var score(Context& context, const Var& queries, const Var& keys, const PairList& pairs) const override {
-    return v_(context, w_(context, pair_product(context, queries, keys, pairs), Function::tanh));
+    return v_(context, w_(context, pair_product(context, queries, keys, pairs), Activation::tanh));
   }
 
  private:

@@ -1,4 +1,4 @@
-#include "tensor/pool.hpp"
+#include "tensor/memory_pool.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -21,7 +21,7 @@ size_t whole_lines(size_t bytes) { return round_up<size_t>(std::max<size_t>(byte
 
 }  // namespace
 
-std::byte* Pool::take(size_t bytes) {
+std::byte* MemoryPool::take(size_t bytes) {
   const size_t size = whole_lines(bytes);
   for (size_t index = 0;; ++index) {
     if (index == blocks_.size()) {
@@ -44,7 +44,7 @@ std::byte* Pool::take(size_t bytes) {
   }
 }
 
-void Pool::give_back(std::byte* piece, size_t bytes) {
+void MemoryPool::give_back(std::byte* piece, size_t bytes) {
   Range freed{piece, whole_lines(bytes)};
   used_ -= freed.size;
   ASAN_POISON_MEMORY_REGION(freed.begin, freed.size);
@@ -65,7 +65,7 @@ void Pool::give_back(std::byte* piece, size_t bytes) {
   }
 }
 
-void Pool::clear() {
+void MemoryPool::clear() {
   for (const Block& block : blocks_) {
     ASAN_UNPOISON_MEMORY_REGION(block.whole.begin, block.whole.size);
     backend_->release(block.whole.begin, block.whole.size);

@@ -9,12 +9,12 @@ namespace heed {
 
 /// Hands out pieces of a few large blocks, so that a warm step takes no page fault. The lowest free address comes
 /// first, which keeps the touched memory small and likely in cache. Not thread-safe.
-class Pool {
+class MemoryPool {
  public:
-  explicit Pool(Backend& backend) : backend_(&backend) {}
-  ~Pool() { clear(); }
-  Pool(const Pool&) = delete;
-  Pool& operator=(const Pool&) = delete;
+  explicit MemoryPool(Backend& backend) : backend_(&backend) {}
+  ~MemoryPool() { clear(); }
+  MemoryPool(const MemoryPool&) = delete;
+  MemoryPool& operator=(const MemoryPool&) = delete;
 
   std::byte* take(size_t bytes);
   void give_back(std::byte* piece, size_t bytes);
