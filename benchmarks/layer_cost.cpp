@@ -16,7 +16,7 @@ constexpr int dim = 128;
 using EncoderMaker = std::unique_ptr<Encoder> (*)(const ParameterScope&, const ModelConfig&);
 
 void measure(const char* name, EncoderMaker make, int radius, int tokens) {
-  ModelConfig config{.dim = dim, .dropout = 0, .positions = PositionType::none};
+  ModelConfig config{.dim = dim, .dropout = 0, .positions = "none"};
   config.encoder.layers = 1;
   config.encoder.self_attention.radius = radius;
   ParameterTable table;

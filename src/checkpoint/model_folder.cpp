@@ -8,7 +8,6 @@
 
 #include "base/error.hpp"
 #include "checkpoint/checkpoints.hpp"
-#include "config/schema.hpp"
 #include "io/lines.hpp"
 #include "models/shape.hpp"
 
@@ -46,12 +45,7 @@ Config read_folder_config(const Path& folder, const Overrides& overrides) {
   }
   const std::string text = read_text(file);
   Config config = parse_config(text, file, overrides);
-  if (!overrides.empty()) {
-    for (const auto& [key, was, asked] : config_differences(parse_config(text, file), config)) {
-      if (!key.starts_with("model.") && !key.starts_with("tokenizer.")) continue;
-      refuse("--set cannot change {} of a trained model: {} was trained with {}", key, folder.string(), was);
-    }
-  }
+  if (!overrides.empty()) check_model_overrides(parse_config(text, file), config, folder);
   config.output = fs::absolute(folder);
   return config;
 }
@@ -82,12 +76,7 @@ Config read_model_config(const Path& model, const Overrides& overrides) {
     refuse("there is no model in {} yet: run `heed train {}` first", given.output.string(), model.string());
   }
   Config config = read_folder_config(given.output, {});
-  const std::vector<Key> given_keys = keys_of(given);
-  for (const Key& key : keys_of(config)) {
-    const bool is_free = key.name.starts_with("data.") || key.name.starts_with("decoding.");
-    if (is_free && given.given.contains(key.name)) copy_value(*find_key(given_keys, key.name), key);
-  }
-  check_config(config);
+  adopt_usage_keys(config, given);
   return config;
 }
 

@@ -124,8 +124,7 @@ void check_used_widths(const std::vector<Key>& keys, const ModelConfig& model) {
   check_width("model.encoder.self_attention.dim", model.encoder.self_attention.dim, "encoder", model.encoder.heads);
   check_width("model.decoder.self_attention.dim", model.decoder.self_attention.dim, "decoder", model.decoder.heads);
   check_width("model.decoder.attention.dim", model.decoder.attention.dim, "decoder", model.decoder.heads);
-  if (find_key(keys, "model.positions")->use.holds && model.positions == PositionType::sinusoidal &&
-      model.dim % 2 != 0) {
+  if (find_key(keys, "model.positions")->use.holds && model.positions == "sinusoidal" && model.dim % 2 != 0) {
     refuse("model.dim ({}) must be even when model.positions is `sinusoidal`: half are sines, half cosines", model.dim);
   }
 }

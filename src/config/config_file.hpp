@@ -13,7 +13,7 @@ namespace heed {
 using Overrides = std::vector<std::string>;
 
 /// The layout of model folders that this build writes, and the newest that it reads.
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 
 /// Reads a training config, and checks it. Every path in the result is absolute. No data file is opened.
 /// Logs a notice for each key that the chosen architecture does not use, unless `quiet`.
@@ -49,6 +49,12 @@ void adopt_defaults(Config& config, const Config& from, std::string_view prefix 
 /// Prepares `config` to fine-tune the model whose config is `base`: takes its architecture and units, and its
 /// languages and decoding settings where none are given. Refuses a given key that the weights cannot follow.
 void inherit_model(Config& config, const Config& base);
+
+/// Refuses overrides that would change what the trained model in `folder` is.
+void check_model_overrides(const Config& saved, const Config& overridden, const Path& folder);
+
+/// Gives a trained model's config the `data` and `decoding` keys that `given` sets.
+void adopt_usage_keys(Config& config, Config given);
 
 /// The Markdown tables of docs/config.md.
 std::string config_reference();

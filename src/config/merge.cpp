@@ -38,6 +38,22 @@ void adopt_defaults(Config& config, const Config& from, std::string_view prefix)
   }
 }
 
+void check_model_overrides(const Config& saved, const Config& overridden, const Path& folder) {
+  for (const auto& [key, was, asked] : config_differences(saved, overridden)) {
+    if (!key.starts_with("model.") && !key.starts_with("tokenizer.")) continue;
+    refuse("--set cannot change {} of a trained model: {} was trained with {}", key, folder.string(), was);
+  }
+}
+
+void adopt_usage_keys(Config& config, Config given) {
+  const std::vector<Key> given_keys = keys_of(given);
+  for (const Key& key : keys_of(config)) {
+    const bool is_free = key.name.starts_with("data.") || key.name.starts_with("decoding.");
+    if (is_free && given.given.contains(key.name)) copy_value(*find_key(given_keys, key.name), key);
+  }
+  check_config(config);
+}
+
 void inherit_model(Config& config, const Config& base) {
   const std::string origin = config.training.init_from.string();
   for (const char* prefix : {"model.", "decoding.", "data.source_language", "data.target_language"}) {

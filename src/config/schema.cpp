@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "nn/attention/score_names.hpp"
+#include "nn/names.hpp"
 
 namespace heed {
 namespace {
@@ -26,6 +26,10 @@ Choice one_of(Enum& field, const std::vector<std::string_view>& names, Enum firs
           [&field, names, base](std::string_view name) {
             field = static_cast<Enum>(base + (std::ranges::find(names, name) - names.begin()));
           }};
+}
+
+Choice named(std::string& field, std::vector<std::string_view> names) {
+  return {std::move(names), [&field] { return field; }, [&field](std::string_view name) { field = name; }};
 }
 
 Choice score(std::string& field) {
@@ -92,8 +96,7 @@ void stack_keys(const Section& key, StackConfig& stack, Use transformer, Use rnn
   key("heads", &stack.heads, {1, 1024}, "Attention heads. An RNN decoder's default is 1.", heads);
   key("ffn_dim", &stack.ffn_dim, {1, 8 * max_dim},
       "Width of the feed-forward layers. The default is twice `model.dim`.", transformer);
-  key("activation", one_of(stack.activation, {"relu", "gelu", "swish"}, Activation::relu),
-      "Of the feed-forward layers.", transformer);
+  key("activation", named(stack.activation, feed_forward_names()), "Of the feed-forward layers.", transformer);
   key("token_shift", &stack.token_shift,
       "The feed-forward layers read part of their input from the neighbouring tokens.", transformer);
   key("cell", one_of(stack.cell, {"gru", "lstm"}), "The recurrent cell.", rnn);
@@ -144,10 +147,9 @@ void model_keys(const Section& key, ModelConfig& model) {
   key("tie_embeddings", one_of(model.tie_embeddings, {"all", "target", "none"}),
       "Which of the source, target and output tables are one. With separate tokenizers the default is `target`.");
   key("scale_embeddings", &model.scale_embeddings, "Multiply embeddings by sqrt(`dim`).");
-  key("positions", one_of(model.positions, {"sinusoidal", "learned", "none"}), "What tells tokens their order.",
-      not_only_rnns);
+  key("positions", named(model.positions, position_names()), "What tells tokens their order.", not_only_rnns);
   key("max_positions", &model.max_positions, {1, 65536}, "Rows of the position table. Later tokens share its last row.",
-      {not_only_rnns.holds && model.positions == PositionType::learned, "learned positions"});
+      {not_only_rnns.holds && model.positions == "learned", "learned positions"});
   key("norm", one_of(model.norm, {"pre", "post"}), "Layer norm before each block, or after its residual sum.",
       not_only_rnns);
   key("norm_epsilon", &model.norm_epsilon, above_zero(1), "Added to the variance in layer norm.", not_only_rnns);

@@ -36,9 +36,9 @@ void check_exportable(const ModelConfig& model) {
   require(!model.decoder.token_shift, "decoder.token_shift", "false");
 }
 
-int8_t activation_number(Activation activation) {
-  if (activation == Activation::relu) return 0;
-  return activation == Activation::swish ? 2 : 3;
+int8_t activation_number(const std::string& activation) {
+  if (activation == "relu") return 0;
+  return activation == "swish" ? 2 : 3;
 }
 
 // Names the model's weights as CTranslate2 does.
@@ -111,10 +111,9 @@ class TransformerExport {
 
   // Always written out, since CTranslate2's own sinusoids differ.
   std::vector<float> positions(const std::string& side, int rows) const {
-    if (model_.positions == PositionType::sinusoidal) return sinusoidal_positions(0, rows, model_.dim);
+    if (model_.positions == "sinusoidal") return sinusoidal_positions(0, rows, model_.dim);
     const size_t dim = model_.dim;
-    std::vector<float> table =
-        model_.positions == PositionType::learned ? values(side + ".positions") : std::vector<float>(dim);
+    std::vector<float> table = model_.positions == "learned" ? values(side + ".positions") : std::vector<float>(dim);
     while (table.size() < rows * dim) table.push_back(table[table.size() - dim]);
     return table;
   }

@@ -129,7 +129,7 @@ void keep_stored_positions(const ForeignWeights& weights, ModelConfig& model) {
       refuse("{} has the shape {}, which is no position table for this model", name, shape_text(shape));
     }
     if (is_sinusoidal(table->second, model.dim)) continue;
-    model.positions = PositionType::learned;
+    model.positions = "learned";
     model.max_positions = static_cast<int>(shape[0]);
   }
 }

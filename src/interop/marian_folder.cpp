@@ -68,11 +68,11 @@ class Settings {
   Json values_;
 };
 
-Activation read_activation(const Settings& settings) {
+std::string read_activation(const Settings& settings) {
   const std::string name = settings.text("activation_function", "gelu");
-  if (name == "relu") return Activation::relu;
-  if (name == "gelu") return Activation::gelu;
-  if (name == "swish" || name == "silu") return Activation::swish;
+  if (name == "relu") return "relu";
+  if (name == "gelu") return "gelu";
+  if (name == "swish" || name == "silu") return "swish";
   refuse("{}: activation_function is {}, and heed has only relu, gelu and swish", settings.file(), name);
 }
 
@@ -89,7 +89,7 @@ ModelConfig read_architecture(const Settings& settings, bool has_one_table) {
   model.scale_embeddings = settings.flag("scale_embedding", false);
   model.tie_embeddings = has_one_table ? Tying::all : Tying::target;
   if (!settings.flag("tie_word_embeddings", true)) model.tie_embeddings = Tying::none;
-  model.positions = PositionType::sinusoidal;
+  model.positions = "sinusoidal";
   model.norm = NormPlace::post;
   model.norm_epsilon = 1e-5F;
   read_stack(settings, "encoder", model.encoder);

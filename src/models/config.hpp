@@ -17,7 +17,7 @@ struct StackConfig {
 
   // Transformer
   int ffn_dim = 256;
-  Activation activation = Activation::relu;
+  std::string activation = "relu";
   SelfAttentionConfig self_attention;
   /// The feed-forward layers read part of their input from the neighbouring tokens.
   bool token_shift = false;
@@ -56,10 +56,11 @@ struct ModelConfig {
   Tying tie_embeddings = Tying::all;
   /// Multiply embeddings by sqrt(dim).
   bool scale_embeddings = true;
-  PositionType positions = PositionType::sinusoidal;
+  std::string positions = "sinusoidal";
   /// Rows of a learned position table. Later tokens share its last row.
   int max_positions = 256;
   NormPlace norm = NormPlace::pre;
+  std::string norm_type = "layer";
   float norm_epsilon = 1e-5F;
   EncoderConfig encoder;
   DecoderConfig decoder;

@@ -10,7 +10,11 @@ namespace heed {
 class FeedForward {
  public:
   FeedForward(const ParameterScope& scope, int dim, const StackConfig& stack)
-      : in_(scope / "in", dim, stack.ffn_dim), out_(scope / "out", stack.ffn_dim, dim), activation_(stack.activation) {}
+      : in_(scope / "in", dim, stack.ffn_dim),
+        out_(scope / "out", stack.ffn_dim, dim),
+        activation_(stack.activation == "relu"   ? Activation::relu
+                    : stack.activation == "gelu" ? Activation::gelu
+                                                 : Activation::swish) {}
 
   Var operator()(Context& context, const Var& x) const { return out_(context, in_(context, x, activation_)); }
 

@@ -32,9 +32,9 @@ std::vector<float> sinusoidal_positions(int first, int count, int dim) {
   return table;
 }
 
-Positions::Positions(const ParameterScope& scope, PositionType type, int dim, int rows) : type_(type) {
-  if (type == PositionType::sinusoidal) known_ = sinusoidal_positions(0, known_rows, dim);
-  if (type == PositionType::learned) {
+Positions::Positions(const ParameterScope& scope, const std::string& type, int dim, int rows) : type_(type) {
+  if (type == "sinusoidal") known_ = sinusoidal_positions(0, known_rows, dim);
+  if (type == "learned") {
     // As large as the sinusoids, so that neither kind starts with the stronger signal.
     learned_ =
         scope.add("positions", rows, dim, ParameterKind::positions, {.spread = 1 / std::numbers::sqrt2_v<float>});
@@ -56,10 +56,10 @@ Var Positions::add_one(Context& context, const Var& x, int position) const {
 }
 
 Var Positions::add_rows(Context& context, const Var& x, List<int> positions, int first, int count) const {
-  if (type_ == PositionType::none) return x;
+  if (type_ == "none") return x;
   const size_t dim = x.cols();
   Var table;
-  if (type_ == PositionType::learned) {
+  if (type_ == "learned") {
     table = context[learned_];
     for (int& position : positions) position = std::min(first + position, table.rows() - 1);
   } else if (first + count <= known_rows) {

@@ -15,7 +15,7 @@ std::vector<float> sinusoidal_positions(int first, int count, int dim);
 class Positions {
  public:
   /// A learned table has `rows` rows, and later positions share the last.
-  Positions(const ParameterScope& scope, PositionType type, int dim, int rows);
+  Positions(const ParameterScope& scope, const std::string& type, int dim, int rows);
 
   /// Adds each row's position within its sentence.
   Var add_within(Context& context, const Var& x, std::span<const int> offsets) const;
@@ -26,7 +26,7 @@ class Positions {
   /// `positions` are counted from `first`, and are below `count`.
   Var add_rows(Context& context, const Var& x, List<int> positions, int first, int count) const;
 
-  PositionType type_;
+  std::string type_;
   Parameter learned_;
   /// The first sinusoidal rows, which serve most sentences.
   std::vector<float> known_;

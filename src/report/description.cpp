@@ -5,7 +5,7 @@
 #include "backend/cpu/instruction_sets.hpp"
 #include "base/error.hpp"
 #include "models/shape.hpp"
-#include "nn/attention/score_names.hpp"
+#include "nn/names.hpp"
 
 namespace heed {
 namespace {

@@ -104,7 +104,7 @@ BatchStream Preparation::batches() const {
           {.batch_tokens = config.training.batch_tokens, .seed = config.seed, .sampling = config.tokenizer.sampling}};
 }
 
-Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, ThreadCount threads) {
+Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, const Hardware& hardware) {
   std::optional<SavedModel> base;
   if (checkpoint) {
     config = resumed_config(config, read_model_config(config.output));
@@ -116,18 +116,18 @@ Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, 
   TestSet validation = validation_set(raw);
   const RunRecord record = starting_record(checkpoint, config, raw, validation);
   const CorpusStats& facts = raw.facts();
-  if (!checkpoint) fit_defaults(config, {facts.pairs, facts.target_bytes, facts.alphabet}, threads.all);
+  if (!checkpoint) fit_defaults(config, {facts.pairs, facts.target_bytes, facts.alphabet}, hardware.all_threads);
   check_config(config);
-  check_early(config, threads.here);
+  check_early(config, hardware.threads);
 
   const auto tokenizers = [&] {
     if (checkpoint) return read_tokenizers(config.output);
     return base ? base->tokenizers : raw.tokenizers(config.tokenizer);
   };
-  Preparation prepared{config, Corpus(raw, tokenizers(), threads.here), std::move(validation), record};
+  Preparation prepared{config, Corpus(raw, tokenizers(), hardware.threads), std::move(validation), record};
   log_summary(raw, prepared.corpus);
   log_model(config, prepared.corpus.tokenizers().shape());
-  check_memory(prepared.workload(threads.here));
+  check_memory(prepared.workload(hardware.threads));
 
   const int length = prepared.corpus.facts().source.percentile_99;
   if (base) {

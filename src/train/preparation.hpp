@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "backend/registry.hpp"
 #include "checkpoint/checkpoints.hpp"
 #include "checkpoint/weights.hpp"
 #include "data/batches.hpp"
@@ -28,14 +29,16 @@ struct Preparation {
   BatchStream batches() const;
 };
 
-struct ThreadCount {
-  int here;
-  /// With those of the other ranks. The defaults of a time budget depend on it.
-  int all = here;
+/// What a run will train on. The defaults of a time budget depend on it.
+struct Hardware {
+  int threads;
+  /// This counts the threads of the other ranks too.
+  int all_threads = threads;
+  const Device* device = &choose_device();
 };
 
 /// Reads and checks the data, makes the tokenizers, and logs a summary. Writes nothing to the model folder.
-Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, ThreadCount threads);
+Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, const Hardware& hardware);
 
 /// The steps that max_steps and max_epochs allow together. 0: neither is set.
 int64_t step_limit(const TrainingConfig& training, int64_t batches_per_epoch);

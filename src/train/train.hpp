@@ -9,6 +9,7 @@
 
 #include "base/thread_pool.hpp"
 #include "config/config.hpp"
+#include "tensor/device.hpp"
 #include "train/record.hpp"
 #include "train/train_step.hpp"
 
@@ -42,6 +43,8 @@ struct TrainingProgress {
 enum class ExistingRun { refuse, resume, overwrite };
 
 struct TrainerOptions {
+  /// If this is null, choose_device() picks one.
+  const Device* device = nullptr;
   int threads = available_cores();
   ExistingRun existing = ExistingRun::refuse;
   /// Pause after this step, leaving the schedule as it is. 0: never.

@@ -31,7 +31,7 @@ LengthLimits length_limits(const Config& config, const Models& models) {
   for (const auto& model : models) {
     const ModelConfig& shape = model->config();
     const bool recurrent = shape.encoder.type == EncoderType::rnn && shape.decoder.type == DecoderType::rnn;
-    if (shape.positions != PositionType::learned || recurrent) continue;
+    if (shape.positions != "learned" || recurrent) continue;
     if (limits.positions == 0 || shape.max_positions < limits.positions) limits.positions = shape.max_positions;
   }
   return limits;

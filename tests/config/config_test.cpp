@@ -36,7 +36,7 @@ TEST(Config, ReadsEachKindOfValue) {
   EXPECT_EQ(config.tokenizer.units.type, UnitType::character);
   EXPECT_EQ(config.model.dim, 64);
   EXPECT_FALSE(config.model.scale_embeddings);
-  EXPECT_EQ(config.model.encoder.activation, Activation::swish);
+  EXPECT_EQ(config.model.encoder.activation, "swish");
   EXPECT_EQ(config.training.max_steps, 5'000'000'000);
   EXPECT_EQ(config.training.learning_rate, 1e30F);
   EXPECT_THAT(config.training.freeze, ElementsAre("encoder", "embedding"));
@@ -209,7 +209,7 @@ TEST(Config, AKeyThatIsMerelyUnusedGetsANotice) {
 }
 
 TEST(Config, ANewerFormatIsRefusedBeforeItsKeysAre) {
-  EXPECT_THAT(refusal_of_text(R"({"format_version": 2, "a_later_key": 1})"), HasSubstr("from a newer heed"));
+  EXPECT_THAT(refusal_of_text(R"({"format_version": 3, "a_later_key": 1})"), HasSubstr("from a newer heed"));
 }
 
 TEST(Config, DifferencesLeaveOutUnusedKeys) {

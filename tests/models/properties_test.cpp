@@ -10,12 +10,12 @@ TEST(Positions, WithoutThemWordOrderIsLost) {
   const std::vector source{5, 9, 3, 7, 2};
   const std::vector order{2, 0, 3, 1, 4};
   const std::vector permuted{3, 5, 7, 9, 2};
-  for (const PositionType type : {PositionType::none, PositionType::sinusoidal, PositionType::learned}) {
+  for (const std::string type : {"none", "sinusoidal", "learned"}) {
     ModelConfig config = tiny_transformer(2);
     config.positions = type;
     Subject subject(config);
     const double change = (subject.encoded(only(permuted)) - subject.encoded(only(source)).rows_at(order)).norm();
-    EXPECT_TRUE(type == PositionType::none ? change < 1e-5 : change > 0.1) << change;
+    EXPECT_TRUE(type == "none" ? change < 1e-5 : change > 0.1) << change;
   }
 }
 
@@ -52,7 +52,7 @@ std::string encoder_field(const ModelConfig& config) {
 TEST(Field, OfRestrictedAttention) {
   for (const char* score : {"scaled_dot", "additive"}) {
     ModelConfig config = tiny_transformer(2);
-    config.encoder.self_attention = config.decoder.self_attention = {score, 0, 2};
+    config.encoder.self_attention = config.decoder.self_attention = {{score, 0}, 2};
     EXPECT_EQ(encoder_field(config), "....#########....");
     Subject subject(config);
     EXPECT_EQ(field_of([&](const Sequences& target) {
@@ -80,7 +80,7 @@ TEST(Field, OfAMonotonicWindow) {
   ModelConfig config = tiny_model(EncoderType::cnn, DecoderType::rnn);
   config.encoder.kernel_width = 1;
   config.decoder.bridge = false;
-  config.decoder.attention = {"scaled_dot", 0, WindowType::monotonic, 2};
+  config.decoder.attention = {{"scaled_dot", 0}, WindowType::monotonic, 2};
   for (const bool remembers : {false, true}) {
     config.decoder.input_feeding = remembers;
     Subject subject(config);
@@ -98,7 +98,7 @@ TEST(Dropout, LeavesAWholeModelsGradientRight) {
     config.dropout = config.word_dropout = 0.2F;
     if (config.encoder.type == EncoderType::cnn) config.norm = NormPlace::post;
     // Steps that suit single precision would cross ReLU's corner.
-    config.encoder.activation = config.decoder.activation = Activation::gelu;
+    config.encoder.activation = config.decoder.activation = "gelu";
     Subject subject(config);
     const double undisturbed = subject.loss(batch);
     subject.context.dropout_key = 5;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "nn/attention/score_names.hpp"
+#include "nn/names.hpp"
 #include "support/tiny_models.hpp"
 
 namespace heed::testing {
@@ -53,22 +53,22 @@ class Variants {
   }
 
   void add_windows() {
-    add("monotonic", tiny_rnn()).decoder.attention = {"dot", 0, WindowType::monotonic, 1};
-    add("predictive", tiny_rnn()).decoder.attention = {"dot", 0, WindowType::predictive, 1};
+    add("monotonic", tiny_rnn()).decoder.attention = {{"dot", 0}, WindowType::monotonic, 1};
+    add("predictive", tiny_rnn()).decoder.attention = {{"dot", 0}, WindowType::predictive, 1};
     DecoderConfig& heads = add("predictive_heads_bahdanau", tiny_rnn()).decoder;
     heads.heads = 2;
-    heads.attention = {"multiway", 0, WindowType::predictive, 2, QueryState::previous};
+    heads.attention = {{"multiway", 0}, WindowType::predictive, 2, QueryState::previous};
     for (const std::string score : {"scaled_dot", "additive"}) {
       ModelConfig& restricted = add("restricted_" + score, tiny_transformer(2));
-      restricted.encoder.self_attention = {score, 0, 1};
-      restricted.decoder.self_attention = {score, 0, 2};
+      restricted.encoder.self_attention = {{score, 0}, 1};
+      restricted.decoder.self_attention = {{score, 0}, 2};
     }
   }
 
   void add_recurrences() {
     ModelConfig& lstm = add("lstm", tiny_rnn(2));
     lstm.encoder.cell = lstm.decoder.cell = CellType::lstm;
-    add("bahdanau", tiny_rnn(2)).decoder.attention = {.score = "additive", .query = QueryState::previous};
+    add("bahdanau", tiny_rnn(2)).decoder.attention = {{"additive"}, WindowType::global, 10, QueryState::previous};
     for (const QueryState query : {QueryState::current, QueryState::previous}) {
       ModelConfig& bare = add(query == QueryState::current ? "bare_gru" : "bare_lstm_bahdanau", tiny_rnn());
       if (query == QueryState::previous) bare.encoder.cell = bare.decoder.cell = CellType::lstm;
@@ -87,9 +87,8 @@ class Variants {
       shifted.encoder.token_shift = shifted.decoder.token_shift = true;
     }
     ModelConfig& unlike = add("unlike_sides", tiny_transformer());
-    static_cast<StackConfig&>(unlike.encoder) = {.layers = 2, .heads = 4, .ffn_dim = 5, .activation = Activation::gelu};
-    static_cast<StackConfig&>(unlike.decoder) = {
-        .layers = 1, .heads = 1, .ffn_dim = 17, .activation = Activation::swish};
+    static_cast<StackConfig&>(unlike.encoder) = {.layers = 2, .heads = 4, .ffn_dim = 5, .activation = "gelu"};
+    static_cast<StackConfig&>(unlike.decoder) = {.layers = 1, .heads = 1, .ffn_dim = 17, .activation = "swish"};
     add("cnn_dilated", tiny_model(EncoderType::cnn, DecoderType::rnn, 3)).encoder.dilation = 2;
     ModelConfig& wide = add("cnn_wide_post_norm", tiny_model(EncoderType::cnn, DecoderType::transformer));
     wide.encoder.kernel_width = 5;
@@ -100,9 +99,9 @@ class Variants {
     for (const EncoderType encoder : {EncoderType::transformer, EncoderType::cnn}) {
       const std::string side = encoder == EncoderType::cnn ? "cnn_" : "";
       const ModelConfig base = tiny_model(encoder, DecoderType::transformer);
-      add(side + "no_positions", base).positions = PositionType::none;
+      add(side + "no_positions", base).positions = "none";
       ModelConfig& learned = add(side + "learned_positions_past_the_table", base);
-      learned.positions = PositionType::learned;
+      learned.positions = "learned";
       learned.max_positions = 4;
     }
     add("target_tied", tiny_transformer()).tie_embeddings = Tying::target;

@@ -1,7 +1,7 @@
 #include "nn/attention/attention.hpp"
 
-#include "nn/attention/score_names.hpp"
 #include "nn/attention/window.hpp"
+#include "nn/names.hpp"
 #include "support/random_weights.hpp"
 
 namespace heed::testing {
@@ -80,11 +80,11 @@ TEST_P(EachScore, MatchesItsFormula) { Layer({score}, 1, 0).expect_formula(); }
 TEST_P(EachScore, MatchesItsFormulaInHeadsWithAWiderHiddenLayer) { Layer({score, 21}, 3, 0).expect_formula(); }
 
 TEST_P(EachScore, MatchesItsFormulaInAMonotonicWindow) {
-  for (const int step : {0, 5, 30}) Layer({score, 0, WindowType::monotonic, 2}, 1, step).expect_formula();
+  for (const int step : {0, 5, 30}) Layer({{score, 0}, WindowType::monotonic, 2}, 1, step).expect_formula();
 }
 
 TEST_P(EachScore, MatchesItsFormulaInAPredictiveWindow) {
-  for (const int heads : {1, 2}) Layer({score, 0, WindowType::predictive, 2 * heads - 1}, heads, 0).expect_formula();
+  for (const int heads : {1, 2}) Layer({{score, 0}, WindowType::predictive, 2 * heads - 1}, heads, 0).expect_formula();
 }
 
 TEST_P(EachScore, KnowsWhetherItHasAHiddenLayer) {
@@ -102,7 +102,7 @@ TEST(Scores, ConcatAndAdditiveAreOneFunction) {
 }
 
 TEST(Windows, APredictedCentreMayLieAtEitherEnd) {
-  Layer layer({"dot", 0, WindowType::predictive, 1}, 1, 0);
+  Layer layer({{"dot", 0}, WindowType::predictive, 1}, 1, 0);
   layer.weights.named["window.v"] = 1e4 * layer.weights.named["window.v"];
   layer.weights.bind();
   EXPECT_TRUE(close(layer.run().value, layer.formula("dot")));

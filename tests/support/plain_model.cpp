@@ -51,9 +51,9 @@ Matrix Model::embedded(const std::string& side, std::span<const int> ids) const 
 }
 
 Matrix Model::with_positions(const Scope& stack, const Matrix& x) const {
-  if (config_.positions == PositionType::none) return x;
+  if (config_.positions == "none") return x;
   return x + Matrix(x.rows, x.cols, [&](int p, int j) {
-           if (config_.positions == PositionType::learned) {
+           if (config_.positions == "learned") {
              return stack["positions"](std::min(p, config_.max_positions - 1), j);
            }
            const int half = x.cols / 2;
@@ -121,7 +121,11 @@ Matrix Model::transformer(const Scope& scope, const StackConfig& stack, Matrix x
     }
     x = residual(layer / "ffn_norm", x, [&](const Matrix& in) {
       const Matrix seen = stack.token_shift ? with_neighbours(in, source != nullptr) : in;
-      return (layer / "ffn.out").affine(activation(stack.activation, (layer / "ffn.in").affine(seen)));
+      return (layer / "ffn.out")
+          .affine(activation(stack.activation == "relu"   ? Activation::relu
+                             : stack.activation == "gelu" ? Activation::gelu
+                                                          : Activation::swish,
+                             (layer / "ffn.in").affine(seen)));
     });
   }
   return stack_output(scope, x);

@@ -29,7 +29,7 @@ namespace {
 
 TEST(TrainStep, AWarmStepTakesNothingFromTheHeap) {
   ModelConfig elaborate = tiny_model(EncoderType::cnn, DecoderType::rnn, 2);
-  elaborate.decoder.attention = {"multiway", 0, WindowType::monotonic, 2};
+  elaborate.decoder.attention = {{"multiway", 0}, WindowType::monotonic, 2};
   elaborate.decoder.cell = CellType::lstm;
   const Batch batch = uneven_batch(1);
   for (ModelConfig model : {tiny_transformer(2), tiny_rnn(), elaborate}) {

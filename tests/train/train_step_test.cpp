@@ -55,7 +55,7 @@ TEST(TrainStep, WorkersAndShardsChangeNothingWithTheShortcuts) {
 TEST(TrainStep, KeepsEachEmbeddingAtItsLength) {
   Config config = with_shortcuts(tiny_training(tiny_transformer(), OptimizerType::muon));
   config.model.tie_embeddings = Tying::none;
-  config.model.positions = PositionType::learned;
+  config.model.positions = "learned";
   TrainStep train_step(config, tiny_vocabulary(), 2);
   train_step.update(uneven_batch(1), 1, 1);
   for (const ParameterInfo& info : train_step.parameters().entries()) {

@@ -1,7 +1,6 @@
 #include <array>
 
 #include "base/error.hpp"
-#include "nn/attention/score_names.hpp"
 #include "nn/attention/scores/additive.hpp"
 #include "nn/attention/scores/bilinear.hpp"
 #include "nn/attention/scores/distance.hpp"
@@ -10,6 +9,7 @@
 #include "nn/attention/scores/multiway.hpp"
 #include "nn/attention/scores/none.hpp"
 #include "nn/attention/scores/product.hpp"
+#include "nn/names.hpp"
 
 namespace heed {
 namespace {

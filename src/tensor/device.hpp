@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "tensor/backend.hpp"
+
+namespace heed {
+
+/// A place where models run. It is chosen once for a command, and passed down to all that needs a back end.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  /// The name that `heed info` shows, such as "avx2".
+  virtual std::string name() const = 0;
+  /// Makes the back end of one worker, whose larger kernels may use `threads` threads. The back ends of one device
+  /// share its memory.
+  virtual std::unique_ptr<Backend> make_backend(int threads) const = 0;
+  /// A round figure for the floating-point operations that one thread trains with in a second. It is not measured,
+  /// because the same config would then get another recipe on a busy day.
+  virtual double nominal_flops() const = 0;
+};
+
+}  // namespace heed
