@@ -3,7 +3,7 @@ target_link_libraries(fma_peak PRIVATE heed_base)
 target_compile_options(fma_peak PRIVATE -O2 -ffp-contract=fast)
 
 add_executable(layer_cost layer_cost.cpp)
-target_link_libraries(layer_cost PRIVATE heed_models)
+target_link_libraries(layer_cost PRIVATE heed_models heed_backend)
 
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND)

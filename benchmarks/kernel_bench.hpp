@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "backend/cpu/backend.hpp"
+#include "backend/registry.hpp"
 #include "base/random.hpp"
 #include "tensor/workspace.hpp"
 
@@ -13,7 +13,7 @@ namespace heed {
 /// One thread's workspace, with random matrices.
 class KernelBench : public Workspace {
  public:
-  KernelBench() : Workspace(make_backend()) {}
+  KernelBench() : Workspace(choose_device().make_backend(1)) {}
 
   Tensor random(int rows, int cols) {
     std::vector<float> values(static_cast<size_t>(rows) * cols);

@@ -16,7 +16,7 @@ void gemm_packed(benchmark::State& state) {
   KernelBench bench;
   const ProductCase p(bench, state);
   const Tensor memory = bench.scratch(bench.backend().packed_size(p.k, p.n, precision));
-  const Packed packed{memory.data, p.k, p.n, precision};
+  const Packed packed{memory, p.k, p.n, precision};
   bench.backend().pack({p.b, p.b_transposed}, packed);
   measure(state, p.flops(), [&] { bench.backend().gemm_packed(p.a, packed, {p.c}, {}); });
 }
@@ -38,7 +38,9 @@ void output_loss(benchmark::State& state) {
   const OutputLoss loss{hidden, weights, bias.row_range(0, 1), targets, 0.1F};
   const OutputLossGradients gradients{d_hidden, d_weights, bias.row_range(1, 1)};
   const Tensor scratch = bench.scratch(bench.backend().output_loss_scratch_size(loss));
-  measure(state, 6.0 * tokens * words * dim, [&] { bench.backend().output_loss(loss, &gradients, scratch.data); });
+  const DeviceBuffer total(bench.backend(), 1, ElementType::float64);
+  measure(state, 6.0 * tokens * words * dim,
+          [&] { bench.backend().output_loss(loss, &gradients, scratch, total.view(0, 1, 1)); });
 }
 BENCHMARK(output_loss)->ArgName("dim")->Arg(128)->Arg(256);
 
@@ -51,10 +53,13 @@ void top_k(benchmark::State& state) {
   const Tensor hidden = bench.random(rows, dim);
   const Tensor bias = bench.random(1, words);
   const Tensor memory = bench.scratch(bench.backend().packed_size(dim, words, precision));
-  const Packed packed{memory.data, dim, words, precision};
+  const Packed packed{memory, dim, words, precision};
   bench.backend().pack(transposed(bench.random(words, dim)), packed);
-  std::vector<TokenScore> best(size_t{rows} * count);
-  measure(state, 2.0 * rows * words * dim, [&] { bench.backend().top_k(hidden, packed, bias, {count, best}); });
+  const Tensor best = bench.tensor(rows, count, ElementType::int32);
+  const Tensor log_probabilities = bench.tensor(rows, count);
+  measure(state, 2.0 * rows * words * dim, [&] {
+    bench.backend().top_k(hidden, packed, bias, {best, log_probabilities});
+  });
 }
 BENCHMARK_TEMPLATE(top_k, Precision::float32);
 BENCHMARK_TEMPLATE(top_k, Precision::int8);
@@ -65,18 +70,18 @@ void attention_both_ways(benchmark::State& state) {
   constexpr int dim = 128;
   constexpr int heads = 4;
   const Indices offsets = bench.counting(tokens / length + 1, length);
-  const SequenceOffsets segments{offsets, offsets};
+  const SequenceOffsets sequences{offsets, offsets};
   const Tensor qkv = bench.random(tokens, 3 * dim);
   const Tensor d_qkv = bench.filled(tokens, 3 * dim, 0);
   const Tensor out = bench.random(tokens, dim);
-  const Tensor saved = bench.scratch(bench.backend().attention_saved_size(segments, heads));
+  const Tensor saved = bench.scratch(bench.backend().attention_saved_size(sequences, heads));
   const DotAttention attention{qkv.col_range(0, dim), qkv.col_range(dim, dim), qkv.col_range(2 * dim, dim), heads,
                                0.2F};
   const DotAttentionGradients gradients{out, d_qkv.col_range(0, dim), d_qkv.col_range(dim, dim),
                                         d_qkv.col_range(2 * dim, dim)};
   measure(state, 12.0 * offsets.back() * length * dim, [&] {
-    bench.backend().attention(attention, segments, out, saved.data);
-    bench.backend().attention_backward(attention, segments, saved.data, gradients);
+    bench.backend().attention(attention, sequences, out, saved);
+    bench.backend().attention_backward(attention, sequences, saved, gradients);
   });
 }
 BENCHMARK(attention_both_ways)->ArgName("length")->Arg(14)->Arg(64);

@@ -2,6 +2,7 @@
 #include <oneapi/dnnl/dnnl.h>
 
 #include "kernel_bench.hpp"
+#include "tensor/host_view.hpp"
 
 namespace heed {
 namespace {
@@ -10,8 +11,8 @@ void onednn_gemm(benchmark::State& state) {
   KernelBench bench;
   const ProductCase p(bench, state);
   measure(state, p.flops(), [&] {
-    dnnl_sgemm(p.a_transposed ? 'T' : 'N', p.b_transposed ? 'T' : 'N', p.m, p.n, p.k, 1, p.a.data, p.a.stride, p.b.data,
-               p.b.stride, 0, p.c.data, p.c.stride);
+    dnnl_sgemm(p.a_transposed ? 'T' : 'N', p.b_transposed ? 'T' : 'N', p.m, p.n, p.k, 1, data_of(p.a), p.a.stride,
+               data_of(p.b), p.b.stride, 0, data_of(p.c), p.c.stride);
   });
 }
 BENCHMARK(onednn_gemm)->Apply(training_shapes)->Apply(thin_shapes);

@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <limits>
 
-#include "backend/cpu/backend.hpp"
+#include "backend/registry.hpp"
+#include "base/float_mode.hpp"
 #include "models/encoder.hpp"
-#include "tensor/flat_buffer.hpp"
 
 namespace heed {
 namespace {
@@ -22,11 +22,11 @@ void measure(const char* name, EncoderMaker make, int radius, int tokens) {
   ParameterTable table;
   const std::unique_ptr<Encoder> encoder = make(ParameterScope(table), config);
 
-  Context context(make_backend());
-  const FlatBuffer weights(context.backend(), table.flat_size());
-  const FlatBuffer gradients(context.backend(), table.flat_size());
-  initialise(table, 1, weights.values());
-  context.bind(table, weights.data(), gradients.data());
+  Context context(choose_device().make_backend(1));
+  const DeviceBuffer weights(context.backend(), table.flat_size());
+  const DeviceBuffer gradients(context.backend(), table.flat_size());
+  initialise(table, 1, weights);
+  context.bind(table, weights, &gradients);
   Sequences sentence;
   sentence.add(context.counting(tokens));
 

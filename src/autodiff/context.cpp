@@ -27,17 +27,19 @@ void end_time_loop(Workspace& workspace, Weight& weight) {
 
 }  // namespace
 
-void Context::bind(const ParameterTable& table, float* weights, float* gradients) {
+void Context::bind(const ParameterTable& table, const DeviceBuffer& weights, const DeviceBuffer* gradients) {
+  forget_constants();
   recording_ = gradients != nullptr;
   weights_.clear();
   for (const ParameterInfo& info : table.entries()) {
-    Var var{Tensor(dense(weights + info.offset, info.rows, info.cols))};
-    if (recording_) var.gradient = std::make_shared<Gradient>(dense(gradients + info.offset, info.rows, info.cols));
+    Var var{Tensor(info.within(weights))};
+    if (recording_) var.gradient = std::make_shared<Gradient>(info.within(*gradients));
     weights_.push_back({std::move(var)});
   }
 }
 
 void Context::bind(const PackedWeights& weights) {
+  forget_constants();
   recording_ = false;
   weights_.clear();
   for (const PackedWeights::Entry& entry : weights.entries()) weights_.push_back({{Tensor(entry.plain)}, entry.packed});

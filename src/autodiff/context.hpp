@@ -15,16 +15,16 @@ namespace heed {
 
 /// A parameter as one worker sees it.
 struct Weight {
-  /// Has no value if the weight is frozen and packed.
+  /// This has no value if the weight is packed for inference.
   Var var;
   Packed packed;
 
-  /// What a time loop keeps from step to step. It lasts until the backward pass ends.
+  /// A time loop keeps these from step to step, until the backward pass ends.
   struct InLoop {
-    /// For the product with the weight's transpose, and with the weight itself.
+    /// These serve the product with the weight's transpose, and that with the weight itself.
     Tensor packed_forward;
     Tensor packed_backward;
-    /// Each step's output gradient and input, to be multiplied in one go.
+    /// Each step leaves its output's gradient [rows, out] and its input [rows, in] here, to be multiplied in one go.
     std::vector<Tensor> output_gradients;
     std::vector<Tensor> inputs;
   } loop;
@@ -35,15 +35,15 @@ class Context : public Workspace {
  public:
   using Workspace::Workspace;
 
-  /// Weights and gradients are flat buffers in the back end's memory. Without gradients nothing is recorded.
-  void bind(const ParameterTable& table, float* weights, float* gradients);
+  /// The weights and the gradients are flat buffers that `table` describes. Without gradients, nothing is recorded.
+  void bind(const ParameterTable& table, const DeviceBuffer& weights, const DeviceBuffer* gradients);
   void bind(const PackedWeights& weights);
   Weight& weight(Parameter parameter) { return weights_[parameter.index]; }
-  /// A vector or a position table.
+  /// Returns a vector or a position table. A matrix may be packed, so it goes through linear() or embed().
   const Var& operator[](Parameter parameter) { return weight(parameter).var; }
 
   bool recording() const { return recording_; }
-  /// Starts or joins the computation.
+  /// Brings a value from outside into the computation.
   Var variable(Tensor value);
 
   /// Records step(context), to run in the backward pass.
@@ -72,7 +72,7 @@ class Context : public Workspace {
 
   /// Dropout is on while there is a key.
   std::optional<uint64_t> dropout_key;
-  /// Set while the same weights meet a few rows many times over: see TimeLoop.
+  /// This is set while the same weights meet a few rows many times over. See TimeLoop.
   bool in_time_loop = false;
 
  private:

@@ -13,37 +13,39 @@ bool is_multiplied(const ParameterInfo& info) {
   return info.kind == ParameterKind::matrix || info.kind == ParameterKind::embedding;
 }
 
-void freeze(Backend& backend, const ParameterInfo& info, WeightSource& source, const PackedWeights::Entry& entry) {
+void pack_parameter(Backend& backend, const ParameterInfo& info, WeightSource& source,
+                    const PackedWeights::Entry& entry) {
   const std::span<const float> values = source.read(info);
   if (entry.plain) {
-    backend.upload(values, entry.plain);
+    backend.upload(std::as_bytes(values), entry.plain);
   } else {
-    backend.pack(transposed(dense(const_cast<float*>(values.data()), info.rows, info.cols)), entry.packed);
+    backend.pack(transposed(DeviceCopy(backend, values, info.cols).view()), entry.packed);
   }
   source.done(info);
 }
 
 }  // namespace
 
-PackedWeights::PackedWeights(const ParameterTable& table, WeightSource& source, Precision precision, int threads,
-                             const BackendMaker& make_backend)
-    : backend_(make_backend()) {
+PackedWeights::PackedWeights(const ParameterTable& table, WeightSource& source, Precision precision,
+                             const Device& device, int threads)
+    : backend_(device.make_backend(1)) {
   const std::vector<ParameterInfo>& infos = table.entries();
+  constexpr int line = 16;
   std::vector<size_t> offsets{0};
   for (const ParameterInfo& info : infos) {
     const size_t floats = is_multiplied(info) ? backend_->packed_size(info.cols, info.rows, precision) : info.size();
-    offsets.push_back(offsets.back() + round_up<size_t>(floats, 16));
+    offsets.push_back(offsets.back() + round_up<size_t>(floats, line));
   }
   memory_.emplace(*backend_, offsets.back());
 
   for (size_t i = 0; i < infos.size(); ++i) {
-    float* place = memory_->data() + offsets[i];
     const ParameterInfo& info = infos[i];
+    const View place = memory_->view(offsets[i], static_cast<int>((offsets[i + 1] - offsets[i]) / line), line);
     entries_.push_back(is_multiplied(info) ? Entry{.packed = {place, info.cols, info.rows, precision}}
-                                           : Entry{.plain = dense(place, info.rows, info.cols)});
+                                           : Entry{.plain = memory_->view(offsets[i], info.rows, info.cols)});
   }
 
-  // Largest first, so that the threads end together.
+  // The largest go first, so that the threads end together.
   std::vector<size_t> order(infos.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) { return infos[a].size() > infos[b].size(); });
@@ -56,9 +58,9 @@ PackedWeights::PackedWeights(const ParameterTable& table, WeightSource& source, 
   for (const std::span<size_t> round : {std::span(order).first(second_round), std::span(order).subspan(second_round)}) {
     std::atomic<size_t> next = 0;
     thread_pool.run([&](int /*member*/) {
-      const std::unique_ptr<Backend> backend = make_backend();
+      const std::unique_ptr<Backend> backend = device.make_backend(1);
       for (size_t i = next++; i < round.size(); i = next++)
-        freeze(*backend, infos[round[i]], source, entries_[round[i]]);
+        pack_parameter(*backend, infos[round[i]], source, entries_[round[i]]);
     });
   }
 }

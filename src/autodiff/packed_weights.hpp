@@ -1,33 +1,32 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "autodiff/parameter.hpp"
-#include "tensor/flat_buffer.hpp"
+#include "autodiff/weight_source.hpp"
+#include "tensor/device.hpp"
 
 namespace heed {
 
-/// A copy of a model's weights for inference: matrices and embeddings packed, the rest as they are.
+/// A copy of a model's weights for inference. Matrices and embeddings are packed, and the rest stay as they are.
 class PackedWeights {
  public:
+  /// Exactly one of the two is set.
   struct Entry {
     View plain;
-    /// Of the transpose, which is what a layer multiplies by.
+    /// This is the transpose, [in, out], which is what a layer multiplies by.
     Packed packed;
   };
-  using BackendMaker = std::function<std::unique_ptr<Backend>()>;
 
-  PackedWeights(const ParameterTable& table, WeightSource& source, Precision precision, int threads,
-                const BackendMaker& make_backend);
+  PackedWeights(const ParameterTable& table, WeightSource& source, Precision precision, const Device& device,
+                int threads);
 
   const std::vector<Entry>& entries() const { return entries_; }
 
  private:
   std::unique_ptr<Backend> backend_;
-  std::optional<FlatBuffer> memory_;
+  std::optional<DeviceBuffer> memory_;
   std::vector<Entry> entries_;
 };
 

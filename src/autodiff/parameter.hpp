@@ -5,16 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "tensor/device_buffer.hpp"
+
 namespace heed {
 
 enum class ParameterKind {
-  vector,     ///< One row: a bias or a gain.
-  matrix,     ///< A layer's weights, [out, in].
-  embedding,  ///< A row for each token; also the output layer's weights.
-  positions,  ///< A row for each position.
+  vector,     ///< It has one row, as a bias or a gain does.
+  matrix,     ///< It holds a layer's weights, as [out, in].
+  embedding,  ///< It has a row for each token. The output layer's weights are of this kind too.
+  positions,  ///< It has a row for each position.
 };
 
-/// Starting values: mean + spread * a uniform variable of variance one.
+/// A parameter starts as mean + spread * u, where u is uniform with a variance of one.
 struct Initial {
   float mean = 0;
   float spread = 0;
@@ -26,10 +28,12 @@ struct ParameterInfo {
   int cols;
   ParameterKind kind;
   Initial initial;
-  /// In floats, from the start of the flat buffer.
+  /// This counts floats from the start of a flat buffer.
   size_t offset;
 
   size_t size() const { return static_cast<size_t>(rows) * cols; }
+  /// These return the parameter's part of a flat buffer, on the device or on the host.
+  View within(const DeviceBuffer& flat) const { return flat.view(offset, rows, cols); }
   template <typename Float>
   std::span<Float> within(std::span<Float> flat) const {
     return flat.subspan(offset, size());
@@ -42,39 +46,22 @@ struct Parameter {
   explicit operator bool() const { return index >= 0; }
 };
 
-/// Names and shapes over one flat buffer, in which each parameter starts on a cache line and the gaps hold zeros.
+/// The names and shapes of a model's parameters, which lie in one flat buffer. Each starts on a cache line, and the
+/// gaps hold zeros. Gradients and the optimiser's state are flat buffers of the same layout.
 class ParameterTable {
  public:
   Parameter add(std::string name, int rows, int cols, ParameterKind kind, Initial initial);
 
   const std::vector<ParameterInfo>& entries() const { return entries_; }
   const ParameterInfo& operator[](Parameter parameter) const { return entries_[parameter.index]; }
-  /// Floats in the flat buffer, gaps included.
+  /// Returns the number of floats in a flat buffer, gaps included.
   size_t flat_size() const { return flat_size_; }
-  /// The number of weights.
+  /// Returns the number of weights.
   size_t count() const;
 
  private:
   std::vector<ParameterInfo> entries_;
   size_t flat_size_ = 0;
-};
-
-/// Where a model's weights are read from: a file, or a trainer's buffer. Called from several threads at once.
-class WeightSource {
- public:
-  virtual ~WeightSource() = default;
-  /// Exactly parameter.size() floats, valid until done(parameter).
-  virtual std::span<const float> read(const ParameterInfo& parameter) = 0;
-  virtual void done(const ParameterInfo& /*parameter*/) {}
-};
-
-class FlatWeightSource final : public WeightSource {
- public:
-  explicit FlatWeightSource(std::span<const float> flat) : flat_(flat) {}
-  std::span<const float> read(const ParameterInfo& parameter) override { return parameter.within(flat_); }
-
- private:
-  std::span<const float> flat_;
 };
 
 }  // namespace heed

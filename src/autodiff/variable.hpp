@@ -10,26 +10,26 @@ namespace heed {
 class Gradient {
  public:
   Gradient(int rows, int cols) : rows_(rows), cols_(cols) {}
-  /// In memory that the caller owns, as a parameter's is.
+  /// This one adds up in memory that the caller owns, as a parameter's does.
   explicit Gradient(const View& memory) : rows_(memory.rows), cols_(memory.cols), tensor_(memory) {}
-  /// The gradient of a block of `whole`'s variable.
+  /// This one is the gradient of a block of `whole`'s variable.
   Gradient(std::shared_ptr<Gradient> whole, int first_row, int rows, int first_col, int cols)
       : rows_(rows), cols_(cols), whole_(std::move(whole)), first_row_(first_row), first_col_(first_col) {}
-  /// The gradient of `whole`'s variable, reshaped.
+  /// This one is the gradient of `whole`'s variable, reshaped.
   Gradient(std::shared_ptr<Gradient> whole, int cols) : cols_(cols), whole_(std::move(whole)), reshapes_(true) {}
 
-  /// Whether anything has been added. Not for a block or a reshaping, which add to their whole.
+  /// Tells whether anything has been added. A block or a reshaping adds to its whole, and cannot tell.
   bool reached() const { return reached_; }
   void forget() { reached_ = false; }
 
-  /// For a kernel that can overwrite as well as add, which spares zeroing.
+  /// Returns the place for a kernel that can overwrite as well as add, which spares zeroing it.
   Target target(Workspace& workspace);
-  /// For a kernel that can only add.
+  /// Returns the place for a kernel that can only add.
   View sum(Workspace& workspace);
   void add(Workspace& workspace, const View& term);
-  /// As add(), but may keep the memory, so nothing else may refer to `term`.
+  /// Does what add() does, but may keep the memory, so nothing else may refer to `term`.
   void absorb(Workspace& workspace, Tensor term);
-  /// Hands the sum over: the taker may write to it.
+  /// Hands the sum over, and the taker may write to it.
   Tensor take() { return std::exchange(tensor_, {}); }
 
  private:
@@ -46,7 +46,7 @@ class Gradient {
 /// A matrix in a computation. The two halves are shared apart, so a backward pass keeps a value only if it needs it.
 struct Var {
   Tensor value;
-  /// Null unless recording.
+  /// This is null unless the context is recording.
   std::shared_ptr<Gradient> gradient;
 
   explicit operator bool() const { return static_cast<bool>(value); }

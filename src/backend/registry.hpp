@@ -1,7 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <vector>
+#include <string>
 
 #include "tensor/device.hpp"
 
@@ -9,7 +8,9 @@
 namespace heed {
 
 /// Returns the devices that this build has and this machine can run, fastest first.
-const std::vector<std::unique_ptr<Device>>& available_devices();
+const Devices& available_devices();
+/// Returns their names, with commas between them.
+std::string device_names();
 
 /// Returns `given` if it is not null. Otherwise it returns the device that the environment variable HEED_ISA names, or
 /// else the fastest.

@@ -36,10 +36,14 @@ void average_checkpoints(Config config, int last, const Path& out, bool overwrit
   std::string steps;
   for (const Path& file : files) {
     const Checkpoint checkpoint(file);
-    const std::span<const float> weights = checkpoint.buffer("weights");
-    if (weights.size() != mean.size()) refuse("{} belongs to a model of another shape", file.string());
-    for (size_t index = 0; index < mean.size(); ++index)
-      mean[index] += weights[index] / static_cast<float>(files.size());
+    const std::unique_ptr<WeightSource> source = checkpoint.buffer("weights", table);
+    for (const ParameterInfo& parameter : table.entries()) {
+      const std::span<const float> weights = source->read(parameter);
+      const std::span<float> sum = parameter.within(std::span(mean));
+      for (size_t index = 0; index < sum.size(); ++index)
+        sum[index] += weights[index] / static_cast<float>(files.size());
+      source->done(parameter);
+    }
     steps += fmt::format("{}{}", steps.empty() ? "" : ", ", checkpoint.step());
   }
 

@@ -6,6 +6,8 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "checkpoint/format_1.hpp"
+#include "checkpoint/weights.hpp"
 #include "io/tensor_file.hpp"
 
 namespace heed {
@@ -26,7 +28,7 @@ int64_t leading_number(std::string_view text) {
   return number;
 }
 
-// Only names that heed itself gives, followed by `suffix`.
+/// Finds only the names that heed itself gives, followed by `suffix`.
 std::map<int64_t, Path> files_by_step(const Path& folder, const std::string& suffix = "") {
   std::map<int64_t, Path> files;
   if (!fs::is_directory(folder)) return files;
@@ -38,10 +40,58 @@ std::map<int64_t, Path> files_by_step(const Path& folder, const std::string& suf
   return files;
 }
 
-// What a killed save left.
+/// Deletes what a killed save has left.
 void remove_partial_files(const Path& folder) {
   for (const auto& [step, file] : files_by_step(folder, ".partial")) fs::remove(file);
 }
+
+std::string tensor_name(const std::string& buffer, const ParameterInfo& parameter) {
+  return buffer + '/' + parameter.name;
+}
+
+/// Format 2 has a tensor for each parameter of each buffer.
+class NamedBuffer final : public WeightSource {
+ public:
+  NamedBuffer(std::shared_ptr<const TensorFile> file, std::string name)
+      : file_(std::move(file)), name_(std::move(name)) {}
+
+  bool holds(const ParameterTable& table) const {
+    const auto& tensors = file_->tensors();
+    const auto is_own = [&](const auto& tensor) { return tensor.first.starts_with(name_ + '/'); };
+    const auto is_stored = [&](const ParameterInfo& parameter) {
+      const auto found = tensors.find(tensor_name(name_, parameter));
+      return found != tensors.end() && found->second.shape == stored_shape(parameter);
+    };
+    return std::ranges::count_if(tensors, is_own) == std::ssize(table.entries()) &&
+           std::ranges::all_of(table.entries(), is_stored);
+  }
+
+  std::span<const float> read(const ParameterInfo& parameter) override {
+    return file_->floats(tensor_name(name_, parameter));
+  }
+  void done(const ParameterInfo& parameter) override { file_->release(tensor_name(name_, parameter)); }
+
+ private:
+  std::shared_ptr<const TensorFile> file_;
+  std::string name_;
+};
+
+/// Format 1 has one tensor for each buffer, with the parameters end to end.
+class Format1Buffer final : public WeightSource {
+ public:
+  Format1Buffer(std::shared_ptr<const TensorFile> file, std::string name, Format1Layout layout)
+      : file_(std::move(file)), name_(std::move(name)), layout_(std::move(layout)) {}
+  ~Format1Buffer() override { file_->release(name_); }
+
+  std::span<const float> read(const ParameterInfo& parameter) override {
+    return file_->floats(name_).subspan(layout_.offsets.at(parameter.name), parameter.size());
+  }
+
+ private:
+  std::shared_ptr<const TensorFile> file_;
+  std::string name_;
+  Format1Layout layout_;
+};
 
 }  // namespace
 
@@ -59,21 +109,25 @@ const std::string& Checkpoint::progress() const { return file_->metadata(progres
 
 uint64_t Checkpoint::metrics_bytes() const { return leading_number(file_->metadata(metrics_key)); }
 
-std::span<const float> Checkpoint::buffer(const std::string& name) const { return file_->floats(name); }
-
-void Checkpoint::restore(std::span<const StateBuffer> buffers) const {
-  for (const StateBuffer& wanted : buffers) {
-    if (!file_->tensors().contains(wanted.name) || buffer(wanted.name).size() != wanted.values.size()) {
-      refuse(
-          "{} was saved with another model shape or optimiser: it has no `{}` of {} values. To start a new run "
-          "from this model, set training.init_from",
-          file_->path().string(), wanted.name, wanted.values.size());
+std::unique_ptr<WeightSource> Checkpoint::buffer(const std::string& name, const ParameterTable& table) const {
+  if (file_->tensors().contains(name)) {
+    std::optional<Format1Layout> layout = format_1_layout(table);
+    if (layout && layout->size == file_->floats(name).size()) {
+      return std::make_unique<Format1Buffer>(file_, name, std::move(*layout));
     }
+  } else if (auto named = std::make_unique<NamedBuffer>(file_, name); named->holds(table)) {
+    return named;
   }
-  for (const StateBuffer& wanted : buffers) {
-    std::ranges::copy(buffer(wanted.name), wanted.values.begin());
-    file_->release(wanted.name);
-  }
+  refuse(
+      "{} was saved with another model shape or optimiser: it has no `{}` for this model's parameters. To start a new "
+      "run from this model, set training.init_from",
+      file_->path().string(), name);
+}
+
+void Checkpoint::restore(const ParameterTable& table, std::span<const StateBuffer> buffers) const {
+  std::vector<std::unique_ptr<WeightSource>> sources;
+  for (const StateBuffer& wanted : buffers) sources.push_back(buffer(wanted.name, table));
+  for (size_t i = 0; i < buffers.size(); ++i) upload_weights(table, *std::exchange(sources[i], {}), *buffers[i].flat);
 }
 
 Checkpoints::Checkpoints(const Path& model_folder) : folder_(model_folder / "checkpoints") {}
@@ -101,13 +155,17 @@ std::optional<Checkpoint> Checkpoints::newest() const {
   return std::nullopt;
 }
 
-void Checkpoints::save(int64_t step, std::span<const StateBuffer> buffers, std::string_view progress,
-                       uint64_t metrics_bytes, int keep) const {
+void Checkpoints::save(int64_t step, const ParameterTable& table, std::span<const StateBuffer> buffers,
+                       std::string_view progress, uint64_t metrics_bytes, int keep) const {
   fs::create_directories(folder_);
   remove_partial_files(folder_);
   std::vector<TensorToWrite> tensors;
   for (const StateBuffer& buffer : buffers) {
-    tensors.push_back({buffer.name, {std::ssize(buffer.values)}, [&](const auto& use) { use(buffer.values); }});
+    for (const ParameterInfo& parameter : table.entries()) {
+      tensors.push_back({tensor_name(buffer.name, parameter), stored_shape(parameter), [&](const auto& use) {
+                           use(HostCopy(buffer.flat->backend(), parameter.within(*buffer.flat)).values());
+                         }});
+    }
   }
   write_tensor_file(folder_ / file_name(step), tensors,
                     {{step_key, std::to_string(step)},

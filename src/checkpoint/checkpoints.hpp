@@ -8,32 +8,35 @@
 #include <string_view>
 #include <vector>
 
+#include "autodiff/weight_source.hpp"
 #include "base/os/files.hpp"
 
 namespace heed {
 
+/// A flat buffer of a run, such as the weights or the optimiser's momentum. It has a value for each weight.
 struct StateBuffer {
   std::string name;
-  std::span<float> values;
+  const DeviceBuffer* flat;
 };
 
 class TensorFile;
 
-/// One saved state of a run. Opening it checks every checksum; a fault is an InputError.
+/// One saved state of a run. Opening it checks every checksum, and a fault is an InputError.
 class Checkpoint {
  public:
   explicit Checkpoint(const Path& file);
 
   int64_t step() const;
-  /// What the trainer gave to save().
+  /// Returns what the trainer gave to save().
   const std::string& progress() const;
-  /// The length of metrics.jsonl when it was saved.
+  /// Returns the length that metrics.jsonl had when this was saved.
   uint64_t metrics_bytes() const;
 
-  /// One buffer, such as the weights to average. Valid as long as this object.
-  std::span<const float> buffer(const std::string& name) const;
-  /// Refuses if a buffer is missing or has another size.
-  void restore(std::span<const StateBuffer> buffers) const;
+  /// Returns the buffer of this name, by parameter, from a checkpoint of any format. It refuses unless the buffer has
+  /// exactly the parameters of `table`.
+  std::unique_ptr<WeightSource> buffer(const std::string& name, const ParameterTable& table) const;
+  /// Fills all the buffers, or else refuses and fills none.
+  void restore(const ParameterTable& table, std::span<const StateBuffer> buffers) const;
 
  private:
   std::shared_ptr<const TensorFile> file_;
@@ -44,15 +47,15 @@ class Checkpoints {
  public:
   explicit Checkpoints(const Path& model_folder);
 
-  /// Oldest first.
+  /// Returns the checkpoints, oldest first.
   std::vector<Path> files() const;
-  /// The newest that is whole, with a warning for each that is not. Refuses if there are some and all are damaged.
+  /// Returns the newest that is whole, and warns of each that is not. It refuses if all of them are damaged.
   std::optional<Checkpoint> newest() const;
 
   /// Writes one file, whole or not at all. `progress` is the trainer's own record, in UTF-8. Then deletes all but the
   /// `keep` newest up to this step.
-  void save(int64_t step, std::span<const StateBuffer> buffers, std::string_view progress, uint64_t metrics_bytes,
-            int keep) const;
+  void save(int64_t step, const ParameterTable& table, std::span<const StateBuffer> buffers, std::string_view progress,
+            uint64_t metrics_bytes, int keep) const;
   /// Deletes the checkpoints, and their folder unless it holds other files.
   void clear() const;
 

@@ -76,11 +76,4 @@ std::span<const float> WeightsFile::read(const ParameterInfo& parameter) {
 
 void WeightsFile::done(const ParameterInfo& parameter) { file_->release(parameter.name); }
 
-void WeightsFile::read_all(const ParameterTable& table, std::span<float> flat) {
-  for (const ParameterInfo& parameter : table.entries()) {
-    std::ranges::copy(read(parameter), parameter.within(flat).begin());
-    done(parameter);
-  }
-}
-
 }  // namespace heed

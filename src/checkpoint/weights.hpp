@@ -4,12 +4,12 @@
 #include <memory>
 #include <vector>
 
-#include "autodiff/parameter.hpp"
+#include "autodiff/weight_source.hpp"
 #include "base/os/files.hpp"
 
 namespace heed {
 
-/// A vector has one axis in a file.
+/// Returns a parameter's shape in a file, where a vector has one axis.
 std::vector<int64_t> stored_shape(const ParameterInfo& parameter);
 
 /// Writes a safetensors file, whole or not at all, with a checksum for each tensor and the fingerprint of the
@@ -18,7 +18,7 @@ void write_weights(const Path& file, const ParameterTable& table, WeightSource& 
 
 class TensorFile;
 
-/// A mapped weights file. Each tensor's shape and checksum are checked as it is read; a fault is an InputError.
+/// A mapped weights file. Each tensor's shape and checksum are checked as it is read, and a fault is an InputError.
 class WeightsFile final : public WeightSource {
  public:
   explicit WeightsFile(const Path& file);
@@ -31,8 +31,6 @@ class WeightsFile final : public WeightSource {
 
   std::span<const float> read(const ParameterInfo& parameter) override;
   void done(const ParameterInfo& parameter) override;
-  /// Fills a flat buffer that `table` describes.
-  void read_all(const ParameterTable& table, std::span<float> flat);
 
  private:
   std::unique_ptr<TensorFile> file_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "backend/cpu/instruction_sets.hpp"
+#include "backend/registry.hpp"
 #include "models/shape.hpp"
 
 namespace heed {
@@ -11,7 +11,7 @@ namespace {
 
 /// A round figure by instruction set. A measured one would give the same config another recipe on a busy day.
 double flops_a_thread() {
-  const std::string path = chosen_instruction_set();
+  const std::string path = choose_device().name();
   if (path.starts_with("avx512")) return 1e11;
   return path.starts_with("avx2") ? 4e10 : 1.2e10;
 }

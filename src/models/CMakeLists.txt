@@ -1,1 +1,1 @@
-heed_layer(models USES nn backend)
+heed_layer(models USES nn)

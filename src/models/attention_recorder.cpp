@@ -14,8 +14,9 @@ class Recorder final : public AttentionObserver {
            const AttentionOutput& output) override {
     Seen& seen = entry_for(layer, heads);
     AttentionMap& map = seen.map;
-    const List<float> weights = context.download(output.weights.value);
-    const List<float> mixture = output.mixture ? context.download(output.mixture.value) : context.list<float>();
+    const List<float> weights = context.download("download attention weights", output.weights.value);
+    const List<float> mixture =
+        output.mixture ? context.download("download attention weights", output.mixture.value) : context.list<float>();
     const size_t ways = output.mixture.cols();
     map.mixture.resize(ways * heads * queries_);
     for (int row = 0; row < pairs.query_count(); ++row) {

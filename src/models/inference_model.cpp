@@ -1,15 +1,14 @@
 #include "models/inference_model.hpp"
 
-#include "backend/cpu/backend.hpp"
 #include "models/model.hpp"
 
 namespace heed {
 
 InferenceModel::InferenceModel(const ModelConfig& config, const VocabularyShape& vocabulary, WeightSource& source,
-                               Precision precision, int threads)
-    : model_(std::make_unique<Model>(config, vocabulary)),
-      weights_(std::make_unique<PackedWeights>(model_->parameters(), source, precision, threads,
-                                               [] { return make_backend(); })) {}
+                               Precision precision, const Device& device, int threads)
+    : device_(&device),
+      model_(std::make_unique<Model>(config, vocabulary)),
+      weights_(std::make_unique<PackedWeights>(model_->parameters(), source, precision, device, threads)) {}
 
 InferenceModel::~InferenceModel() = default;
 

@@ -2,28 +2,32 @@
 
 #include <memory>
 
-#include "autodiff/parameter.hpp"
+#include "autodiff/weight_source.hpp"
 #include "base/vocabulary_shape.hpp"
 #include "models/config.hpp"
+#include "tensor/device.hpp"
 
 namespace heed {
 
 class Model;
 class PackedWeights;
 
-/// A model with its own copy of the weights, packed for inference. Read-only, so any number of threads may share it.
+/// A model with its own copy of the weights, packed for inference on one device. It is read-only, so any number of
+/// threads may share it.
 class InferenceModel {
  public:
   InferenceModel(const ModelConfig& config, const VocabularyShape& vocabulary, WeightSource& source,
-                 Precision precision, int threads);
+                 Precision precision, const Device& device, int threads);
   ~InferenceModel();
 
   const ModelConfig& config() const;
   const VocabularyShape& vocabulary() const;
+  const Device& device() const { return *device_; }
   const Model& model() const { return *model_; }
   const PackedWeights& weights() const { return *weights_; }
 
  private:
+  const Device* device_;
   std::unique_ptr<Model> model_;
   std::unique_ptr<PackedWeights> weights_;
 };

@@ -72,33 +72,32 @@ Var Model::forward(Context& context, const EncodedSource& source, const Tokens& 
   return decoder_->forward(context, embed_with(context, target_embedding_, ids), target, source);
 }
 
-double Model::loss(Context& context, const Batch& batch, std::span<const int> chosen, float smoothing,
-                   const OutputSample* sample) const {
+void Model::add_loss(Context& context, const Batch& batch, std::span<const int> chosen, float smoothing,
+                     const View& total, const OutputSample* sample) const {
   const Tokens target(context, batch.target, chosen);
   const Var hidden = forward(context, encode(context, Tokens(context, batch.source, chosen)), target);
   const Var& weight = context[output_weight_];
   const Var& bias = context[output_bias_];
-  if (sample == nullptr) return output_loss(context, hidden, weight, bias, target.ids, smoothing);
+  if (sample == nullptr) return output_loss(context, hidden, weight, bias, target.ids, smoothing, total);
 
-  List<int> kept = context.list<int>();
-  kept.assign(sample->pieces().begin(), sample->pieces().end());
-  const Indices pieces = context.indices(std::move(kept));
+  const Indices pieces = context.indices(sample->pieces());
   List<int> places = context.list<int>(target.ids.size());
   std::transform(target.ids.begin(), target.ids.end(), places.begin(), [&](int id) { return sample->place_of(id); });
   const Var own_bias = reshape(context, gather(context, reshape(context, bias, 1), pieces), pieces.count());
   const Var log_weights = context.variable(context.upload(sample->log_weights(), pieces.count()));
-  return output_loss(context, hidden, gather(context, weight, pieces), add(context, own_bias, log_weights), places,
-                     smoothing);
+  const Var sampled_bias = add(context, own_bias, log_weights);
+  const Var sampled_weight = gather(context, weight, pieces);
+  output_loss(context, hidden, sampled_weight, sampled_bias, context.indices(std::move(places)), smoothing, total);
 }
 
 Var Model::logits(Context& context, const Var& hidden) const {
   return linear(context, hidden, output_weight_, output_bias_);
 }
 
-void Model::top_k(Context& context, const Var& hidden, const TopK& wishes) const {
+void Model::top_k(Context& context, const Var& hidden, const TopK& out) const {
   const Packed& weights = context.weight(output_weight_).packed;
-  expect(weights.data != nullptr, "scan: needs frozen weights");
-  context.run("output layer and top k")->top_k(hidden.value, weights, context[output_bias_].value, wishes);
+  expect(static_cast<bool>(weights), "top_k: needs packed weights");
+  context.run("output layer and top k")->top_k(hidden.value, weights, context[output_bias_].value, out);
 }
 
 Decoding::Decoding(Context& context, const Model& model, const Sequences& sources, int width)

@@ -24,12 +24,12 @@ class Model {
   Var forward(Context& context, const EncodedSource& source, const Tokens& target) const;
   /// Summed over the target tokens of the pairs `chosen` of a batch. With a sample, which must have been drawn for
   /// this batch, the softmax and the smoothing cover its pieces only.
-  double loss(Context& context, const Batch& batch, std::span<const int> chosen, float smoothing,
-              const OutputSample* sample = nullptr) const;
+  void add_loss(Context& context, const Batch& batch, std::span<const int> chosen, float smoothing, const View& total,
+                const OutputSample* sample = nullptr) const;
 
   Var logits(Context& context, const Var& hidden) const;
   /// Needs frozen weights.
-  void top_k(Context& context, const Var& hidden, const TopK& wishes) const;
+  void top_k(Context& context, const Var& hidden, const TopK& out) const;
 
  private:
   friend class Decoding;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "autodiff/parameter.hpp"
+#include "autodiff/weight_source.hpp"
 #include "base/vocabulary_shape.hpp"
 #include "models/config.hpp"
 #include "nn/positions.hpp"

@@ -19,13 +19,15 @@ Parameter ParameterScope::add(const std::string& name, int rows, int cols, Param
 
 uint64_t ParameterScope::site() const { return hash(prefix_); }
 
-void initialise(const ParameterTable& table, uint64_t seed, std::span<float> weights) {
+void initialise(const ParameterTable& table, uint64_t seed, const DeviceBuffer& weights) {
   for (const ParameterInfo& info : table.entries()) {
     Random random(hash(info.name, seed));
     const double half_range = std::numbers::sqrt3 * info.initial.spread;
-    for (float& weight : info.within(weights)) {
+    const HostCopy drawn(weights.backend(), info.within(weights));
+    for (float& weight : drawn.values()) {
       weight = static_cast<float>(info.initial.mean + half_range * (2 * random.uniform() - 1));
     }
+    drawn.write_back();
   }
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 
 #include "autodiff/parameter.hpp"
@@ -25,6 +24,6 @@ class ParameterScope {
 };
 
 /// Draws each parameter from the seed and its name alone, so models that differ in one part start alike in the rest.
-void initialise(const ParameterTable& table, uint64_t seed, std::span<float> weights);
+void initialise(const ParameterTable& table, uint64_t seed, const DeviceBuffer& weights);
 
 }  // namespace heed

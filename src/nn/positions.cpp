@@ -57,13 +57,12 @@ Var Positions::add_one(Context& context, const Var& x, int position) const {
 
 Var Positions::add_rows(Context& context, const Var& x, List<int> positions, int first, int count) const {
   if (type_ == "none") return x;
-  const size_t dim = x.cols();
   Var table;
   if (type_ == "learned") {
     table = context[learned_];
     for (int& position : positions) position = std::min(first + position, table.rows() - 1);
   } else if (first + count <= known_rows) {
-    table = context.variable(context.upload(std::span(known_).subspan(first * dim, count * dim), x.cols()));
+    table = context.variable(Tensor(context.constant(known_, x.cols()).row_range(first, count)));
   } else {
     table = context.variable(context.upload(sinusoidal_positions(first, count, x.cols()), x.cols()));
   }

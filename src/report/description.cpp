@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backend/cpu/instruction_sets.hpp"
+#include "backend/registry.hpp"
 #include "base/error.hpp"
 #include "models/shape.hpp"
 #include "nn/names.hpp"
@@ -49,12 +49,10 @@ std::string describe_attention(const ModelConfig& model) {
 }
 
 Facts describe_build(int threads) {
-  std::string paths;
-  for (const std::string& path : instruction_sets()) paths += (paths.empty() ? "" : ", ") + path;
   return {{"version", HEED_VERSION},
           {"model format", std::to_string(format_version)},
           {"compiler", __VERSION__},
-          {"CPU path", fmt::format("{} (this CPU can run {})", chosen_instruction_set(), paths)},
+          {"CPU path", fmt::format("{} (this CPU can run {})", choose_device().name(), device_names())},
           {"threads", std::to_string(threads)}};
 }
 

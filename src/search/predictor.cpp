@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "backend/cpu/backend.hpp"
 #include "base/error.hpp"
 #include "models/attention_recorder.hpp"
 
@@ -15,7 +14,7 @@ float log_of(float probability) { return std::log(std::max(probability, std::num
 
 void find_likeliest(std::span<const float> probabilities, std::span<TokenScore> best) {
   if (best.empty()) return;
-  // Holds probabilities until the end.
+  // The entries hold probabilities until the end.
   std::fill(best.begin(), best.end(), TokenScore{0, -1});
   for (int token = 0; token < std::ssize(probabilities); ++token) {
     if (probabilities[token] > best.back().log_probability) keep_if_better(best, {token, probabilities[token]});
@@ -25,15 +24,16 @@ void find_likeliest(std::span<const float> probabilities, std::span<TokenScore> 
 
 }  // namespace
 
-Predictor::Member::Member(const InferenceModel& frozen, int threads)
-    : model(&frozen.model()), context(make_backend(threads)) {
-  context.bind(frozen.weights());
+Predictor::Member::Member(const InferenceModel& loaded, int threads)
+    : model(&loaded.model()), context(loaded.device().make_backend(threads)) {
+  context.bind(loaded.weights());
 }
 
 Predictor::Predictor(std::span<const InferenceModel* const> models, int threads) {
   expect(!models.empty(), "a search needs a model");
   for (const InferenceModel* model : models) {
     expect(model->vocabulary().target_size == models[0]->vocabulary().target_size, "an ensemble shares a vocabulary");
+    expect(&model->device() == &models[0]->device(), "an ensemble shares a device");
     members_.push_back(std::make_unique<Member>(*model, threads));
   }
 }
@@ -62,27 +62,51 @@ void Predictor::finish() {
   }
 }
 
-void Predictor::top_k(const TopK& wishes) {
-  Member& only = *members_[0];
+void Predictor::top_k(const TopKRequest& request) {
+  const bool alone = members_.size() == 1;
   // So many rows at a time keep their logits in cache, however long a forced batch is.
-  const int rows_at_once = members_.size() == 1 ? 512 : 64;
+  const int rows_at_once = alone ? 512 : 64;
+  const int all_rows = members_[0]->hidden.rows();
+  const size_t k = request.k;
+  for (int first = 0; first < all_rows; first += rows_at_once) {
+    const int rows = std::min(rows_at_once, all_rows - first);
+    const TopKRequest part{request.k, request.best.subspan(first * k, rows * k),
+                           request.wanted.empty() ? request.wanted : request.wanted.subspan(first, rows)};
+    alone ? top_k_on_device(first, rows, part) : top_k_of_ensemble(first, rows, part);
+  }
+}
+
+void Predictor::top_k_on_device(int first, int rows, const TopKRequest& request) {
+  Member& only = *members_[0];
+  Context& context = only.context;
+  const int k = request.k;
+  List<int> wanted_tokens = context.list<int>(request.wanted.size());
+  std::ranges::transform(request.wanted, wanted_tokens.begin(), &TokenScore::token);
+  const Indices wanted = context.indices(std::move(wanted_tokens));
+  const Tensor tokens = context.tensor(rows, k, ElementType::int32);
+  // The wanted token's log-probability is one more column, so that one download brings it too.
+  const Tensor logs = context.tensor(rows, k + 1);
+  only.model->top_k(context, row_range(context, only.hidden, first, rows),
+                    {tokens, logs.col_range(0, k), wanted, logs.col_range(k, 1)});
+
+  const List<int> found_tokens = context.download<int>("download top k", tokens);
+  const List<float> found_logs = context.download("download top k", logs);
+  for (int row = 0; row < rows; ++row) {
+    const float* own = &found_logs[static_cast<size_t>(row) * (k + 1)];
+    for (int rank = 0; rank < k; ++rank) request.best[row * k + rank] = {found_tokens[row * k + rank], own[rank]};
+    if (!wanted.empty() && wanted[row] >= 0) request.wanted[row].log_probability = own[k];
+  }
+}
+
+void Predictor::top_k_of_ensemble(int first, int rows, const TopKRequest& request) {
   const size_t words = vocabulary().target_size;
-  const size_t count = wishes.count;
-  for (int first = 0; first < only.hidden.rows(); first += rows_at_once) {
-    const int rows = std::min(rows_at_once, only.hidden.rows() - first);
-    const TopK part{wishes.count, wishes.best.subspan(first * count, rows * count),
-                    wishes.wanted.empty() ? wishes.wanted : wishes.wanted.subspan(first, rows)};
-    if (members_.size() == 1) {
-      only.model->top_k(only.context, row_range(only.context, only.hidden, first, rows), part);
-      continue;
-    }
-    const List<float> all = probabilities(first, rows);
-    for (int row = 0; row < rows; ++row) {
-      const std::span<const float> own = std::span(all).subspan(row * words, words);
-      find_likeliest(own, part.best.subspan(row * count, count));
-      if (part.wanted.empty() || part.wanted[row].token < 0) continue;
-      part.wanted[row].log_probability = log_of(own[part.wanted[row].token]);
-    }
+  const size_t k = request.k;
+  const List<float> all = probabilities(first, rows);
+  for (int row = 0; row < rows; ++row) {
+    const std::span<const float> own = std::span(all).subspan(row * words, words);
+    find_likeliest(own, request.best.subspan(row * k, k));
+    if (request.wanted.empty() || request.wanted[row].token < 0) continue;
+    request.wanted[row].log_probability = log_of(own[request.wanted[row].token]);
   }
 }
 
@@ -97,7 +121,7 @@ List<float> Predictor::probabilities(int first, int count) {
     context.run("softmax")->pair_softmax(logits.reshaped(1), {row_starts}, logits.reshaped(1));
     context.run("copy and add")->axpby(1 / static_cast<float>(members_.size()), logits, 1, mean);
   }
-  return home.download(mean);
+  return home.download("download distributions", mean);
 }
 
 std::vector<AttentionMap> Predictor::attention(std::span<const int> source, std::span<const int> target) {

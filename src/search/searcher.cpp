@@ -1,7 +1,7 @@
 #include "search/searcher.hpp"
 
-#include "backend/cpu/backend.hpp"
 #include "base/error.hpp"
+#include "base/float_mode.hpp"
 #include "search/strategies.hpp"
 
 namespace heed {

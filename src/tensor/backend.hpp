@@ -7,113 +7,138 @@
 
 namespace heed {
 
-/// The kernels that everything above runs on. Callers have checked the shapes. One instance serves one worker.
-/// A `scratch` argument has the number of floats that the matching *_size call gave.
+/// The kernels that all the layers after this one run on. One instance serves one worker. backend/reference writes
+/// each kernel out plainly, and so defines it.
+///
+/// Callers have checked the shapes, and matrices are float32 unless a comment says otherwise. No kernel returns a
+/// result to the host, so a device may work behind the caller's back. The calls to all the back ends of one device
+/// must take effect in the order in which they were made, and only download() has to wait for them.
+///
+/// In shapes, T counts tokens, D is the model's width, V counts the vocabulary's pieces, Q counts queries, K keys, and
+/// P pairs of a query and a key. x' is the transpose of x.
 class Backend {
  public:
   virtual ~Backend() = default;
 
   // Memory
 
-  /// Zeroed, and aligned to at least 64 bytes.
-  virtual void* allocate(size_t bytes) = 0;
-  virtual void release(void* memory, size_t bytes) = 0;
-  /// Keeps an allocation, but not its contents.
-  virtual void discard(void* memory, size_t bytes) = 0;
-  virtual void upload(std::span<const float> from, const View& to) = 0;
-  virtual void download(const View& from, std::span<float> to) = 0;
+  /// Tells whether a buffer is simply an address in the host's memory, which lets tensor/ skip its copies.
+  virtual bool shares_host_memory() const = 0;
+  /// Returns zeroed memory that is aligned to at least 64 bytes.
+  virtual Buffer allocate(size_t bytes) = 0;
+  virtual void release(Buffer buffer, size_t bytes) = 0;
+  /// Keeps an allocation, but need not keep its contents.
+  virtual void discard(Buffer buffer, size_t bytes) = 0;
+  /// These two copy a matrix of any element type. On the host its rows lie end to end.
+  virtual void upload(std::span<const std::byte> from, const View& to) = 0;
+  virtual void download(const View& from, std::span<std::byte> to) = 0;
 
   // Matrix products
 
+  /// Computes c [M, N] = a [M, K] b [K, N], and then the epilogue.
   virtual void gemm(const Operand& a, const Operand& b, const Target& c, const Epilogue& epilogue) = 0;
+  /// Returns the number of floats that a packed [depth, cols] matrix takes.
   virtual size_t packed_size(int depth, int cols, Precision precision) = 0;
-  /// `b` may also be in host memory.
+  /// Copies b [depth, cols] into the layout and the precision of `packed`.
   virtual void pack(const Operand& b, const Packed& packed) = 0;
+  /// Does what gemm() does, with a packed right factor. With int8, each row of `a` is rounded to bytes too.
   virtual void gemm_packed(const View& a, const Packed& b, const Target& c, const Epilogue& epilogue) = 0;
-  /// As gather(), of the columns of a packed matrix.
-  virtual void gather_packed(const Packed& table, std::span<const int> indices, const View& out) = 0;
+  /// Sets row i of out [T, depth] to column indices[i] of the table, or to zeros for a negative index.
+  virtual void gather_packed(const Packed& table, const IndexView& indices, const View& out) = 0;
 
   // General operations
 
   virtual void fill(const View& x, float value) = 0;
-  /// y = a * x + b * y, where y is not read if b is 0. `x` may be one row, which then serves every row.
+  /// Computes y = a * x + b * y, without reading y if b is 0. x may be one row, which then serves every row.
   virtual void axpby(float a, const View& x, float b, const View& y) = 0;
-  /// Element-wise. `b` may be one column, which then serves every column.
+  /// Computes out = a * b, element by element. b may be one column, which then serves every column.
   virtual void multiply(const View& a, const View& b, const Target& out) = 0;
-  /// `y` may be `x`.
+  /// Computes y = f(x), element by element. y may be x.
   virtual void apply(Activation function, const View& x, const View& y) = 0;
-  /// gradient *= f'. `saved` is f's input if slope_needs_input(f), and else its output.
+  /// Computes gradient *= f'(x). `saved` is x if slope_needs_input(f), and otherwise it is f(x).
   virtual void apply_backward(Activation function, const View& saved, const View& gradient) = 0;
+  /// Adds up the rows of x [M, N], which gives [1, N].
   virtual void sum_rows(const View& x, const Target& row) = 0;
+  /// Adds up the columns of x [M, N], which gives [M, 1].
   virtual void sum_columns(const View& x, const View& column) = 0;
-  /// out[i] = table[indices[i]], or zeros for a negative index.
-  virtual void gather(const View& table, std::span<const int> indices, const View& out) = 0;
-  /// table[indices[i]] = rows[i]
-  virtual void scatter(const View& rows, std::span<const int> indices, const View& table) = 0;
-  virtual void scatter_add(const View& rows, std::span<const int> indices, const View& table) = 0;
-  /// `y` may be `x`.
+  /// Sets out[i] = table[indices[i]] for each row i, or zeros for a negative index.
+  virtual void gather(const View& table, const IndexView& indices, const View& out) = 0;
+  /// Sets table[indices[i]] = rows[i]. The indices differ, and none is negative.
+  virtual void scatter(const View& rows, const IndexView& indices, const View& table) = 0;
+  /// Computes table[indices[i]] += rows[i] in the order of i, and skips a negative index.
+  virtual void scatter_add(const View& rows, const IndexView& indices, const View& table) = 0;
+  /// Sets y to 0 where the mask drops an element, and to x / (1 - rate) elsewhere. y may be x.
   virtual void dropout(const View& x, const DropoutMask& mask, const View& y) = 0;
 
-  // Fused layers
+  // Fused layers. Their formulas and shapes stand with their arguments.
 
   /// `residual` may be no matrix.
   virtual void residual_norm(const View& residual, const View& branch, const ResidualNorm& norm,
                              const View& normed) = 0;
   virtual void residual_norm_backward(const ResidualNorm& norm, const ResidualNormGradients& gradients) = 0;
+  /// Computes the next output [B, D]. autodiff/ops/cells.hpp has the formulas of both cells.
   virtual void gru(const CellStep& step, const View& output) = 0;
-  /// Overwrites `gradients`.
+  /// The backward kernels of both cells overwrite `gradients`, whose shapes are those of `step`.
   virtual void gru_backward(const CellStep& step, const View& output_gradient, const CellStep& gradients) = 0;
   virtual void lstm(const CellStep& step, const View& output, const View& memory) = 0;
   virtual void lstm_backward(const CellStep& step, const View& output_gradient, const View& memory_gradient,
                              const CellStep& gradients) = 0;
 
-  // Attention within segments
+  // Dot-product attention within sequences
 
+  /// Returns the number of floats that `saved` needs in the next two kernels.
   virtual size_t attention_saved_size(const SequenceOffsets& sequences, int heads) = 0;
-  /// `saved` keeps the weights for attention_backward, and may be null.
+  /// Computes out [Q, D]. `saved` keeps the weights for the backward pass, and may be no matrix.
   virtual void attention(const DotAttention& attention, const SequenceOffsets& sequences, const View& out,
-                         float* saved) = 0;
-  virtual void attention_backward(const DotAttention& attention, const SequenceOffsets& sequences, const float* saved,
+                         const View& saved) = 0;
+  virtual void attention_backward(const DotAttention& attention, const SequenceOffsets& sequences, const View& saved,
                                   const DotAttentionGradients& gradients) = 0;
 
-  // Attention over pairs. A value for each pair is a dense column. i is a pair's query, and j its key.
+  // Attention over pairs. Pair p has query i and key j. queries is [Q, d], and keys and values are [K, d]. scores and
+  // weights are [P, 1], and contiguous.
 
-  /// For decoding: it has no backward.
+  /// Computes dot-product attention in one pass, for decoding. It has no backward kernel.
   virtual void pair_attention(const DotAttention& attention, const Pairs& pairs, const View& out) = 0;
-  /// scores[p] = queries[i] . keys[j]
+  /// Computes scores[p] = queries[i] . keys[j].
   virtual void pair_dot(const View& queries, const View& keys, const Pairs& pairs, const View& scores) = 0;
-  /// out[i] = sum of weights[p] * values[j]
+  /// Computes out [Q, d], where out[i] is the sum of weights[p] * values[j] over the pairs of query i.
   virtual void pair_read(const View& weights, const View& values, const Pairs& pairs, const Target& out) = 0;
-  /// out[j] += weights[p] * queries[i]
+  /// Adds to out [K, d]: out[j] += weights[p] * queries[i]. It is the transpose of pair_read().
   virtual void pair_spread(const View& weights, const View& queries, const Pairs& pairs, const View& out) = 0;
-  /// out[p] = queries[i] * keys[j]
+  /// Computes out [P, d], where out[p] = queries[i] * keys[j], element by element.
   virtual void pair_product(const View& queries, const View& keys, const Pairs& pairs, const View& out) = 0;
-  /// Adds to the last two.
+  /// Takes the gradient [P, d], and adds to the last two arguments.
   virtual void pair_product_backward(const View& queries, const View& keys, const Pairs& pairs, const View& gradient,
                                      const View& query_gradient, const View& key_gradient) = 0;
-  /// scores[p] = v . tanh(queries[i] + keys[j])
+  /// Computes scores[p] = v . tanh(queries[i] + keys[j]), where v is [1, d].
   virtual void pair_additive(const View& queries, const View& keys, const View& v, const Pairs& pairs,
                              const View& scores) = 0;
-  /// Adds to the last three.
+  /// Takes the gradient [P, 1], and adds to the last three arguments.
   virtual void pair_additive_backward(const View& queries, const View& keys, const View& v, const Pairs& pairs,
                                       const View& gradient, const View& query_gradient, const View& key_gradient,
                                       const View& v_gradient) = 0;
-  /// Over each query's pairs.
+  /// Takes the softmax over the pairs of each query. It reads only pairs.offsets, and `weights` may be `scores`.
   virtual void pair_softmax(const View& scores, const Pairs& pairs, const View& weights) = 0;
-  /// Turns the weights' gradient into the scores', in place.
+  /// Turns the weights' gradient g into the scores', in place: g = weights * (g - the query's sum of weights * g).
   virtual void pair_softmax_backward(const View& weights, const Pairs& pairs, const View& gradient) = 0;
 
-  // The output layer. Neither kernel ever holds the whole rows x vocabulary matrix.
+  // The output layer. Neither kernel ever holds the whole [T, V] matrix of logits.
 
+  /// Returns the number of floats that `scratch` needs in the next kernel.
   virtual size_t output_loss_scratch_size(const OutputLoss& loss) = 0;
-  /// `gradients` may be null.
-  virtual double output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, float* scratch) = 0;
-  virtual void top_k(const View& hidden, const Packed& weights, const View& bias, const TopK& scan) = 0;
+  /// Adds the loss to `total`, which is one float64. `gradients` may be null.
+  virtual void output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, const View& scratch,
+                           const View& total) = 0;
+  /// Searches log_softmax(hidden weights + bias), where hidden is [T, D], weights is [D, V] and bias is [1, V].
+  virtual void top_k(const View& hidden, const Packed& weights, const View& bias, const TopK& out) = 0;
 
-  // Optimisation, on contiguous matrices
+  // Optimisation. These matrices are contiguous.
 
-  /// Adds the other parts to the first, in order, and returns the squared norm of that sum.
-  virtual double sum_and_square(std::span<const View> parts) = 0;
+  /// Adds the other terms to the first, in order. Then it writes that sum's squared norm to one float64.
+  virtual void sum_and_square(std::span<const View> terms, const View& squared_norm) = 0;
+  /// Multiplies each row of x by length / (|row| + epsilon), unless that divides by zero.
+  virtual void normalize_rows(const View& x, float length, double epsilon) = 0;
+  /// Updates m, v and the weights, which all have the gradient's shape.
   virtual void adam(const AdamStep& step, const View& gradient, const View& m, const View& v, const View& weights) = 0;
 };
 

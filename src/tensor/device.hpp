@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "tensor/backend.hpp"
 
@@ -21,5 +22,7 @@ class Device {
   /// because the same config would then get another recipe on a busy day.
   virtual double nominal_flops() const = 0;
 };
+
+using Devices = std::vector<std::unique_ptr<Device>>;
 
 }  // namespace heed

@@ -8,16 +8,28 @@
 #include "tensor/kinds.hpp"
 #include "tensor/view.hpp"
 
-// The plain structs that cross the Backend interface. Index lists are in host memory.
+// The plain structs that cross the Backend interface. backend.hpp explains the letters in the shapes.
 namespace heed {
 
-/// Where a kernel puts a result: over what is there, or added to it.
+/// A list of integers that exists twice. The span is the host's copy, from which a back end can plan its work, and
+/// the same integers lie in the device's `buffer` from element `offset`.
+struct IndexView : std::span<const int> {
+  Buffer buffer = nullptr;
+  ptrdiff_t offset = 0;
+
+  int count() const { return static_cast<int>(size()); }
+  IndexView range(int first, int length) const { return {subspan(first, length), buffer, offset + first}; }
+  /// Returns the device's copy, as one row.
+  View view() const { return {buffer, offset, 1, count(), count(), ElementType::int32}; }
+};
+
+/// The place for a kernel's result, which either replaces what is there or is added to it.
 struct Target {
   View view;
   bool accumulate = false;
 };
 
-/// A factor of a matrix product.
+/// A factor of a matrix product. Its rows() and cols() are those after any transposition.
 struct Operand {
   View view;
   bool transposed = false;
@@ -28,78 +40,92 @@ struct Operand {
 
 inline Operand transposed(const View& view) { return {view, true}; }
 
-/// What follows a product while its result is still in registers.
+/// What follows a product c [M, N] while it is still in registers: c = relu(c + bias).
 struct Epilogue {
-  /// One row, or none.
+  /// The bias is [1, N], or no matrix.
   View bias;
   bool relu = false;
-  /// A hint: what the next kernel will read, and is not likely to be in cache.
+  /// This is only a hint: the next kernel will read it, and it is not likely to be in cache.
   View soon;
 };
 
 /// The right-hand factor of a product, [depth, cols], in the back end's own layout.
 struct Packed {
-  void* data = nullptr;
+  /// This holds Backend::packed_size() floats.
+  View memory;
   int depth = 0;
   int cols = 0;
   Precision precision = Precision::float32;
+
+  explicit operator bool() const { return static_cast<bool>(memory); }
 };
 
-/// Whether an element is dropped depends on `key`, its row's key and its column alone.
+/// Whether element (i, j) is dropped depends on `key`, row_keys[i] and j alone, so no mask is ever stored.
+/// backend/reference/layers.cpp has the hash, which every back end must follow.
 struct DropoutMask {
   float rate = 0;
   uint64_t key = 0;
-  std::span<const int> row_keys;
+  IndexView row_keys;
 };
 
-/// sum = residual + dropout(branch); normed = layer_norm(sum) * gain + bias.
+/// The arguments of a residual sum with layer normalisation:
+///   sum    = residual + dropout(branch)
+///   normed = (sum - mean) / sqrt(variance + epsilon) * gain + bias, with the mean and variance of each row
+/// gain and bias are [1, D], and the other matrices are [T, D].
 struct ResidualNorm {
   DropoutMask mask;
   View gain;
   View bias;
   float epsilon;
   View sum;
-  /// [rows, 2]: the mean and 1 / deviation of each row of `sum`.
+  /// The forward pass leaves each row's mean and 1 / sqrt(variance + epsilon) here, as [T, 2].
   View moments;
 };
 
+/// Each gradient has the shape of the matrix that it is named after.
 struct ResidualNormGradients {
+  /// This one is the input.
   View normed;
-  /// Holds what reached `sum` by other ways, if `accumulate`.
+  /// If it accumulates, it already holds what reached `sum` by other ways. The total is the residual's gradient too.
   Target sum;
-  /// May be `normed`.
+  /// This is overwritten, and may be the same memory as `normed`.
   View branch;
-  /// Added to.
+  /// These two are added to.
   View gain;
   View bias;
 };
 
-/// One step of a recurrent cell. Gates are stacked as in PyTorch: r, z, n for a GRU; i, f, g, o for an LSTM.
+/// One step of a recurrent cell for B sentences. The gates lie side by side as in PyTorch: r, z and n for a GRU, which
+/// makes [B, 3 D], and i, f, g and o for an LSTM, which makes [B, 4 D].
 struct CellStep {
+  /// This is the input's share of the gates, W x + b.
   View input_gates;
+  /// This is the share of the last output, U h + c.
   View state_gates;
-  /// A GRU's last output; an LSTM's last memory.
+  /// This is a GRU's last output or an LSTM's last memory, [B, D].
   View previous;
 };
 
-/// Attention within sentences: the queries of segment i see the keys of segment i.
+/// Attention within sequences: the queries of sequence s see the keys of sequence s, which are the rows
+/// [query_offsets[s], query_offsets[s + 1]) and [key_offsets[s], key_offsets[s + 1]).
 struct SequenceOffsets {
-  std::span<const int> query_offsets;
-  std::span<const int> key_offsets;
-  /// Query t sees no key after t.
+  IndexView query_offsets;
+  IndexView key_offsets;
+  /// If this is set, the query at position t sees no key after position t.
   bool causal = false;
-  /// Query t sees no key further than this from t. 0: no limit.
+  /// If this is above 0, the query at position t sees no key that is further from t.
   int radius = 0;
 
-  int count() const { return static_cast<int>(query_offsets.size()) - 1; }
+  int count() const { return query_offsets.count() - 1; }
 };
 
-/// Attention over any list: query i sees the rows keys[offsets[i] .. offsets[i + 1]).
+/// Attention over any list of (query, key) pairs. Query i has the pairs p in [offsets[i], offsets[i + 1]), and the key
+/// of pair p is row keys[p].
 struct Pairs {
-  std::span<const int> offsets;
-  std::span<const int> keys;
+  IndexView offsets;
+  IndexView keys;
 
-  int queries() const { return static_cast<int>(offsets.size()) - 1; }
+  int queries() const { return offsets.count() - 1; }
   int count() const { return offsets.back(); }
   int most_keys() const {
     int most = 0;
@@ -111,7 +137,8 @@ struct Pairs {
   }
 };
 
-/// softmax(scale * Q K') V in each of `heads` equal column ranges.
+/// The arguments of out = softmax(scale * queries keys') values, which is taken in each of `heads` equal ranges of
+/// columns. queries and out are [Q, D], and keys and values are [K, D].
 struct DotAttention {
   View queries;
   View keys;
@@ -121,59 +148,58 @@ struct DotAttention {
 };
 
 struct DotAttentionGradients {
+  /// This one is the input, [Q, D].
   View output;
-  /// Added to.
+  /// These three are added to.
   View queries;
   View keys;
   View values;
 };
 
-/// Label-smoothed cross-entropy of softmax(hidden weights' + bias), summed over rows.
+/// The arguments of the label-smoothed cross-entropy, summed over T tokens:
+///   log p = log_softmax(hidden weights' + bias)
+///   loss  = -sum over t of ((1 - smoothing) log p[t, targets[t]] + smoothing * mean(log p[t]))
+/// hidden is [T, D], weights is [V, D], and bias is [1, V].
 struct OutputLoss {
   View hidden;
   View weights;
   View bias;
-  std::span<const int> targets;
+  IndexView targets;
   float smoothing;
 };
 
 struct OutputLossGradients {
-  /// Overwritten.
+  /// This is overwritten.
   View hidden;
-  /// Added to.
+  /// These two are added to.
   View weights;
   View bias;
 };
 
-struct TokenScore {
-  int token;
-  float log_probability;
-};
-
-/// `best` is sorted, best first, and not empty. Of equals, the one that came first stays ahead.
-inline void keep_if_better(std::span<TokenScore> best, TokenScore entry) {
-  size_t at = best.size() - 1;
-  if (!(entry.log_probability > best[at].log_probability)) return;
-  for (; at > 0 && entry.log_probability > best[at - 1].log_probability; --at) best[at] = best[at - 1];
-  best[at] = entry;
-}
-
-/// What to keep of log_softmax(hidden weights + bias). Both results are in host memory.
+/// Where to put what decoding needs of the [T, V] log-probabilities.
 struct TopK {
-  /// The `count` likeliest tokens of each row, best first.
-  int count = 0;
-  std::span<TokenScore> best;
-  /// Empty, or one for each row: the log-probability of its token is filled in. A negative token is skipped.
-  std::span<TokenScore> wanted;
+  /// These get the k likeliest tokens of each row, as int32, and their log-probabilities. Both are [T, k], with the
+  /// best first and the lowest token first among equals. k may be 0.
+  View tokens;
+  View log_probabilities;
+  /// This is empty, or has a token for each row, whose log-probability goes to the [T, 1] matrix after it. A negative
+  /// token gives an unspecified value.
+  IndexView wanted;
+  View wanted_log_probabilities;
+
+  int k() const { return tokens.cols; }
 };
 
-/// weights -= rate * m / (sqrt(v / v_correction) + epsilon), after weights *= keep.
+/// The constants of one Adam update, for a gradient g that is first multiplied by gradient_scale:
+///   m       = beta1 m + (1 - beta1) g
+///   v       = beta2 v + (1 - beta2) g^2
+///   weights = keep * weights - rate * m / (sqrt(v / v_correction) + epsilon)
 struct AdamStep {
   float gradient_scale;
   float beta1;
   float beta2;
   float epsilon;
-  /// Includes the correction of m's bias.
+  /// The rate includes the correction of m's bias.
   float rate;
   float v_correction;
   float keep;

@@ -7,30 +7,39 @@
 
 namespace heed {
 
-/// Hands out pieces of a few large blocks, so that a warm step takes no page fault. The lowest free address comes
-/// first, which keeps the touched memory small and likely in cache. Not thread-safe.
+/// Hands out pieces of a few large blocks, so that a warm step takes no page fault. The lowest free place comes
+/// first, which keeps the touched memory small and likely in cache. It is not thread-safe.
 class MemoryPool {
  public:
+  /// A piece starts `offset` bytes into a block, which is a multiple of 64.
+  struct Piece {
+    Buffer buffer;
+    size_t offset;
+
+    bool operator==(const Piece&) const = default;
+  };
+
   explicit MemoryPool(Backend& backend) : backend_(&backend) {}
   ~MemoryPool() { clear(); }
   MemoryPool(const MemoryPool&) = delete;
   MemoryPool& operator=(const MemoryPool&) = delete;
 
-  std::byte* take(size_t bytes);
-  void give_back(std::byte* piece, size_t bytes);
+  Piece take(size_t bytes);
+  void give_back(Piece piece, size_t bytes);
   /// Returns all memory to the back end. No piece may be in use.
   void clear();
-  /// The most bytes that have been in use at once.
+  /// Returns the most bytes that have been in use at once.
   size_t peak_bytes() const { return peak_; }
 
  private:
   struct Range {
-    std::byte* begin;
+    size_t begin;
     size_t size;
   };
   struct Block {
-    Range whole;
-    /// In address order, and never adjacent.
+    Buffer buffer;
+    size_t size;
+    /// The free ranges are in order, and never adjacent.
     std::vector<Range> free;
   };
 

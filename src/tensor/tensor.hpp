@@ -2,42 +2,39 @@
 
 #include <memory>
 #include <memory_resource>
-#include <span>
 #include <utility>
 #include <vector>
 
-#include "tensor/view.hpp"
+#include "tensor/kernel_arguments.hpp"
 
 namespace heed {
 
-/// A View that shares in owning its memory. Copies and parts refer to the same floats.
+/// A View that shares in owning its memory. Its copies and its parts refer to the same elements.
 class Tensor : public View {
  public:
   Tensor() = default;
-  /// With no owner, the memory must outlive the tensor.
+  /// If there is no owner, the memory must outlive the tensor.
   explicit Tensor(const View& view, std::shared_ptr<void> owner = {}) : View(view), owner_(std::move(owner)) {}
 
-  /// `view` lies within this tensor.
+  /// Returns `view`, which lies within this tensor, as one more owner of the memory.
   Tensor part(const View& view) const { return Tensor(view, owner_); }
 
  private:
   std::shared_ptr<void> owner_;
 };
 
-/// A list from Workspace::list(), whose memory is reused from step to step.
+/// A list on the host. It comes from Workspace::list(), which reuses its memory from step to step.
 template <typename Item>
 using List = std::pmr::vector<Item>;
 
-/// A read-only list of integers that is cheap to copy, so that a backward pass can keep it.
-class Indices : public std::span<const int> {
+/// An IndexView that shares in owning both copies. It comes from Workspace::indices(), and is cheap to copy, so every
+/// layer and the backward pass can use one upload.
+class Indices : public IndexView {
  public:
   Indices() = default;
-  /// With no owner, the integers must outlive the backward pass.
-  explicit Indices(std::span<const int> values, std::shared_ptr<void> owner = {})
-      : std::span<const int>(values), owner_(std::move(owner)) {}
+  Indices(const IndexView& view, std::shared_ptr<void> owner) : IndexView(view), owner_(std::move(owner)) {}
 
-  int count() const { return static_cast<int>(size()); }
-  Indices range(int first, int length) const { return Indices(subspan(first, length), owner_); }
+  Indices range(int first, int length) const { return {IndexView::range(first, length), owner_}; }
 
  private:
   std::shared_ptr<void> owner_;

@@ -1,17 +1,27 @@
 #include "tensor/workspace.hpp"
 
+#include "tensor/host_view.hpp"
+
 namespace heed {
 namespace {
 
-struct Piece {
-  Piece(MemoryPool& from, size_t size) : pool(&from), bytes(size), memory(from.take(size)) {}
-  ~Piece() { pool->give_back(memory, bytes); }
-  Piece(const Piece&) = delete;
-  Piece& operator=(const Piece&) = delete;
+/// A piece of the pool, which goes back when its last tensor is gone.
+struct Lease {
+  Lease(MemoryPool& from, size_t size) : pool(&from), bytes(size), piece(from.take(size)) {}
+  ~Lease() { pool->give_back(piece, bytes); }
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
 
   MemoryPool* pool;
   size_t bytes;
-  std::byte* memory;
+  MemoryPool::Piece piece;
+};
+
+struct IndexCopies {
+  explicit IndexCopies(List<int>&& values) : host(std::move(values)) {}
+
+  List<int> host;
+  Tensor device;
 };
 
 }  // namespace
@@ -21,14 +31,15 @@ Workspace::Workspace(std::unique_ptr<Backend> backend)
       pool_(*backend_),
       small_objects_({.max_blocks_per_chunk = 32, .largest_required_pool_block = size_t{1} << 18U}) {}
 
-Tensor Workspace::tensor(int rows, int cols) {
-  auto piece = share<Piece>(pool_, sizeof(float) * rows * cols);
-  const View view = dense(reinterpret_cast<float*>(piece->memory), rows, cols);
-  return Tensor(view, std::move(piece));
+Tensor Workspace::tensor(int rows, int cols, ElementType type) {
+  auto lease = share<Lease>(pool_, size_of(type) * rows * cols);
+  const auto offset = static_cast<ptrdiff_t>(lease->piece.offset / size_of(type));
+  const View view{lease->piece.buffer, offset, rows, cols, cols, type};
+  return Tensor(view, std::move(lease));
 }
 
 Tensor Workspace::scratch(size_t floats) {
-  // In rows, because one dimension is an int.
+  // The floats go in rows, because one dimension is an int.
   constexpr size_t width = 16;
   return tensor(static_cast<int>(ceil_div(floats, width)), width);
 }
@@ -45,27 +56,42 @@ Tensor Workspace::copy(const View& x) {
   return result;
 }
 
-Tensor Workspace::upload(std::span<const float> values, int cols) {
-  Tensor result = tensor(static_cast<int>(values.size() / cols), cols);
-  backend_->upload(values, result);
+Tensor Workspace::rows_at(const View& x, const Indices& indices) {
+  Tensor result = tensor(indices.count(), x.cols);
+  run("gather")->gather(x, indices, result);
   return result;
 }
 
-List<float> Workspace::download(const View& x) {
-  List<float> values = list<float>(x.size());
-  backend_->download(x, values);
-  return values;
+Tensor Workspace::upload(std::span<const float> values, int cols) {
+  Tensor result = tensor(static_cast<int>(values.size() / cols), cols);
+  backend_->upload(std::as_bytes(values), result);
+  return result;
+}
+
+View Workspace::constant(std::span<const float> values, int cols) {
+  return constants_.try_emplace(values.data(), *backend_, values, cols).first->second.view();
+}
+
+Indices Workspace::indices(List<int>&& values) {
+  auto copies = share<IndexCopies>(std::move(values));
+  const std::span<const int> host = copies->host;
+  if (backend_->shares_host_memory()) return {host_indices(host), std::move(copies)};
+  copies->device = tensor(1, static_cast<int>(host.size()), ElementType::int32);
+  backend_->upload(std::as_bytes(host), copies->device);
+  const IndexView both{host, copies->device.buffer, copies->device.offset};
+  return {both, std::move(copies)};
+}
+
+Indices Workspace::indices(std::span<const int> values) {
+  List<int> copied = list<int>();
+  copied.assign(values.begin(), values.end());
+  return indices(std::move(copied));
 }
 
 Indices Workspace::counting(int count, int step) {
   List<int> values = list<int>(count);
   for (int i = 0; i < count; ++i) values[i] = i * step;
   return indices(std::move(values));
-}
-
-Indices Workspace::indices(List<int>&& values) {
-  const auto owner = share<List<int>>(std::move(values));
-  return Indices(*owner, owner);
 }
 
 }  // namespace heed

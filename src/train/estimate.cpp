@@ -16,7 +16,7 @@ struct Pace {
 };
 
 Pace time_steps(const Preparation& prepared, BatchStream& batches, int threads) {
-  TrainStep train_step(prepared.config, prepared.corpus.tokenizers().shape(), threads);
+  TrainStep train_step(prepared.config, prepared.corpus.tokenizers().shape(), choose_device(), threads);
   Batch batch;
   int64_t step = 0;
   const auto take_step = [&] {

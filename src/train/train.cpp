@@ -55,22 +55,25 @@ void log_outcome(const TrainingOutcome& outcome, const Config& config) {
 
 TrainingOutcome train_model(const Config& config, const TrainerOptions& options) {
   const Stopwatch clock;
+  const Device& device = choose_device(options.device);
   const ModelFolderWriter folder(config.output);
   std::optional<Checkpoint> checkpoint = checkpoint_to_resume(folder, options.existing);
   const RootRank root(options.ranks, options.threads);
   if (options.ranks != nullptr)
     log::info("{} ranks, with {} threads in all", options.ranks->size(), root.all_threads());
-  Preparation prepared = prepare(config, checkpoint, {options.threads, root.all_threads()});
+  Preparation prepared = prepare(config, checkpoint, {options.threads, root.all_threads(), &device});
   return_free_memory();
 
   const Tokenizers& tokenizers = prepared.corpus.tokenizers();
   root.send_model(prepared.config, tokenizers.shape());
-  TrainStep train_step(prepared.config, tokenizers.shape(), options.threads, options.ranks);
-  if (prepared.base_weights)
-    std::exchange(prepared.base_weights, {})->read_all(train_step.parameters(), train_step.weights());
+  TrainStep train_step(prepared.config, tokenizers.shape(), device, options.threads, options.ranks);
+  if (prepared.base_weights) {
+    upload_weights(train_step.parameters(), *std::exchange(prepared.base_weights, {}), train_step.weights());
+  }
   const bool resumed = checkpoint.has_value();
   if (resumed) {
-    checkpoint->restore(train_step.state());
+    checkpoint->restore(train_step.parameters(), train_step.state());
+    train_step.resume_from(checkpoint->step());
     folder.save_config(prepared.config);
     log::info("resuming {} from step {}", config.output.string(), prepared.record.step);
   } else {
@@ -78,7 +81,7 @@ TrainingOutcome train_model(const Config& config, const TrainerOptions& options)
   }
   MetricsLog metrics(folder.path(), resumed ? checkpoint->metrics_bytes() : 0);
   checkpoint.reset();
-  root.send_state(train_step);
+  root.send_state(train_step, prepared.record.step);
 
   TrainingOutcome outcome = Trainer(prepared, train_step, root, folder, metrics, options, clock).until_end(resumed);
   root.dismiss();

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <optional>
 
-#include "backend/cpu/backend.hpp"
+#include "base/float_mode.hpp"
 #include "base/progress_bar.hpp"
 #include "base/random.hpp"
 #include "base/thread_pool.hpp"
@@ -26,7 +26,7 @@ int worker_count(const TrainingConfig& training, int threads, int ranks = 1) {
   return std::clamp(training.batch_tokens / least_worker_tokens / ranks, 1, threads);
 }
 
-/// Where this process's workers stand among those of all ranks.
+/// Says where this process's workers stand among those of all ranks.
 struct WorkerRanks {
   int first;
   int all;
@@ -48,7 +48,8 @@ int shard_tokens(const Config& config) {
   return recurs ? 1024 : 512;
 }
 
-/// The share of a token pair's work that goes by the source token, over the share that goes by the target token.
+/// Returns the share of a token pair's work that goes by the source token, over the share that goes by the target
+/// token.
 double source_cost(const Model& model) {
   double source = 0;
   for (const ParameterInfo& info : model.parameters().entries()) {
@@ -58,59 +59,65 @@ double source_cost(const Model& model) {
   return source / (training_flops(model.config(), model.vocabulary()) - source);
 }
 
+/// Both are sums over the target tokens of a batch.
+struct Totals {
+  double loss;
+  double gradient_norm;
+};
+
 struct TrainingWorker {
-  TrainingWorker(const ParameterTable& table, float* weights, int threads)
-      : context(make_backend(threads)), gradient(context.backend(), table.flat_size()) {
-    context.bind(table, weights, gradient.data());
+  TrainingWorker(const ParameterTable& table, const DeviceBuffer& weights, const Device& device, int threads)
+      : context(device.make_backend(threads)), gradient(context.backend(), table.flat_size()) {
+    context.bind(table, weights, &gradient);
   }
 
   Context context;
-  FlatBuffer gradient;
-  double loss = 0;
+  DeviceBuffer gradient;
 };
 
 }  // namespace
 
 class TrainStep::State {
  public:
-  State(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* communicator)
+  State(const Config& config, const VocabularyShape& vocabulary, const Device& device, int threads,
+        Communicator* communicator)
       : ranks(communicator),
         training(config.training),
         seed(config.seed),
         model(config.model, vocabulary),
+        backend(device.make_backend(1)),
         optimiser(*backend, model.parameters(), training),
         thread_pool(worker_count(training, threads, ranks != nullptr ? ranks->size() : 1)),
         worker_ranks(rank_workers(ranks, thread_pool.size())),
         plan(worker_ranks.all, shard_tokens(config), source_cost(model)),
-        squared_norms(optimiser.chunk_count()) {
+        sums(*backend, thread_pool.size() + optimiser.chunk_count(), ElementType::float64),
+        zero_losses(thread_pool.size()) {
     if (training.output_share < 1) sample.emplace(vocabulary.target_size, training.output_share);
     initialise(model.parameters(), seed, optimiser.weights());
     for (int i = 0; i < thread_pool.size(); ++i) {
-      workers.emplace_back(model.parameters(), optimiser.weights().data(), threads / thread_pool.size());
-      gradients.push_back(workers.back().gradient.data());
+      workers.emplace_back(model.parameters(), optimiser.weights(), device, threads / thread_pool.size());
+      gradients.push_back(&workers.back().gradient);
     }
   }
 
-  /// Returns the summed loss, and leaves each worker with the gradient of its share.
-  double find_gradients(const Batch& batch, int64_t step) {
+  /// Leaves each worker with the loss and the gradient of its share.
+  void find_gradients(const Batch& batch, int64_t step) {
+    backend->upload(std::as_bytes(std::span(zero_losses)), sums.view(0, 1, thread_pool.size()));
     plan.divide(batch);
     const uint64_t key = mix(mix(0, seed), step);
     if (sample) sample->draw(batch.target.tokens, key);
     thread_pool.run([&](int member) {
       const FlushSubnormals flush;
       TrainingWorker& worker = workers[member];
-      worker.loss = 0;
       worker.context.dropout_key = key;
       worker.context.forget_gradients();
       plan.each_shard(worker_ranks.first + member, [&](std::span<const int> pairs) {
-        worker.loss += model.loss(worker.context, batch, pairs, training.label_smoothing, sample ? &*sample : nullptr);
+        model.add_loss(worker.context, batch, pairs, training.label_smoothing, sums.view(member, 1, 1),
+                       sample ? &*sample : nullptr);
         worker.context.backward();
       });
       worker.context.finish_gradients();
     });
-    double loss = 0;
-    for (const TrainingWorker& worker : workers) loss += worker.loss;
-    return loss;
   }
 
   template <typename Body>
@@ -122,20 +129,36 @@ class TrainStep::State {
     });
   }
 
-  /// Leaves the sum of `terms` in the first of them, and returns its norm.
-  double sum_gradients(std::span<float* const> terms) {
-    each_chunk(
-        [&](Context& context, size_t chunk) { squared_norms[chunk] = optimiser.sum_gradients(context, chunk, terms); });
-    return std::sqrt(std::accumulate(squared_norms.begin(), squared_norms.end(), 0.0));
+  /// Leaves the sum of `terms` in the first of them, and the squared norms of its chunks in `sums`.
+  void sum_gradients(std::span<const DeviceBuffer* const> terms) {
+    each_chunk([&](Context& context, size_t chunk) {
+      optimiser.sum_gradients(context, chunk, terms, sums.view(workers.size() + chunk, 1, 1));
+    });
   }
 
-  /// The same for all workers of all ranks, and for their loss.
-  double sum_over_ranks(double& loss) {
-    if (gradients.size() > 1) sum_gradients(gradients);
+  /// Adds up `sums` in a fixed order. On one rank this is the only download that every step needs.
+  Totals read_totals() {
+    const auto count = static_cast<int>(workers.size() + optimiser.chunk_count());
+    const List<double> values = workers[0].context.download<double>("download loss and norm", sums.view(0, 1, count));
+    const auto norms = values.begin() + std::ssize(workers);
+    return {std::accumulate(values.begin(), norms, 0.0), std::sqrt(std::accumulate(norms, values.end(), 0.0))};
+  }
+
+  /// Leaves the gradient of all workers of all ranks in the first worker's buffer.
+  Totals sum_over_workers() {
+    if (ranks == nullptr || gradients.size() > 1) sum_gradients(gradients);
+    Totals totals = read_totals();
+    if (ranks == nullptr) return totals;
+
     // The loss goes first, so that waiting for the slowest rank does not count as sending.
-    timed(waiting, [&] { ranks->sum(std::span(&loss, 1)); });
-    timed(all_reduce, [&] { ranks->sum(workers[0].gradient.values()); });
-    return sum_gradients(std::span(gradients).first(1));
+    timed(waiting, [&] { ranks->sum(std::span(&totals.loss, 1)); });
+    timed(all_reduce, [&] {
+      const HostCopy gradient(*backend, workers[0].gradient.all());
+      ranks->sum(gradient.values());
+      gradient.write_back();
+    });
+    sum_gradients(std::span(gradients).first(1));
+    return {totals.loss, read_totals().gradient_norm};
   }
 
   template <typename Call>
@@ -149,22 +172,25 @@ class TrainStep::State {
   Communicator* ranks;
   ProfileEntry waiting{"waiting for other ranks", 0, 0};
   ProfileEntry all_reduce{"all-reduce", 0, 0};
-  TrainingConfig training;
+  const TrainingConfig training;
   uint64_t seed;
   Model model;
-  std::unique_ptr<Backend> backend = make_backend();
+  std::unique_ptr<Backend> backend;
   Optimiser optimiser;
   ThreadPool thread_pool;
   WorkerRanks worker_ranks;
   ShardPlan plan;
   std::optional<OutputSample> sample;
   std::deque<TrainingWorker> workers;
-  std::vector<float*> gradients;
-  std::vector<double> squared_norms;
+  std::vector<const DeviceBuffer*> gradients;
+  /// This has each worker's loss, and then the squared norm of each chunk of the gradient.
+  DeviceBuffer sums;
+  std::vector<double> zero_losses;
 };
 
-TrainStep::TrainStep(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* ranks)
-    : state_(std::make_unique<State>(config, vocabulary, threads, ranks)) {}
+TrainStep::TrainStep(const Config& config, const VocabularyShape& vocabulary, const Device& device, int threads,
+                     Communicator* ranks)
+    : device_(&device), state_(std::make_unique<State>(config, vocabulary, device, threads, ranks)) {}
 
 TrainStep::~TrainStep() = default;
 
@@ -189,25 +215,28 @@ double TrainStep::memory_needed(const Config& config, const VocabularyShape& voc
 
 const ParameterTable& TrainStep::parameters() const { return state_->model.parameters(); }
 
-std::span<float> TrainStep::weights() { return state_->optimiser.weights(); }
+const DeviceBuffer& TrainStep::weights() const { return state_->optimiser.weights(); }
 
-std::span<const float> TrainStep::best_estimate() const { return state_->optimiser.best_estimate(); }
+const DeviceBuffer& TrainStep::best_estimate() const { return state_->optimiser.best_estimate(); }
 
-std::vector<StateBuffer> TrainStep::state() { return state_->optimiser.state(); }
+std::vector<StateBuffer> TrainStep::state() const { return state_->optimiser.state(); }
+
+void TrainStep::resume_from(int64_t step) { state_->optimiser.resume_from(step); }
 
 UpdateResult TrainStep::update(const Batch& batch, int64_t step, double rate_factor) {
   State& s = *state_;
   const double tokens = batch.target.token_count();
-  double total_loss = s.find_gradients(batch, step);
-  const double norm = (s.ranks != nullptr ? s.sum_over_ranks(total_loss) : s.sum_gradients(s.gradients)) / tokens;
-  const double loss = total_loss / tokens;
+  s.find_gradients(batch, step);
+  const Totals totals = s.sum_over_workers();
+  const double loss = totals.loss / tokens;
+  const double norm = totals.gradient_norm / tokens;
   if (!std::isfinite(loss) || !std::isfinite(norm)) return {loss, norm, false};
 
   const double clip = s.training.clip_norm;
   const double clipping = clip > 0 && norm > clip ? clip / norm : 1;
   const Optimiser::Step plan{step, rate_factor, static_cast<float>(clipping / tokens)};
-  s.optimiser.begin_step();
-  s.each_chunk([&](Context& context, size_t chunk) { s.optimiser.update(context, chunk, s.gradients[0], plan); });
+  s.optimiser.begin_step(s.workers[0].context);
+  s.each_chunk([&](Context& context, size_t chunk) { s.optimiser.update(context, chunk, *s.gradients[0], plan); });
   return {loss, norm, true};
 }
 

@@ -12,37 +12,42 @@
 #include "checkpoint/checkpoints.hpp"
 #include "config/config.hpp"
 #include "report/description.hpp"
+#include "tensor/device.hpp"
 #include "train/distributed/communicator.hpp"
 
 namespace heed {
 
 struct UpdateResult {
-  /// Label-smoothed, for a target token, before the update.
+  /// This is the label-smoothed loss for one target token, before the update.
   double loss;
-  /// Before clipping.
+  /// This is the norm before clipping.
   double gradient_norm;
-  /// False if the loss or the gradient was not finite. The weights and the optimiser are then left as they were.
+  /// This is false if the loss or the gradient was not finite. The weights and the optimiser are then as they were.
   bool applied;
 };
 
-/// Owns a model's weights, and improves them one batch at a time on a team of threads.
+/// Owns a model's weights on a device, and improves them one batch at a time on a pool of threads.
 class TrainStep {
  public:
-  /// Reads config.model, config.training and config.seed, and draws the starting weights.
-  /// With `ranks`, each of them makes an TrainStep and gives it the same batches, and it works on its share of each.
-  TrainStep(const Config& config, const VocabularyShape& vocabulary, int threads, Communicator* ranks = nullptr);
+  /// Reads config.model, config.training and config.seed, and draws the starting weights. If there are `ranks`, each
+  /// of them makes a TrainStep and gives it the same batches, and it works on its own share of each.
+  TrainStep(const Config& config, const VocabularyShape& vocabulary, const Device& device, int threads,
+            Communicator* ranks = nullptr);
   ~TrainStep();
 
-  /// An estimate of the bytes that such an TrainStep takes, on sentences of up to `longest` pieces.
+  /// Estimates the bytes that such an TrainStep takes, on sentences of up to `longest` pieces.
   static double memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest);
 
+  const Device& device() const { return *device_; }
   const ParameterTable& parameters() const;
-  /// The flat buffer. Writable before the first update, to start from other weights.
-  std::span<float> weights();
-  /// The weights to translate with: the running average, if there is one yet.
-  std::span<const float> best_estimate() const;
-  /// All that a checkpoint must save and restore, the weights included.
-  std::vector<StateBuffer> state();
+  /// Returns the flat buffer. It may be written before the first update, to start from other weights.
+  const DeviceBuffer& weights() const;
+  /// Returns the weights to translate with, which are the running average once there is one.
+  const DeviceBuffer& best_estimate() const;
+  /// Returns all that a checkpoint must save and restore, the weights included.
+  std::vector<StateBuffer> state() const;
+  /// Call this once state() has been filled with that of a run after `step` steps.
+  void resume_from(int64_t step);
 
   /// `step` counts from 1, and keys dropout. `rate_factor` is the schedule's share of the peak learning rate.
   UpdateResult update(const Batch& batch, int64_t step, double rate_factor);
@@ -51,11 +56,12 @@ class TrainStep {
   void release_scratch();
 
   void start_profile();
-  /// Time by kernel since start_profile(), largest first.
+  /// Returns the time by kernel since start_profile(), largest first.
   std::vector<ProfileEntry> profile() const;
 
  private:
   class State;
+  const Device* device_;
   std::unique_ptr<State> state_;
 };
 

@@ -35,7 +35,7 @@ Trainer::Trainer(const Preparation& prepared, TrainStep& train_step, const RootR
       record_(prepared.record),
       earlier_seconds_(record_.clock_seconds),
       batches_(prepared.batches()),
-      validator_(prepared, options.threads),
+      validator_(prepared, train_step.device(), options.threads),
       budget_{.steps = step_limit(training_, batches_.batches_per_epoch())},
       schedule_(training_, budget_) {}
 
@@ -184,7 +184,7 @@ void Trainer::keep_if_best(const ValidationScores& scores) {
 }
 
 void Trainer::save_weights() {
-  FlatWeightSource source(train_step_.best_estimate());
+  DeviceWeightSource source(train_step_.best_estimate());
   folder_.save_weights(train_step_.parameters(), source, prepared_.corpus.tokenizers());
 }
 
@@ -192,7 +192,8 @@ void Trainer::save_checkpoint() {
   const Stopwatch watch;
   record_.clock_seconds = clock_seconds();
   Checkpoints(folder_.path())
-      .save(record_.step, train_step_.state(), record_.to_json(), metrics_.sync(), training_.keep_checkpoints);
+      .save(record_.step, train_step_.parameters(), train_step_.state(), record_.to_json(), metrics_.sync(),
+            training_.keep_checkpoints);
   has_checkpoint_ = true;
   unsaved_ = false;
   save_seconds_ = watch.seconds();

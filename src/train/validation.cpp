@@ -23,19 +23,22 @@ ProgressCallback within(const ProgressCallback& whole, double from, double to) {
 
 }  // namespace
 
-Validator::Validator(const Preparation& prepared, int threads)
-    : prepared_(prepared), threads_(threads), bleu_tokenizer_(pick_bleu_tokenizer(prepared.validation.references)) {}
+Validator::Validator(const Preparation& prepared, const Device& device, int threads)
+    : prepared_(prepared),
+      device_(device),
+      threads_(threads),
+      bleu_tokenizer_(pick_bleu_tokenizer(prepared.validation.references)) {}
 
-ValidationScores Validator::run(std::span<const float> weights, int64_t step, const ProgressCallback& on_progress) {
+ValidationScores Validator::run(const DeviceBuffer& weights, int64_t step, const ProgressCallback& on_progress) {
   const Stopwatch clock;
   const Config& config = prepared_.config;
   const Tokenizers& tokenizers = prepared_.corpus.tokenizers();
   const TestSet& set = prepared_.validation;
-  FlatWeightSource source(weights);
-  const TextTranslator translator(
-      config, tokenizers,
-      {std::make_shared<InferenceModel>(config.model, tokenizers.shape(), source, Precision::float32, threads_)},
-      threads_);
+  DeviceWeightSource source(weights);
+  const TextTranslator translator(config, tokenizers,
+                                  {std::make_shared<InferenceModel>(config.model, tokenizers.shape(), source,
+                                                                    Precision::float32, device_, threads_)},
+                                  threads_);
 
   constexpr double loss_share = 0.1;
   ValidationScores scores{.step = step};

@@ -8,15 +8,16 @@ namespace heed {
 class Validator {
  public:
   /// `prepared` must outlive it.
-  Validator(const Preparation& prepared, int threads);
+  Validator(const Preparation& prepared, const Device& device, int threads);
 
-  /// If the loss is not finite, nothing is translated or logged.
-  ValidationScores run(std::span<const float> weights, int64_t step, const ProgressCallback& on_progress);
+  /// `weights` is a flat buffer. If the loss is not finite, nothing is translated or logged.
+  ValidationScores run(const DeviceBuffer& weights, int64_t step, const ProgressCallback& on_progress);
 
  private:
   void log_samples(std::span<const std::string> hypotheses) const;
 
   const Preparation& prepared_;
+  const Device& device_;
   int threads_;
   BleuTokenizer bleu_tokenizer_;
   /// What does not change, such as sources and warnings about them, is logged only the first time.

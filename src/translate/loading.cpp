@@ -1,5 +1,6 @@
 #include "translate/loading.hpp"
 
+#include "backend/registry.hpp"
 #include "base/error.hpp"
 #include "checkpoint/model_folder.hpp"
 
@@ -17,11 +18,12 @@ std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSet
           model.string(), other.string());
     }
   }
+  const Device& device = choose_device(options.device);
   std::vector<std::shared_ptr<const InferenceModel>> models;
   models.reserve(saved.size());
   for (const SavedModel& member : saved) {
     models.push_back(std::make_shared<InferenceModel>(member.config.model, member.tokenizers.shape(), *member.weights,
-                                                      options.precision, options.threads));
+                                                      options.precision, device, options.threads));
   }
   return std::make_unique<TextTranslator>(saved.front().config, saved.front().tokenizers, std::move(models),
                                           options.threads);

@@ -9,12 +9,14 @@
 namespace heed {
 
 struct LoadSettings {
-  /// More models to translate with, together with the first. All must have the same tokenizers.
+  /// These models translate together with the first. All must have the same tokenizers.
   std::vector<Path> ensemble;
-  /// For the first model's config.
+  /// These apply to the first model's config.
   Overrides overrides;
   Precision precision = Precision::float32;
   int threads = available_cores();
+  /// If this is null, choose_device() picks one.
+  const Device* device = nullptr;
 };
 
 /// `model` is a model folder, or a config whose `output` is one.

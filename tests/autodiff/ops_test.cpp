@@ -5,6 +5,7 @@
 #include "autodiff/ops/general.hpp"
 #include "autodiff/ops/layers.hpp"
 #include "support/random_weights.hpp"
+#include "tensor/host_view.hpp"
 
 namespace heed::testing {
 namespace {
@@ -29,12 +30,15 @@ struct Operands {
 using In = const Operands&;
 
 constexpr std::array picks{4, 0, -1, 4, 2};
-constexpr std::array segment_offsets{0, 2, 5};
+constexpr std::array sequence_offsets{0, 2, 5};
 constexpr std::array other_offsets{0, 4, 5};
 constexpr std::array pair_offsets{0, 1, 4, 6, 7, 10};
 constexpr std::array pair_keys{2, 0, 4, 1, 4, 3, 2, 0, 1, 2};
-const PairList pairs{Indices(pair_offsets), Indices(pair_keys)};
-const Indices row_keys(picks);
+
+/// The tests' device shares the host's memory, so these lists need no context.
+Indices fixed(std::span<const int> values) { return {host_indices(values), nullptr}; }
+const PairList pairs{fixed(pair_offsets), fixed(pair_keys)};
+const Indices row_keys = fixed(picks);
 constexpr Dropout some_dropout{0.3F, 1};
 
 Var layer(Context& c, const Var& x, Activation function = Activation::identity) {
@@ -49,9 +53,7 @@ Var attend(Context& c, const Var& q, const Var& k, const Var& v, const SequenceM
   return dot_attention(c, q, k, v, 2, 0.7F, sequences);
 }
 
-SequenceMask own(bool causal, int radius) {
-  return {Indices(segment_offsets), Indices(segment_offsets), causal, radius};
-}
+SequenceMask own(bool causal, int radius) { return {fixed(sequence_offsets), fixed(sequence_offsets), causal, radius}; }
 
 CellState two_lstm_steps(Context& c, In v) {
   const Var gates = concat_cols(c, {v.x, v.y, v.z, v.x});
@@ -80,9 +82,9 @@ struct Op {
 };
 
 const std::vector<Op> ops{
-    {"blend", [](Context& c, In v) { return axpby(c, 2, v.x, -3, v.y); }},
-    {"blend_with_a_row", [](Context& c, In v) { return axpby(c, 2, v.x, -3, v.row); }},
-    {"blend_with_itself", [](Context& c, In v) { return axpby(c, 2, v.x, -3, v.x); }},
+    {"axpby", [](Context& c, In v) { return axpby(c, 2, v.x, -3, v.y); }},
+    {"axpby_with_a_row", [](Context& c, In v) { return axpby(c, 2, v.x, -3, v.row); }},
+    {"axpby_with_itself", [](Context& c, In v) { return axpby(c, 2, v.x, -3, v.x); }},
     {"add_and_subtract", [](Context& c, In v) { return subtract(c, add(c, v.x, v.y), scale(c, v.y, 3)); }},
     {"multiply", [](Context& c, In v) { return multiply(c, v.x, v.y); }},
     {"multiply_by_itself", [](Context& c, In v) { return multiply(c, v.x, v.x); }},
@@ -96,7 +98,7 @@ const std::vector<Op> ops{
     {"exp", [](Context& c, In v) { return apply(c, Activation::exp, v.x); }},
     {"sum_columns", [](Context& c, In v) { return sum_columns(c, v.x); }},
     {"row_dot", [](Context& c, In v) { return row_dot(c, v.x, v.row); }},
-    {"gather", [](Context& c, In v) { return gather(c, v.x, Indices(picks)); }},
+    {"gather", [](Context& c, In v) { return gather(c, v.x, fixed(picks)); }},
     {"concat_rows",
      [](Context& c, In v) {
        return concat_rows(c, std::array{v.x, v.row, v.x});
@@ -125,7 +127,7 @@ const std::vector<Op> ops{
     {"linear_in_a_loop", [](Context& c, In v) { return loop(c, v.x); }},
     {"linear_in_and_around_a_loop", [](Context& c, In v) { return layer(c, loop(c, layer(c, v.x))); }},
     {"linear_in_a_loop_of_many_rows", [](Context& c, In v) { return loop(c, many_rows(c, v.x)); }},
-    {"embed_tied", [](Context& c, In /*v*/) { return layer(c, embed(c, inputs.weight, Indices(picks))); }},
+    {"embed_tied", [](Context& c, In /*v*/) { return layer(c, embed(c, inputs.weight, fixed(picks))); }},
     {"dropout", [](Context& c, In v) { return dropout(c, v.x, some_dropout, row_keys); }},
     {"norm", [](Context& c, In v) { return norm(c, {}, v.x, {}).normed; }},
     {"norm_with_dropout", [](Context& c, In v) { return norm(c, v.y, v.x).normed; }},
@@ -144,7 +146,7 @@ const std::vector<Op> ops{
     {"lstm_memory", [](Context& c, In v) { return two_lstm_steps(c, v).memory; }},
     {"attention_across",
      [](Context& c, In v) {
-       return attend(c, v.x, v.y, v.z, {Indices(segment_offsets), Indices(other_offsets)});
+       return attend(c, v.x, v.y, v.z, {fixed(sequence_offsets), fixed(other_offsets)});
      }},
     {"attention_causal", [](Context& c, In v) { return attend(c, v.x, v.y, v.z, own(true, 0)); }},
     {"attention_to_itself", [](Context& c, In v) { return attend(c, v.x, v.x, v.x, own(false, 1)); }},
@@ -200,7 +202,10 @@ TEST(OutputLoss, HasTheValueAndGradientOfItsFormula) {
   Context& c = weights.context;
   const std::array targets{5, 0, 3, 3, 1};
   const auto run = [&] {
-    return output_loss(c, embed(c, inputs.weight, Indices(picks)), c[inputs.weight], c[inputs.bias], targets, 0.1F);
+    return weights.total_of([&](const View& total) {
+      output_loss(c, embed(c, inputs.weight, fixed(picks)), c[inputs.weight], c[inputs.bias], fixed(targets), 0.1F,
+                  total);
+    });
   };
   const auto loss = [&] {
     const Matrix& tied = weights.named["weight"];
@@ -227,8 +232,8 @@ TEST(Dropout, NeedsAKeyAndDiffersByKeyAndSite) {
 TEST(TimeLoop, SeesWeightsThatChangedBetweenPasses) {
   RandomWeights weights(inputs.table);
   Context& c = weights.context;
-  std::vector<float> gradients(inputs.table.flat_size());
-  c.bind(inputs.table, weights.flat().data(), gradients.data());
+  const DeviceBuffer gradients(c.backend(), inputs.table.flat_size());
+  c.bind(inputs.table, weights.flat(), &gradients);
   const auto pass = [&] {
     Matrix out = loop(c, c[inputs.variables[0]]).value;
     c.backward();

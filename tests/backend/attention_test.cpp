@@ -30,10 +30,12 @@ Matrix mask_of(const SequenceOffsets& sequences) {
   return mask;
 }
 
-TEST_P(Kernels, AttentionWithinSegments) {
+TEST_P(Kernels, AttentionWithinSequences) {
   // The long sentence takes three bands of the widest vectors.
-  const std::vector own{0, 1, 6, 75, 83};
-  const std::vector other{0, 35, 36, 43, 59};
+  const std::vector own_offsets{0, 1, 6, 75, 83};
+  const std::vector other_offsets{0, 35, 36, 43, 59};
+  const IndexView own = host_indices(own_offsets);
+  const IndexView other = host_indices(other_offsets);
   const std::vector<std::tuple<SequenceOffsets, int, int>> cases{
       {{own, own}, 2, 3},          {{own, other}, 2, 16},        {{other, own}, 1, 37},
       {{own, own, true}, 1, 32},   {{own, own, false, 1}, 3, 1}, {{own, own, false, 40}, 1, 8},
@@ -49,8 +51,8 @@ TEST_P(Kernels, AttentionWithinSegments) {
     const auto expected = [&] { return masked_attention(q, k, v, heads, 0.25, mask); };
 
     const DotAttention attention{holding(q), holding(k), holding(v), heads, 0.25F};
-    float* saved = scratch(backend->attention_saved_size(sequences, heads));
-    for (float* keep : {static_cast<float*>(nullptr), saved}) {
+    const View saved = scratch(backend->attention_saved_size(sequences, heads));
+    for (const View& keep : {View(), saved}) {
       const View out = blank(q.rows, q.cols);
       backend->attention(attention, sequences, out, keep);
       EXPECT_TRUE(close(out, expected()));
@@ -68,17 +70,18 @@ TEST_P(Kernels, AttentionWithinSegments) {
 
 TEST_P(Kernels, AttentionSurvivesHugeScores) {
   const std::vector offsets{0, 20};
-  const SequenceOffsets sequences{offsets, offsets, true};
+  const SequenceOffsets sequences{host_indices(offsets), host_indices(offsets), true};
   const Matrix x = drawn(20, 8, 100);
   const View out = blank(20, 8);
-  backend->attention({holding(x), holding(0 - x), holding(x), 1, 1}, sequences, out, nullptr);
+  backend->attention({holding(x), holding(0 - x), holding(x), 1, 1}, sequences, out, {});
   EXPECT_TRUE(close(out, masked_attention(x, 0 - x, x, 1, 1, mask_of(sequences))));
 }
 
 TEST_P(Kernels, ARadiusKeepsLinearMemory) {
   const auto saved = [&](int length) {
     const std::vector offsets{0, length};
-    return static_cast<double>(backend->attention_saved_size({offsets, offsets, false, 8}, 2));
+    return static_cast<double>(
+        backend->attention_saved_size({host_indices(offsets), host_indices(offsets), false, 8}, 2));
   };
   EXPECT_LT(saved(4096), 4.1 * saved(1024));
 }
@@ -96,7 +99,7 @@ struct SomePairs {
       queries.resize(keys.size(), static_cast<int>(offsets.size()) - 1);
       offsets.push_back(static_cast<int>(keys.size()));
     }
-    pairs = {offsets, keys};
+    pairs = {host_indices(offsets), host_indices(keys)};
   }
 
   /// [queries, keys], from a value for each pair.

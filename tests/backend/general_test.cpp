@@ -5,23 +5,23 @@ namespace {
 
 TEST_P(Kernels, MemoryStartsZeroedAndAlignedAndKeepsWhatIsUploaded) {
   constexpr size_t bytes = 6 * sizeof(float);
-  void* memory = backend->allocate(bytes);
-  const View view = dense(static_cast<float*>(memory), 2, 3);
+  Buffer memory = backend->allocate(bytes);
+  const View view{memory, 0, 2, 3, 3};
   EXPECT_EQ(reinterpret_cast<uintptr_t>(memory) % 64, 0U);
   EXPECT_TRUE(close(view, Matrix(2, 3), 0));
   backend->discard(memory, bytes);
   for (const View& place : {view, blank(2, 3)}) {
     const std::vector<float> values{1, 2, 3, 4, 5, 6};
     std::vector<float> back(6);
-    backend->upload(values, place);
-    backend->download(place, back);
+    backend->upload(std::as_bytes(std::span(values)), place);
+    backend->download(place, std::as_writable_bytes(std::span(back)));
     EXPECT_TRUE(close(place, Matrix(values).reshaped(3), 0));
     EXPECT_EQ(back, values);
   }
   backend->release(memory, bytes);
 }
 
-TEST_P(Kernels, FillAndBlend) {
+TEST_P(Kernels, FillAndAxpby) {
   for (const int cols : odd_widths) {
     for (const Layout layout : {Layout::strided, Layout::dense}) {
       const Matrix x = drawn(5, cols);
@@ -100,8 +100,8 @@ TEST_P(Kernels, GatherAndScatter) {
     const Matrix rows = drawn(5, cols);
     const View gathered = blank(5, cols);
     const View sums = holding(table);
-    backend->gather(holding(table), indices, gathered);
-    backend->scatter_add(holding(rows), indices, sums);
+    backend->gather(holding(table), host_indices(indices), gathered);
+    backend->scatter_add(holding(rows), host_indices(indices), sums);
     EXPECT_TRUE(close(gathered, matmul(choice, table), 0));
     EXPECT_TRUE(close(sums, table + matmul(choice.t(), rows)));
   }
@@ -115,8 +115,20 @@ TEST_P(Kernels, SumAndSquare) {
       parts.push_back(holding(drawn(67, 131), Layout::dense));
       sum = sum + parts.back();
     }
-    EXPECT_TRUE(close(backend->sum_and_square(parts), (sum * sum).sum()));
+    double squared_norm = 7;
+    backend->sum_and_square(parts, host_view(&squared_norm, 1, 1));
+    EXPECT_TRUE(close(squared_norm, (sum * sum).sum()));
     EXPECT_TRUE(close(parts[0], sum));
+  }
+}
+
+TEST_P(Kernels, NormalizeRowsLeavesARowOfZeros) {
+  for (const int cols : odd_widths) {
+    const Matrix x = drawn(4, cols);
+    const View rows = holding(above(x, Matrix(1, cols)), Layout::dense);
+    backend->normalize_rows(rows, 0.6F, 0);
+    const Matrix lengths = (x * x).row_sums().map([](double sum) { return std::sqrt(sum); });
+    EXPECT_TRUE(close(rows, above(0.6 * x / lengths, Matrix(1, cols))));
   }
 }
 

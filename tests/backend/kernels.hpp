@@ -7,24 +7,25 @@
 #include <string>
 #include <tuple>
 
-#include "backend/cpu/backend.hpp"
+#include "support/devices.hpp"
 #include "support/formulas.hpp"
+#include "tensor/host_view.hpp"
 
 namespace heed::testing {
 
-/// Runs a test on each instruction set, with one thread and with two. Its views are unaligned and lie among NaNs,
-/// which spoil a result that reads them, and must all be there at the end.
-class Kernels : public ::testing::TestWithParam<std::tuple<std::string, int>> {
+/// Runs a test against the formulas on each device that shares the host's memory, with one thread and with two. Its
+/// views are unaligned and lie among NaNs, which spoil a result that reads them, and must all be there at the end.
+class Kernels : public ::testing::TestWithParam<std::tuple<const Device*, int>> {
  protected:
   enum class Layout { strided, dense };
 
   /// Holds NaN.
   View blank(int rows, int cols, Layout layout = Layout::strided) {
     constexpr int margin = 67;
-    const ptrdiff_t stride = layout == Layout::dense ? cols : cols + 3;
+    const int stride = layout == Layout::dense ? cols : cols + 3;
     Frame& frame = frames_.emplace_back();
-    frame.floats.assign(rows * stride + margin + margin, not_a_number);
-    frame.view = {frame.floats.data() + margin, rows, cols, stride};
+    frame.floats.assign(size_t{1} * rows * stride + margin + margin, not_a_number);
+    frame.view = host_view(frame.floats.data() + margin, rows, cols, stride);
     return frame.view;
   }
   View holding(const Matrix& values, Layout layout = Layout::strided) {
@@ -41,12 +42,12 @@ class Kernels : public ::testing::TestWithParam<std::tuple<std::string, int>> {
   View ones_like(const Matrix& shape) { return holding(Matrix(shape.rows, shape.cols, 1.0)); }
   static Matrix added(const View& view) { return Matrix(view) - 1; }
   /// Aligned, as the pool's memory is.
-  float* scratch(size_t floats) {
+  View scratch(size_t floats) {
     constexpr int line = 16;
     const View room = blank(1, static_cast<int>(floats) + line);
-    float* start = room.data + line - reinterpret_cast<uintptr_t>(room.data) / sizeof(float) % line;
-    frames_.back().view = dense(start, 1, static_cast<int>(floats));
-    return start;
+    float* start = data_of(room) + line - reinterpret_cast<uintptr_t>(data_of(room)) / sizeof(float) % line;
+    frames_.back().view = host_view(start, 1, static_cast<int>(floats));
+    return frames_.back().view;
   }
   std::vector<int> drawn_indices(int count, int bound) {
     std::vector<int> indices(count);
@@ -68,15 +69,16 @@ class Kernels : public ::testing::TestWithParam<std::tuple<std::string, int>> {
       const auto untouched = [](const float* begin, const float* end) {
         return std::all_of(begin, end, [](float value) { return std::isnan(value); });
       };
-      bool intact = untouched(frame.floats.data(), view.data);
-      for (int i = 0; i < view.rows; ++i) intact = intact && untouched(view.row(i) + view.cols, view.row(i + 1));
-      intact = intact && untouched(view.row(view.rows), frame.floats.data() + frame.floats.size());
+      bool intact = untouched(frame.floats.data(), data_of(view));
+      for (int i = 0; i < view.rows; ++i)
+        intact = intact && untouched(row_of(view, i) + view.cols, row_of(view, i + 1));
+      intact = intact && untouched(row_of(view, view.rows), frame.floats.data() + frame.floats.size());
       EXPECT_TRUE(intact) << "written outside a view of " << view.rows << " x " << view.cols;
     }
   }
 
   static constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-  std::unique_ptr<Backend> backend = make_backend(std::get<1>(GetParam()), std::get<0>(GetParam()));
+  std::unique_ptr<Backend> backend = std::get<0>(GetParam())->make_backend(std::get<1>(GetParam()));
   Random random{1};
 
  private:

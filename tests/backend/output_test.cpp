@@ -29,11 +29,14 @@ TEST_P(Kernels, OutputLoss) {
     const Matrix logits = matmul(hidden, weights.t()) + bias;
     const double expected = plain::cross_entropy(logits, targets, smoothing);
 
-    const heed::OutputLoss loss{holding(hidden), holding(weights), holding(bias), targets, smoothing};
+    const heed::OutputLoss loss{holding(hidden), holding(weights), holding(bias), host_indices(targets), smoothing};
     const OutputLossGradients d{blank(size.rows, size.dim), ones_like(weights), ones_like(bias)};
     const size_t floats = backend->output_loss_scratch_size(loss);
-    EXPECT_TRUE(close(backend->output_loss(loss, nullptr, scratch(floats)), expected));
-    EXPECT_TRUE(close(backend->output_loss(loss, &d, scratch(floats)), expected));
+    double total = 0;
+    backend->output_loss(loss, nullptr, scratch(floats), host_view(&total, 1, 1));
+    EXPECT_TRUE(close(total, expected));
+    backend->output_loss(loss, &d, scratch(floats), host_view(&total, 1, 1));
+    EXPECT_TRUE(close(total / 2, expected));
 
     const Matrix one_hot(size.rows, size.words, [&](int i, int word) { return word == targets[i] ? 1 : 0; });
     const Matrix d_logits = plain::softmax(logits) - (1 - smoothing) * one_hot - double{smoothing} / size.words;
@@ -43,16 +46,16 @@ TEST_P(Kernels, OutputLoss) {
   }
 }
 
-void expect_likeliest(std::span<const TokenScore> best, const Matrix& log_probabilities) {
+void expect_likeliest(std::span<const int> best, const Matrix& found, const Matrix& log_probabilities) {
   std::vector<double> sorted = log_probabilities.values;
   std::partial_sort(sorted.begin(), sorted.begin() + std::ssize(best), sorted.end(), std::greater());
   for (size_t i = 0; i < best.size(); ++i) {
-    ASSERT_TRUE(close(best[i].log_probability, sorted[i])) << "rank " << i;
-    ASSERT_TRUE(close(log_probabilities.values.at(best[i].token), sorted[i])) << "rank " << i;
+    ASSERT_TRUE(close(found.values[i], sorted[i])) << "rank " << i;
+    ASSERT_TRUE(close(log_probabilities.values.at(best[i]), sorted[i])) << "rank " << i;
   }
 }
 
-TEST_P(Kernels, ScanLogits) {
+TEST_P(Kernels, TopKAndWantedTokens) {
   const std::vector<std::pair<OutputSize, int>> cases{{{1, 3, 2, 1}, 2},     {{3, 9, 37, 1}, 37},
                                                       {{5, 32, 512, 1}, 0},  {{14, 21, 1301, 1}, 5},
                                                       {{2, 40, 777, 60}, 1}, {{7, 300, 259, 1}, 20}};
@@ -66,26 +69,29 @@ TEST_P(Kernels, ScanLogits) {
       backend->gemm_packed(hidden, weights, {logits}, {bias});
       const Matrix expected = plain::log_softmax(logits);
 
-      std::vector<TokenScore> best(static_cast<size_t>(size.rows) * count);
-      std::vector<TokenScore> wanted;
-      for (const int token : drawn_indices(count == 1 ? 0 : size.rows, size.words)) wanted.push_back({token, 0});
-      if (wanted.size() > 1) wanted[1].token = -1;
-      backend->top_k(hidden, weights, bias, {count, best, wanted});
+      std::vector<int> best(static_cast<size_t>(size.rows) * count);
+      std::vector<int> wanted = drawn_indices(count == 1 ? 0 : size.rows, size.words);
+      if (wanted.size() > 1) wanted[1] = -1;
+      const TopK out{host_view(best.data(), size.rows, count), blank(size.rows, count), host_indices(wanted),
+                     blank(size.rows, 1)};
+      backend->top_k(hidden, weights, bias, out);
       for (int i = 0; i < size.rows; ++i) {
-        expect_likeliest(std::span(best).subspan(static_cast<size_t>(i) * count, count), expected.row(i));
-        if (wanted.empty() || wanted[i].token < 0) continue;
-        EXPECT_TRUE(close(wanted[i].log_probability, expected(i, wanted[i].token)));
+        expect_likeliest(std::span(best).subspan(static_cast<size_t>(i) * count, count),
+                         out.log_probabilities.row_range(i, 1), expected.row(i));
+        if (wanted.empty() || wanted[i] < 0) continue;
+        EXPECT_TRUE(close(out.wanted_log_probabilities.row_range(i, 1), expected(i, wanted[i])));
       }
     }
   }
 }
 
-TEST_P(Kernels, ScanLogitsPutsTheFirstOfEqualsFirst) {
+TEST_P(Kernels, TopKPutsTheFirstOfEqualsFirst) {
   Matrix bias(1, 1000);
   bias(0, 300) = bias(0, 999) = 1;
-  std::vector<TokenScore> best(4);
-  backend->top_k(holding(Matrix(1, 64)), packed(Matrix(64, 1000), Precision::float32), holding(bias), {4, best});
-  EXPECT_EQ((std::array{best[0].token, best[1].token, best[2].token, best[3].token}), (std::array{300, 999, 0, 1}));
+  std::array<int, 4> best{};
+  backend->top_k(holding(Matrix(1, 64)), packed(Matrix(64, 1000), Precision::float32), holding(bias),
+                 {host_view(best.data(), 1, 4), blank(1, 4)});
+  EXPECT_EQ(best, (std::array{300, 999, 0, 1}));
 }
 
 }  // namespace

@@ -4,13 +4,14 @@
 
 namespace heed::testing {
 
-INSTANTIATE_TEST_SUITE_P(, Kernels,
-                         ::testing::Combine(::testing::ValuesIn(instruction_sets()), ::testing::Values(1, 2)),
-                         [](const auto& each) {
-                           std::string name = fmt::format("{}_x{}", get<0>(each.param), get<1>(each.param));
-                           std::ranges::replace(name, '-', '_');
-                           return name;
-                         });
+std::vector<const Device*> host_devices() {
+  std::vector<const Device*> devices = all_devices();
+  std::erase_if(devices, [](const Device* device) { return !device->make_backend(1)->shares_host_memory(); });
+  return devices;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Kernels, ::testing::Combine(::testing::ValuesIn(host_devices()), ::testing::Values(1, 2)),
+                         [](const auto& each) { return test_name(*get<0>(each.param), get<1>(each.param)); });
 
 namespace {
 
@@ -131,7 +132,7 @@ TEST_P(Kernels, APackedProductsRowIgnoresTheOtherRows) {
     backend->gemm_packed(holding(a), b, {together}, {});
     for (int i = 0; i < a.rows; ++i) backend->gemm_packed(holding(a.row(i)), b, {alone.row_range(i, 1)}, {});
     // Eigen sums a lone row in another order.
-    const bool exact = precision == Precision::int8 || get<0>(GetParam()) != "portable";
+    const bool exact = get<0>(GetParam()) != &reference_device();
     const Matrix sizes = (a * a).row_sums().map([](double sum) { return std::sqrt(sum); });
     EXPECT_TRUE(close(alone / sizes, together / sizes, exact ? 0 : 1e-5));
   }
@@ -142,7 +143,7 @@ TEST_P(Kernels, GatherFromAPackedTable) {
   const std::vector ids{149, 0, -1, 64, 31, 31, 32};
   for (const auto& [precision, tolerance] : {std::pair(Precision::float32, 0.0), std::pair(Precision::int8, 0.02)}) {
     const View out = blank(7, 21);
-    backend->gather_packed(packed(table.t(), precision), ids, out);
+    backend->gather_packed(packed(table.t(), precision), host_indices(ids), out);
     EXPECT_TRUE(close(out, table.rows_at(ids), tolerance));
   }
 }

@@ -1,1 +1,1 @@
-heed_tests(checkpoint heed_checkpoint)
+heed_tests(checkpoint heed_checkpoint heed_backend)

@@ -8,6 +8,7 @@
 #include "checkpoint/metrics_log.hpp"
 #include "checkpoint/weights.hpp"
 #include "support/configs.hpp"
+#include "support/devices.hpp"
 
 namespace heed {
 namespace {
@@ -58,15 +59,16 @@ class Weights : public ::testing::Test {
     WeightsFile weights(file);
     weights.check_tokenizer(7);
     weights.check_against(table);
-    std::vector<float> values(table.flat_size());
-    weights.read_all(table, values);
-    return values;
+    upload_weights(table, weights, loaded);
+    return testing::floats_of(loaded);
   }
 
   ScratchFolder folder;
   Path file = folder.path() / "model.safetensors";
   ParameterTable table;
   std::vector<float> flat;
+  std::unique_ptr<Backend> backend = testing::make_backend();
+  DeviceBuffer loaded{*backend, 32};
 };
 
 TEST_F(Weights, ComeBackAsTheyWere) {
@@ -119,11 +121,14 @@ TEST_F(Weights, AFailedSaveLeavesTheOldFile) {
 
 class SavedStates : public ::testing::Test {
  protected:
+  SavedStates() { table.add("gain", 1, 3, ParameterKind::vector, {}); }
+
   void save(int step, int keep) {
-    moments.assign(3, static_cast<float>(step));
-    checkpoints.save(step, buffers(), "{\"epoch\": \"é\"}", 10 * step, keep);
+    backend->fill(gain(), static_cast<float>(step));
+    checkpoints.save(step, table, buffers(), "{\"epoch\": \"é\"}", 10 * step, keep);
   }
-  std::vector<StateBuffer> buffers() { return {{"moments", moments}, {"unused", {}}}; }
+  View gain() const { return table.entries()[0].within(moments); }
+  std::vector<StateBuffer> buffers() const { return {{"moments", &moments}}; }
   std::vector<int64_t> steps() const {
     std::vector<int64_t> numbers;
     for (const Path& file : checkpoints.files()) numbers.push_back(Checkpoint(file).step());
@@ -137,7 +142,9 @@ class SavedStates : public ::testing::Test {
 
   ScratchFolder folder;
   Checkpoints checkpoints{folder.path()};
-  std::vector<float> moments;
+  ParameterTable table;
+  std::unique_ptr<Backend> backend = testing::make_backend();
+  DeviceBuffer moments{*backend, 32};
 };
 
 TEST_F(SavedStates, TheNewestComesBackWhole) {
@@ -146,15 +153,20 @@ TEST_F(SavedStates, TheNewestComesBackWhole) {
   EXPECT_THAT(steps(), ElementsAre(10, 100));
 
   const Checkpoint newest = checkpoints.newest().value();
-  moments.assign(3, 0);
-  newest.restore(buffers());
-  EXPECT_THAT(moments, ElementsAre(100, 100, 100));
+  backend->fill(gain(), 0);
+  newest.restore(table, buffers());
+  EXPECT_THAT(testing::Matrix(gain()).values, ElementsAre(100, 100, 100));
   EXPECT_EQ(newest.progress(), "{\"epoch\": \"é\"}");
   EXPECT_EQ(newest.metrics_bytes(), 1000);
-  EXPECT_EQ(Checkpoint(checkpoints.files().front()).buffer("moments")[0], 10);
+  EXPECT_EQ(Checkpoint(checkpoints.files().front()).buffer("moments", table)->read(table.entries()[0])[0], 10);
 
-  moments.resize(4);
-  EXPECT_THAT(refusal_of([&] { newest.restore(buffers()); }), HasSubstr("init_from"));
+  for (const auto& [name, cols] : {std::pair("gain", 4), {"bias", 3}}) {
+    ParameterTable other;
+    other.add(name, 1, cols, ParameterKind::vector, {});
+    EXPECT_THAT(refusal_of([&] { newest.restore(other, buffers()); }), HasSubstr("init_from"));
+  }
+  EXPECT_THAT(refusal_of([&] { newest.restore(ParameterTable(), buffers()); }), HasSubstr("init_from"));
+  EXPECT_THAT(refusal_of([&] { newest.buffer("average", table); }), HasSubstr("`average`"));
 }
 
 TEST_F(SavedStates, ADamagedOneGivesWayToTheOneBefore) {

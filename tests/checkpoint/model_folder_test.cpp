@@ -80,7 +80,7 @@ TEST_F(ModelFolder, HasOneWriterAtATime) {
 }
 
 TEST_F(ModelFolder, StartingAgainDeletesOnlyItsOwnFiles) {
-  Checkpoints(run).save(1, {}, "", 0, 1);
+  Checkpoints(run).save(1, ParameterTable(), {}, "", 0, 1);
   for (const char* name : {"metrics.jsonl", "model.safetensors.partial", "notes.txt"}) write_file(run / name, "x");
   ModelFolderWriter(run).start(config, tokenizers);
   std::set<std::string> names;

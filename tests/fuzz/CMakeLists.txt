@@ -4,7 +4,9 @@ if(NOT HEED_FUZZ)
 endif()
 
 # No parser calls a kernel, and instrumenting the kernels would be most of the build.
-target_compile_options(heed_backend PRIVATE -fno-sanitize=all -O0)
+if(TARGET heed_cpu)
+  target_compile_options(heed_cpu PRIVATE -fno-sanitize=all -O0)
+endif()
 
 # heed_fuzzer(NAME library...) makes the program NAME_fuzzer of NAME_fuzzer.cpp.
 function(heed_fuzzer name)

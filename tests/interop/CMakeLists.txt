@@ -1,1 +1,1 @@
-heed_tests(interop heed_interop heed_search)
+heed_tests(interop heed_interop heed_search heed_backend)

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "backend/registry.hpp"
 #include "base/random.hpp"
 #include "interop/export.hpp"
 #include "interop/foreign_weights.hpp"
@@ -40,7 +41,8 @@ TEST_F(MarianImport, GivesTheAnswersOfTransformers) {
   import();
   const SavedModel saved = open_model(out);
   EXPECT_EQ(saved.config.data.languages.target, "de");
-  const InferenceModel model(saved.config.model, saved.tokenizers.shape(), *saved.weights, Precision::float32, 1);
+  const InferenceModel model(saved.config.model, saved.tokenizers.shape(), *saved.weights, Precision::float32,
+                             choose_device(), 1);
   Searcher searcher({&model});
   const nlohmann::json answers = nlohmann::json::parse(read_file(download / "answers.json"));
   ASSERT_FALSE(answers.empty());

@@ -1,1 +1,1 @@
-heed_tests(models heed_models)
+heed_tests(models heed_models heed_backend)

@@ -34,7 +34,7 @@ TEST(OutputSample, GivesTheLossOfItsWeightedPiecesAndItsGradient) {
     Subject subject(tiny_rnn());
     OutputSample sample(tiny_vocabulary().target_size, share);
     sample.draw(pair.target.tokens, 1);
-    const auto loss = [&] { return subject.model.loss(subject.context, pair, std::vector{0}, 0.1F, &sample); };
+    const auto loss = [&] { return subject.loss(pair, &sample); };
 
     const Matrix logits = subject.formulas.logits(pair.source[0], pair.target[0]);
     std::vector<int> places = pair.target.tokens;

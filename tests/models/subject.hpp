@@ -18,7 +18,10 @@ struct Subject {
     const Var hidden = model.forward(context, model.encode(context, tokens(batch.source)), tokens(batch.target));
     return model.logits(context, hidden).value;
   }
-  double loss(const Batch& batch) { return model.loss(context, batch, context.counting(batch.source.count()), 0.1F); }
+  double loss(const Batch& batch, const OutputSample* sample = nullptr) {
+    const Indices all = context.counting(batch.source.count());
+    return weights.total_of([&](const View& total) { model.add_loss(context, batch, all, 0.1F, total, sample); });
+  }
 
   Model model;
   RandomWeights weights{model.parameters()};

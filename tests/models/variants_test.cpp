@@ -9,9 +9,9 @@ namespace {
 
 class EachVariant : public ::testing::TestWithParam<Variant> {
  protected:
-  InferenceModel frozen(Precision precision) {
-    FlatWeightSource source(subject.weights.flat());
-    return {config, GetParam().vocabulary, source, precision, 1};
+  InferenceModel for_inference(Precision precision) {
+    DeviceWeightSource source(subject.weights.flat());
+    return {config, GetParam().vocabulary, source, precision, choose_device(), 1};
   }
 
   const ModelConfig& config = GetParam().config;
@@ -33,7 +33,7 @@ TEST_P(EachVariant, MatchesItsFormulasBatchedAndAlone) {
   EXPECT_TRUE(close(subject.encoded(batch.source), encoded));
   EXPECT_TRUE(close(subject.logits(batch), logits));
 
-  const InferenceModel quantised = frozen(Precision::int8);
+  const InferenceModel quantised = for_inference(Precision::int8);
   subject.context.bind(quantised.weights());
   EXPECT_LT((subject.logits(batch) - logits).norm(), 0.06 * logits.norm());
 }
@@ -52,7 +52,7 @@ TEST_P(EachVariant, DecodesStepwiseAsItIsForcedThroughForksAndDrops) {
   std::vector<Path> paths{{0}, {1}, {2}};
   const std::vector<std::vector<int>> parents{{0, 1, 1, 2}, {3, 1, 0, 1, 1}, {0, 1, 2, 3, 4},
                                               {4, 2, 3},    {0, 0, 2},       {1}};
-  const InferenceModel packed = frozen(Precision::float32);
+  const InferenceModel packed = for_inference(Precision::float32);
   subject.context.bind(packed.weights());
   Decoding decoding(subject.context, subject.model, batch.source, 1);
   Random random(3);

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "nn/positions.hpp"
-#include "support/matrix.hpp"
+#include "support/devices.hpp"
 
 namespace heed::testing {
 namespace {
@@ -12,9 +12,10 @@ TEST(Initialise, DrawsFromTheSeedAndTheNameAlone) {
   const auto last_of = [](std::initializer_list<const char*> names, uint64_t seed) {
     ParameterTable table;
     for (const char* name : names) table.add(name, 99, 101, ParameterKind::matrix, {1, 0.5F});
-    std::vector<float> flat(table.flat_size());
+    const auto backend = make_backend();
+    const DeviceBuffer flat(*backend, table.flat_size());
     initialise(table, seed, flat);
-    return Matrix(table.entries().back().within(std::span<const float>(flat)));
+    return Matrix(table.entries().back().within(flat)).reshaped(99 * 101);
   };
   const Matrix drawn = last_of({"a"}, 1);
   EXPECT_NEAR(drawn.sum() / drawn.cols, 1, 0.02);

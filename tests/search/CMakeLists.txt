@@ -1,1 +1,1 @@
-heed_tests(search heed_search)
+heed_tests(search heed_search heed_backend)

@@ -78,7 +78,7 @@ TEST(Beam, TheBestIsTheSameForAnyNBest) {
 TEST(Ensemble, IsTheMeanOfItsDistributions) {
   InferenceSubject rnn(tiny_rnn(), 13);
   InferenceSubject transformer(tiny_transformer(), 13);
-  Searcher searcher({rnn.frozen(), transformer.frozen()});
+  Searcher searcher({rnn.loaded(), transformer.loaded()});
   const auto expected = [&](std::span<const int> source, std::span<const int> target) {
     return logs_of((rnn.probabilities(source, target) + transformer.probabilities(source, target)) / 2, target);
   };

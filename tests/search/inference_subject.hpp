@@ -20,12 +20,12 @@ class InferenceSubject {
   }
 
   /// The first call fixes the weights.
-  const InferenceModel* frozen(Precision precision = Precision::float32) {
-    FlatWeightSource source(weights_.flat());
-    if (!frozen_) frozen_.emplace(config_, vocabulary_, source, precision, 2);
-    return &*frozen_;
+  const InferenceModel* loaded(Precision precision = Precision::float32) {
+    DeviceWeightSource source(weights_.flat());
+    if (!loaded_) loaded_.emplace(config_, vocabulary_, source, precision, choose_device(), 2);
+    return &*loaded_;
   }
-  Searcher searcher(int threads = 1) { return Searcher({frozen()}, threads); }
+  Searcher searcher(int threads = 1) { return Searcher({loaded()}, threads); }
 
   /// [target tokens, vocabulary]
   Matrix probabilities(std::span<const int> source, std::span<const int> target) {
@@ -38,7 +38,7 @@ class InferenceSubject {
   VocabularyShape vocabulary_;
   ParameterTable table_;
   RandomWeights weights_{table_};
-  std::optional<InferenceModel> frozen_;
+  std::optional<InferenceModel> loaded_;
 
  public:
   NamedWeights& named = weights_.named;

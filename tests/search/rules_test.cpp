@@ -57,8 +57,8 @@ TEST_P(EachStrategy, IgnoresTheBatchAndTheThreads) {
       model.dim = 32;
       InferenceSubject wide(model, 600);
       config.max_length_extra = 2;
-      Searcher searcher({wide.frozen(precision)});
-      const auto together = Searcher({wide.frozen()}, 2).search(requests, config, 3);
+      Searcher searcher({wide.loaded(precision)});
+      const auto together = Searcher({wide.loaded()}, 2).search(requests, config, 3);
       for (size_t i = 0; i < requests.size(); ++i) {
         EXPECT_EQ(outputs_of(searcher.search({&requests[i], 1}, config, 3)[0]), outputs_of(together[i]));
       }
@@ -122,7 +122,7 @@ TEST_P(EachStrategy, BlocksRepeatedNgramsAndNoShorterOnes) {
 TEST_P(EachStrategy, EndsOnWeightsThatAreNotNumbers) {
   subject.named["embedding"] = subject.named["embedding"] * std::nan("");
   InferenceSubject sound(tiny_rnn(), 13);
-  for (const auto& models : {std::vector{subject.frozen()}, std::vector{sound.frozen(), subject.frozen()}}) {
+  for (const auto& models : {std::vector{subject.loaded()}, std::vector{sound.loaded(), subject.loaded()}}) {
     for (const std::vector<TokenHypothesis>& found : Searcher(models).search(requests, config, 3)) {
       ASSERT_FALSE(found.empty());
       EXPECT_EQ(found[0].tokens.back(), end_token);

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "tensor/host_view.hpp"
 
 namespace heed::testing {
 namespace {
@@ -33,7 +34,7 @@ Matrix::Matrix(int row_count, int col_count, const std::function<double(int, int
   }
 }
 
-Matrix::Matrix(const View& view) : Matrix(view.rows, view.cols, [&](int i, int j) { return view.row(i)[j]; }) {}
+Matrix::Matrix(const View& view) : Matrix(view.rows, view.cols, [&](int i, int j) { return row_of(view, i)[j]; }) {}
 
 Matrix::Matrix(std::span<const float> floats)
     : rows(1), cols(static_cast<int>(floats.size())), values(floats.begin(), floats.end()) {}
@@ -78,7 +79,7 @@ double Matrix::norm() const { return std::sqrt((*this * *this).sum()); }
 
 void Matrix::write_to(const View& view) const {
   for (int i = 0; i < rows; ++i) {
-    for (int j = 0; j < cols; ++j) view.row(i)[j] = static_cast<float>((*this)(i, j));
+    for (int j = 0; j < cols; ++j) row_of(view, i)[j] = static_cast<float>((*this)(i, j));
   }
 }
 

@@ -18,7 +18,8 @@ struct Matrix {
   Matrix(int row_count, int col_count, const std::function<double(int, int)>& value_at);
   /// A number stands for a matrix of any shape.
   Matrix(double value) : Matrix(1, 1, value) {}  // NOLINT(google-explicit-constructor)
-  Matrix(const View& view);                      // NOLINT(google-explicit-constructor)
+  /// The view must be of a device that shares the host's memory, as it must for write_to().
+  Matrix(const View& view);  // NOLINT(google-explicit-constructor)
   /// One row.
   explicit Matrix(std::span<const float> floats);
 

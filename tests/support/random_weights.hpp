@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "autodiff/context.hpp"
-#include "backend/cpu/backend.hpp"
+#include "support/devices.hpp"
 #include "support/plain_attention.hpp"
 
 namespace heed::testing {
@@ -25,17 +25,17 @@ class RandomWeights {
   }
 
   /// `named`, as the engine holds it.
-  std::span<float> flat() {
-    for (const ParameterInfo& info : table_->entries()) named.at(info.name).write_to(view(floats_, info));
-    return floats_.values();
+  const DeviceBuffer& flat() {
+    for (const ParameterInfo& info : table_->entries()) named.at(info.name).write_to(info.within(floats_));
+    return floats_;
   }
   /// Also takes over any change to `named`.
-  void bind() { context.bind(*table_, flat().data(), nullptr); }
+  void bind() { context.bind(*table_, flat(), nullptr); }
 
   /// The gradients after forward() and a backward pass, `passes` times over.
   NamedWeights gradients(const std::function<void()>& forward, int passes = 1) {
-    std::ranges::fill(gradients_.values(), std::numeric_limits<float>::quiet_NaN());
-    context.bind(*table_, flat().data(), gradients_.data());
+    context.backend().fill(gradients_.all(), std::numeric_limits<float>::quiet_NaN());
+    context.bind(*table_, flat(), &gradients_);
     context.forget_gradients();
     for (int pass = 0; pass < passes; ++pass) {
       forward();
@@ -44,7 +44,7 @@ class RandomWeights {
     context.finish_gradients();
     bind();
     NamedWeights found;
-    for (const ParameterInfo& info : table_->entries()) found[info.name] = view(gradients_, info);
+    for (const ParameterInfo& info : table_->entries()) found[info.name] = info.within(gradients_);
     return found;
   }
 
@@ -53,6 +53,13 @@ class RandomWeights {
     const Tensor tensor = context.tensor_like(out.value);
     gradient.write_to(tensor);
     out.gradient->add(context, tensor);
+  }
+
+  /// Returns the loss that add_loss(total) adds.
+  double total_of(const std::function<void(const View&)>& add_loss) {
+    const DeviceBuffer total(context.backend(), 1, ElementType::float64);
+    add_loss(total.view(0, 1, 1));
+    return context.download<double>("test", total.view(0, 1, 1))[0];
   }
 
   /// loss() reads `named`.
@@ -65,13 +72,9 @@ class RandomWeights {
   NamedWeights named;
 
  private:
-  static View view(const FlatBuffer& buffer, const ParameterInfo& info) {
-    return dense(buffer.data() + info.offset, info.rows, info.cols);
-  }
-
   const ParameterTable* table_;
-  FlatBuffer floats_;
-  FlatBuffer gradients_;
+  DeviceBuffer floats_;
+  DeviceBuffer gradients_;
 };
 
 }  // namespace heed::testing

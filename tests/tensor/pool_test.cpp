@@ -4,21 +4,26 @@
 #include <cstring>
 #include <vector>
 
-#include "backend/cpu/backend.hpp"
+#include "backend/registry.hpp"
 #include "base/random.hpp"
+#include "tensor/host_view.hpp"
 #include "tensor/workspace.hpp"
 
 namespace heed {
 namespace {
 
+using Piece = MemoryPool::Piece;
+
+std::byte* address_of(Piece piece) { return reinterpret_cast<std::byte*>(piece.buffer) + piece.offset; }
+
 class Memory : public ::testing::Test {
  protected:
-  Workspace workspace{make_backend()};
+  Workspace workspace{choose_device().make_backend(1)};
   MemoryPool& pool = workspace.pool();
 };
 
 TEST_F(Memory, PiecesAreAlignedAndApartAndJoinUpAgain) {
-  std::byte* lowest = pool.take(1);
+  const Piece lowest = pool.take(1);
   pool.give_back(lowest, 1);
 
   Random random(1);
@@ -26,7 +31,7 @@ TEST_F(Memory, PiecesAreAlignedAndApartAndJoinUpAgain) {
   for (int round = 0; round < 40; ++round) {
     while (held.size() < 30) {
       const size_t bytes = random.below(5000);
-      const std::span piece(pool.take(bytes), bytes);
+      const std::span piece(address_of(pool.take(bytes)), bytes);
       std::memset(piece.data(), 1, bytes);
       ASSERT_EQ(reinterpret_cast<uintptr_t>(piece.data()) % 64, 0U);
       for (const auto other : held) {
@@ -36,7 +41,8 @@ TEST_F(Memory, PiecesAreAlignedAndApartAndJoinUpAgain) {
     }
     random.shuffle(held);
     for (const size_t kept = round == 39 ? 0 : 15; held.size() > kept; held.pop_back()) {
-      pool.give_back(held.back().data(), held.back().size());
+      const auto offset = static_cast<size_t>(held.back().data() - address_of({lowest.buffer, 0}));
+      pool.give_back({lowest.buffer, offset}, held.back().size());
     }
   }
   EXPECT_LE(pool.peak_bytes(), 30U * 5056);
@@ -44,9 +50,9 @@ TEST_F(Memory, PiecesAreAlignedAndApartAndJoinUpAgain) {
 }
 
 TEST_F(Memory, TheLowestGapThatFitsComesFirst) {
-  std::byte* small = pool.take(64);
+  const Piece small = pool.take(64);
   pool.take(64);
-  std::byte* large = pool.take(256);
+  const Piece large = pool.take(256);
   pool.take(64);
   pool.give_back(small, 64);
   pool.give_back(large, 256);
@@ -58,9 +64,9 @@ TEST_F(Memory, TheLowestGapThatFitsComesFirst) {
 TEST_F(Memory, APieceMayBeLargerThanABlockAndThePoolWorksAfterClearing) {
   constexpr size_t bytes = size_t{65} << 20U;
   for (int round = 0; round < 2; ++round) {
-    std::byte* small = pool.take(64);
-    std::byte* huge = pool.take(bytes);
-    huge[bytes - 1] = std::byte{1};
+    const Piece small = pool.take(64);
+    const Piece huge = pool.take(bytes);
+    address_of(huge)[bytes - 1] = std::byte{1};
     pool.give_back(huge, bytes);
     EXPECT_EQ(pool.take(bytes), huge);
     pool.give_back(huge, bytes);
@@ -72,13 +78,13 @@ TEST_F(Memory, APieceMayBeLargerThanABlockAndThePoolWorksAfterClearing) {
 
 TEST_F(Memory, ATensorsMemoryLastsAsLongAsItsLastPart) {
   Tensor whole = workspace.upload(std::vector<float>{1, 2, 3, 4, 5, 6}, 3);
-  const float* memory = whole.data;
+  const float* memory = data_of(whole);
   Tensor part = whole.part(whole.col_range(1, 2));
   whole = {};
-  EXPECT_NE(workspace.filled(2, 3, 0).data, memory);
-  EXPECT_EQ(workspace.download(workspace.copy(part)), (List<float>{2, 3, 5, 6}));
+  EXPECT_NE(data_of(workspace.filled(2, 3, 0)), memory);
+  EXPECT_EQ(workspace.download("test", workspace.copy(part)), (List<float>{2, 3, 5, 6}));
   part = {};
-  EXPECT_EQ(workspace.tensor(2, 3).data, memory);
+  EXPECT_EQ(data_of(workspace.tensor(2, 3)), memory);
 }
 
 TEST_F(Memory, TheProfileCountsCallsOnceStarted) {

@@ -37,7 +37,7 @@ TEST(TrainStep, AWarmStepTakesNothingFromTheHeap) {
     const Config muon = tiny_training(model, OptimizerType::muon);
     for (const Config& config : {tiny_training(model, OptimizerType::adam), muon, with_shortcuts(muon)}) {
       const int64_t at_start = allocation_count;
-      TrainStep train_step(config, tiny_vocabulary(), 1);
+      TrainStep train_step(config, tiny_vocabulary(), choose_device(), 1);
       for (int step = 1; step <= 2; ++step) train_step.update(batch, step, 1);
       const int64_t when_warm = allocation_count;
       for (int step = 3; step <= 5; ++step) train_step.update(batch, step, 1);

@@ -1,7 +1,6 @@
 #include "train/optim/muon.hpp"
 
-#include "backend/cpu/backend.hpp"
-#include "support/matrix.hpp"
+#include "support/devices.hpp"
 
 namespace heed::testing {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/matrix.hpp"
+#include "support/devices.hpp"
 #include "support/tiny_models.hpp"
 #include "train/train_step.hpp"
 

@@ -6,14 +6,14 @@ namespace {
 
 std::vector<std::vector<float>> snapshot(TrainStep& train_step) {
   std::vector<std::vector<float>> buffers;
-  for (const StateBuffer& buffer : train_step.state()) buffers.emplace_back(buffer.values.begin(), buffer.values.end());
+  for (const StateBuffer& buffer : train_step.state()) buffers.push_back(floats_of(*buffer.flat));
   return buffers;
 }
 
 /// The losses and norms of a few updates, then the weights.
 Matrix outcome(
     const Config& config, int threads, const std::function<void(TrainStep&)>& between = [](TrainStep&) {}) {
-  TrainStep train_step(config, tiny_vocabulary(), threads);
+  TrainStep train_step(config, tiny_vocabulary(), choose_device(), threads);
   Matrix record;
   for (int step = 1; step <= 3; ++step) {
     // With one pair, some workers have nothing to do.
@@ -22,7 +22,7 @@ Matrix outcome(
     record = beside(beside(record, result.loss), result.gradient_norm);
     between(train_step);
   }
-  return beside(record, Matrix(train_step.weights()));
+  return beside(record, Matrix(floats_of(train_step.weights())));
 }
 
 TEST(TrainStep, WorkersAndShardsChangeNothingEvenWithDropout) {
@@ -56,10 +56,10 @@ TEST(TrainStep, KeepsEachEmbeddingAtItsLength) {
   Config config = with_shortcuts(tiny_training(tiny_transformer(), OptimizerType::muon));
   config.model.tie_embeddings = Tying::none;
   config.model.positions = "learned";
-  TrainStep train_step(config, tiny_vocabulary(), 2);
+  TrainStep train_step(config, tiny_vocabulary(), choose_device(), 2);
   train_step.update(uneven_batch(1), 1, 1);
   for (const ParameterInfo& info : train_step.parameters().entries()) {
-    const Matrix weights = Matrix(info.within(train_step.weights())).reshaped(info.cols);
+    const Matrix weights = info.within(train_step.weights());
     const bool is_table = info.name.ends_with("embedding") || info.name == "output.weight";
     EXPECT_EQ(static_cast<bool>(close((weights * weights).row_sums(), Matrix(info.rows, 1, 0.36))), is_table)
         << info.name;
@@ -75,7 +75,7 @@ TEST(TrainStep, RepeatsExactlyWhetherOrNotScratchIsReleased) {
 TEST(TrainStep, DropsOtherValuesAtEachStep) {
   Config config = tiny_training(tiny_transformer(), OptimizerType::adam);
   config.model.dropout = 0.3F;
-  TrainStep train_step(config, tiny_vocabulary(), 1);
+  TrainStep train_step(config, tiny_vocabulary(), choose_device(), 1);
   const auto loss = [&](int step) { return train_step.update(uneven_batch(1), step, 0).loss; };
   EXPECT_EQ(loss(1), loss(1));
   EXPECT_NE(loss(1), loss(2));
@@ -86,14 +86,13 @@ TEST(TrainStep, FrozenParametersAloneStayAsTheyAre) {
     Config config = tiny_training(tiny_transformer(), optimizer);
     config.training.freeze = {"encoder", "embedding"};
     config.training.average_share = 0.8F;
-    TrainStep train_step(config, tiny_vocabulary(), 2);
-    const std::vector<float> start(train_step.weights().begin(), train_step.weights().end());
+    TrainStep train_step(config, tiny_vocabulary(), choose_device(), 2);
+    const std::vector<float> start = floats_of(train_step.weights());
     for (int step = 1; step <= 3; ++step) train_step.update(uneven_batch(step), step, 1);
     for (const ParameterInfo& info : train_step.parameters().entries()) {
       const bool frozen = info.name.starts_with("en") || info.name == "embedding";
-      for (const std::span<const float> now :
-           {std::span<const float>(train_step.weights()), train_step.best_estimate()}) {
-        EXPECT_EQ(std::ranges::equal(info.within(now), info.within(std::span(start))), frozen) << info.name;
+      for (const std::vector<float>& now : {floats_of(train_step.weights()), floats_of(train_step.best_estimate())}) {
+        EXPECT_EQ(std::ranges::equal(info.within(std::span(now)), info.within(std::span(start))), frozen) << info.name;
       }
     }
   }
@@ -104,17 +103,17 @@ TEST(TrainStep, TheAverageIsOfTheWeightsAfterEachStep) {
   for (const float share : {1.0F, 0.5F}) {
     Config config = tiny_training(tiny_rnn(), OptimizerType::adam);
     config.training.average_share = share;
-    TrainStep train_step(config, tiny_vocabulary(), 1);
-    EXPECT_TRUE(close(Matrix(train_step.best_estimate()), Matrix(train_step.weights()), 0));
+    TrainStep train_step(config, tiny_vocabulary(), choose_device(), 1);
+    EXPECT_TRUE(close(Matrix(floats_of(train_step.best_estimate())), Matrix(floats_of(train_step.weights())), 0));
     Matrix sum = 0;
     int counted = 0;
     for (int step = 1; step <= 6; ++step) {
       train_step.update(uneven_batch(step), step, 1);
       const int times = share == 1 ? 1 : step - 1;
-      sum = sum + times * Matrix(train_step.weights());
+      sum = sum + times * Matrix(floats_of(train_step.weights()));
       counted += times;
     }
-    EXPECT_TRUE(close(Matrix(train_step.best_estimate()), sum / counted, 1e-6));
+    EXPECT_TRUE(close(Matrix(floats_of(train_step.best_estimate())), sum / counted, 1e-6));
   }
 }
 
@@ -125,10 +124,11 @@ TEST(TrainStep, AStepThatIsNotFiniteLeavesNoTrace) {
     const auto stumble = [](TrainStep& train_step) {
       const auto before = snapshot(train_step);
       for (const float bad : {std::numeric_limits<float>::infinity(), std::numeric_limits<float>::quiet_NaN()}) {
-        float& weight = train_step.weights()[end_token * 8];
-        const float good = std::exchange(weight, bad);
+        const View weight = train_step.weights().view(size_t{end_token} * 8, 1, 1);
+        const Matrix good = weight;
+        Matrix(bad).write_to(weight);
         EXPECT_FALSE(train_step.update(uneven_batch(9), 4, 1).applied);
-        weight = good;
+        good.write_to(weight);
         EXPECT_TRUE(snapshot(train_step) == before);
       }
     };
@@ -137,9 +137,10 @@ TEST(TrainStep, AStepThatIsNotFiniteLeavesNoTrace) {
 }
 
 TEST(TrainStep, AGradientThatOverflowsIsRefusedThoughTheLossIsFinite) {
-  TrainStep train_step(tiny_training(tiny_transformer(), OptimizerType::adam), tiny_vocabulary(), 1);
+  TrainStep train_step(tiny_training(tiny_transformer(), OptimizerType::adam), tiny_vocabulary(), choose_device(), 1);
   for (const ParameterInfo& info : train_step.parameters().entries()) {
-    if (info.name == "decoder.final_norm.gain") std::ranges::fill(info.within(train_step.weights()), 1e25F);
+    if (info.name == "decoder.final_norm.gain")
+      train_step.weights().backend().fill(info.within(train_step.weights()), 1e25F);
   }
   const auto before = snapshot(train_step);
   const UpdateResult result = train_step.update(uneven_batch(1), 1, 1);

@@ -13,10 +13,12 @@ void set_twin_weights(TrainStep& train_step) {
   for (const ParameterInfo& info : train_step.parameters().entries()) {
     const int phase = std::accumulate(info.name.begin(), info.name.end(), 0);
     double i = 0;
-    for (float& weight : info.within(train_step.weights())) {
+    const HostCopy weights(train_step.weights().backend(), info.within(train_step.weights()));
+    for (float& weight : weights.values()) {
       weight = static_cast<float>((info.name.ends_with("gain") ? 1 : 0) + 0.3 * std::sin(phase + 0.37 * i * i));
       ++i;
     }
+    weights.write_back();
   }
 }
 
@@ -47,7 +49,7 @@ TEST(Twin, TenStepsMatchPyTorch) {
   int runs = 0;
   for (std::string model, optimizer; fixture >> model >> optimizer; ++runs) {
     const OptimizerType type = optimizer == "muon" ? OptimizerType::muon : OptimizerType::adam;
-    TrainStep train_step(tiny_training(twin_model(model), type), tiny_vocabulary(), 2);
+    TrainStep train_step(tiny_training(twin_model(model), type), tiny_vocabulary(), choose_device(), 2);
     set_twin_weights(train_step);
     for (int step = 1; step <= 10; ++step) {
       SCOPED_TRACE(::testing::Message() << model << " with " << optimizer << ", step " << step);

@@ -37,11 +37,11 @@ Var dot_attention(Context& context, const Var& queries, const Var& keys, const V
   Tensor out = context.tensor_like(queries.value);
   Tensor saved;
   if (context.recording()) saved = context.scratch(context.backend().attention_saved_size(sequences.view(), heads));
-  context.run("attention")->attention(attention, sequences.view(), out, saved.data);
+  context.run("attention")->attention(attention, sequences.view(), out, saved);
   return context.result(std::move(out), [=](Context& c, const Tensor& d_out) {
     const DotAttentionGradients gradients{d_out, queries.gradient->sum(c), keys.gradient->sum(c),
                                           values.gradient->sum(c)};
-    c.run("attention, backward")->attention_backward(attention, sequences.view(), saved.data, gradients);
+    c.run("attention, backward")->attention_backward(attention, sequences.view(), saved, gradients);
   });
 }
 

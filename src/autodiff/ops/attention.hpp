@@ -2,10 +2,10 @@
 
 #include "autodiff/context.hpp"
 
-// Attention's operations, each with its gradient.
+// The operations of attention, each with its gradient. Q counts queries, K keys, and P pairs of a query and a key.
 namespace heed {
 
-/// Segments that own their lists.
+/// SequenceOffsets that keep their lists alive.
 struct SequenceMask {
   Indices query_offsets;
   Indices key_offsets;
@@ -15,7 +15,8 @@ struct SequenceMask {
   SequenceOffsets view() const { return {query_offsets, key_offsets, causal, radius}; }
 };
 
-/// Which keys each query sees: for query i, the rows keys[offsets[i] .. offsets[i + 1]). Each is one pair.
+/// Lists the keys that each query sees. Query i has the pairs p in [offsets[i], offsets[i + 1]), and the key of pair p
+/// is row keys[p].
 struct PairList {
   Indices offsets;
   Indices keys;
@@ -23,28 +24,43 @@ struct PairList {
   Pairs view() const { return {offsets, keys}; }
   int query_count() const { return offsets.count() - 1; }
   int count() const { return keys.count(); }
-  /// Each pair's query, as `keys` is each pair's key.
+  /// Returns each pair's query, just as `keys` holds each pair's key.
   Indices queries(Workspace& workspace) const;
 };
 
-/// softmax(scale * Q K') V in each head, in one kernel.
+/// Computes dot-product attention in one kernel, in each of `heads` equal ranges of columns:
+///   out = softmax(scale * queries keys') values
+/// queries and the result are [Q, D], and keys and values are [K, D].
 Var dot_attention(Context& context, const Var& queries, const Var& keys, const Var& values, int heads, float scale,
                   const SequenceMask& sequences);
-/// The same over pairs, for decoding: it cannot be recorded.
+/// Does the same over a list of pairs. It is for decoding, and has no gradient.
 Var dot_attention(Context& context, const Var& queries, const Var& keys, const Var& values, int heads, float scale,
                   const PairList& pairs);
 
-// The rest give or take a row for each pair. q is a pair's row of `queries`, and h its row of `keys`.
-
-/// q . h
+/// Scores each pair p, of query i and key j, by the dot product:
+///   scores[p] = queries[i] . keys[j]
+/// queries is [Q, d], keys is [K, d], and the result is [P, 1].
 Var pair_dot(Context& context, const Var& queries, const Var& keys, const PairList& pairs);
-/// q * h, element-wise
+
+/// Multiplies the query i and the key j of each pair p, element by element:
+///   out[p] = queries[i] * keys[j]
+/// queries is [Q, d], keys is [K, d], and the result is [P, d].
 Var pair_product(Context& context, const Var& queries, const Var& keys, const PairList& pairs);
-/// v . tanh(q + h), without ever storing the tanh
+
+/// Scores each pair p, of query i and key j, by additive attention:
+///   scores[p] = v . tanh(queries[i] + keys[j])
+/// queries is [Q, d], keys is [K, d], v is [1, d], and the result is [P, 1].
+/// The backward pass recomputes the tanh, so no [P, d] matrix is stored.
 Var pair_additive(Context& context, const Var& queries, const Var& keys, const Var& v, const PairList& pairs);
-/// Over each query's pairs.
+
+/// Takes the softmax over the pairs of each query:
+///   weights[p] = exp(scores[p]) / (the sum of exp(scores) over the pairs of p's query)
+/// Both scores and the result are [P, 1].
 Var pair_softmax(Context& context, const Var& scores, const PairList& pairs);
-/// For each query, the sum of its pairs' weights times their rows of `values`.
+
+/// Sums the values that each query i sees:
+///   out[i] = the sum of weights[p] * values[j] over its pairs p, where j is the key of p
+/// weights is [P, 1], values is [K, d], and the result is [Q, d].
 Var pair_read(Context& context, const Var& weights, const Var& values, const PairList& pairs);
 
 }  // namespace heed

@@ -105,7 +105,7 @@ Var sum_columns(Context& context, const Var& x) {
   });
 }
 
-// One query, v, paired with every row.
+// This is pair_dot() with one query, v, which is paired with every row.
 Var row_dot(Context& context, const Var& x, const Var& v) {
   List<int> offsets = context.list<int>(2);
   offsets[1] = x.rows();
@@ -113,9 +113,7 @@ Var row_dot(Context& context, const Var& x, const Var& v) {
 }
 
 Var gather(Context& context, const Var& x, const Indices& indices) {
-  Tensor y = context.tensor(indices.count(), x.cols());
-  context.run("gather")->gather(x.value, indices, y);
-  return context.result(std::move(y), [indices, dx = x.gradient](Context& c, const Tensor& dy) {
+  return context.result(context.rows_at(x.value, indices), [indices, dx = x.gradient](Context& c, const Tensor& dy) {
     const View table = dx->sum(c);
     c.run("scatter")->scatter_add(dy, indices, table);
   });

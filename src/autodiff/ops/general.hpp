@@ -5,33 +5,40 @@
 
 #include "autodiff/context.hpp"
 
-// Small operations on matrices, each with its gradient. New layers and scores are written from these.
+// Small operations on matrices, each with its gradient. New layers and scores are written from these. Throughout, x is
+// [M, N], and so is the result unless a comment says otherwise.
 namespace heed {
 
-/// a * x + b * y. `y` may be one row, which then serves every row.
+/// Returns a * x + b * y. y is [M, N], or else [1, N], which then serves every row.
 Var axpby(Context& context, float a, const Var& x, float b, const Var& y);
 inline Var add(Context& context, const Var& x, const Var& y) { return axpby(context, 1, x, 1, y); }
 inline Var subtract(Context& context, const Var& x, const Var& y) { return axpby(context, 1, x, -1, y); }
+/// Returns factor * x.
 Var scale(Context& context, const Var& x, float factor);
-/// Element-wise. `y` may be one column, which then serves every column.
+/// Returns x * y, element by element. y is [M, N], or else [M, 1], which then serves every column.
 Var multiply(Context& context, const Var& x, const Var& y);
+/// Returns f(x), element by element.
 Var apply(Context& context, Activation function, const Var& x);
-/// [rows, 1]
+/// Returns [M, 1], with the sum of each row.
 Var sum_columns(Context& context, const Var& x);
-/// [rows, 1]: each row's dot product with the one row `v`.
+/// Returns [M, 1], with the dot product of each row and v [1, N].
 Var row_dot(Context& context, const Var& x, const Var& v);
 
-/// Row i is x[indices[i]], or zeros for a negative index.
+/// Returns [indices, N], whose row i is x[indices[i]], or zeros for a negative index.
 Var gather(Context& context, const Var& x, const Indices& indices);
+/// Puts matrices of equal width below each other.
 Var concat_rows(Context& context, std::span<const Var> parts);
+/// Puts matrices of equal height side by side.
 Var concat_cols(Context& context, std::span<const Var> parts);
 inline Var concat_cols(Context& context, std::initializer_list<Var> parts) {
   return concat_cols(context, std::span(parts.begin(), parts.size()));
 }
 
-// These three copy nothing, unless a range of columns is reshaped.
+/// Returns [count, N], without copying.
 Var row_range(Context& context, const Var& x, int first, int count);
+/// Returns [M, count], without copying.
 Var col_range(Context& context, const Var& x, int first, int count);
+/// Returns the same elements as [M N / cols, cols]. It copies them only if x is a range of columns.
 Var reshape(Context& context, const Var& x, int cols);
 
 }  // namespace heed

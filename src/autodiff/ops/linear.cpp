@@ -7,16 +7,17 @@ namespace {
 /// With more rows than this, a step's own weight gradient is efficient enough.
 constexpr int most_deferred_rows = 256;
 
-/// out (+)= x w, packing `w` into `cache` on first use.
+/// Computes out [T, N] = x [T, K] w [K, N], and packs `w` into `cache` on its first use.
 void multiply_cached(Context& context, std::string_view name, const View& x, const Operand& w, Tensor& cache,
                      const Target& out, const Epilogue& epilogue) {
   const bool is_new = !cache;
   if (is_new) cache = context.scratch(context.backend().packed_size(w.rows(), w.cols(), Precision::float32));
-  const Packed packed{cache.data, w.rows(), w.cols()};
+  const Packed packed{cache, w.rows(), w.cols()};
   if (is_new) context.run("pack weights")->pack(w, packed);
   context.run(name)->gemm_packed(x, packed, out, epilogue);
 }
 
+/// With y = x w', and dy [T, out]:  dx = dy w,  dw = dy' x.
 void linear_backward(Context& context, const Var& x, Weight& weight, bool in_loop, Tensor dy) {
   const Target dx = x.gradient->target(context);
   if (in_loop) {
@@ -39,7 +40,7 @@ void linear_backward(Context& context, const Var& x, Weight& weight, bool in_loo
 
 Var linear(Context& context, const Var& x, Parameter weight, Parameter bias, Activation activation) {
   Weight& w = context.weight(weight);
-  const bool packed = w.packed.data != nullptr;
+  const bool packed = static_cast<bool>(w.packed);
   const bool in_loop = context.in_time_loop && context.recording();
   expect(x.cols() == (packed ? w.packed.depth : w.var.cols()), "linear: shapes");
 

@@ -14,18 +14,17 @@ Var embed(Context& context, Parameter table, const Indices& ids) {
   return context.variable(std::move(rows));
 }
 
-double output_loss(Context& context, const Var& hidden, const Var& weight, const Var& bias,
-                   std::span<const int> targets, float smoothing) {
+void output_loss(Context& context, const Var& hidden, const Var& weight, const Var& bias, const Indices& targets,
+                 float smoothing, const View& total) {
   const OutputLoss loss{hidden.value, weight.value, bias.value, targets, smoothing};
   expect(loss.weights.cols == hidden.cols() && std::ssize(targets) == hidden.rows(), "output_loss: shapes");
   const Tensor scratch = context.scratch(context.backend().output_loss_scratch_size(loss));
-  if (!context.recording()) return context.run("output layer and loss")->output_loss(loss, nullptr, scratch.data);
+  if (!context.recording()) return context.run("output layer and loss")->output_loss(loss, nullptr, scratch, total);
 
   Tensor d_hidden = context.tensor_like(hidden.value);
   const OutputLossGradients gradients{d_hidden, weight.gradient->sum(context), bias.gradient->sum(context)};
-  const double total = context.run("output layer and loss")->output_loss(loss, &gradients, scratch.data);
+  context.run("output layer and loss")->output_loss(loss, &gradients, scratch, total);
   hidden.gradient->absorb(context, std::move(d_hidden));
-  return total;
 }
 
 }  // namespace heed

@@ -14,7 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace heed::HWY_NAMESPACE {
 namespace {
 
-constexpr int band_width = HEED_PORTABLE ? 16 : 2 * lanes;
+constexpr int band_width = 2 * lanes;
 
 /// A run of one sentence's queries, and the keys that any of them sees.
 struct Band {
@@ -59,15 +59,15 @@ class HeadScratch {
   float* weights() const { return weights_; }
   /// x', as the right factor of a product.
   View transposed_factor(const View& x) const {
-    const View result = dense(columns_, x.cols, round_up(x.rows, lanes));
-    transpose_padded(x, result.data, result.stride);
+    const View result = host_view(columns_, x.cols, round_up(x.rows, lanes));
+    transpose_padded(x, data_of(result), result.stride);
     return result;
   }
   /// x, as the right factor of a product.
   View factor(const View& x) const {
     if (x.cols % lanes == 0) return x;
-    const View result{rows_, x.rows, x.cols, round_up(x.cols, lanes)};
-    copy_padded(x, result.data, result.stride);
+    const View result = host_view(rows_, x.rows, x.cols, round_up(x.cols, lanes));
+    copy_padded(x, data_of(result), result.stride);
     return result;
   }
 
@@ -90,7 +90,7 @@ void hide_unseen(const SequenceOffsets& sequences, const Band& band, const View&
   for (int query = 0; query < scores.cols; query += lanes) {
     Vec ahead = splat(static_cast<float>(band.lead - query)) - hn::Iota(Floats(), 0);
     for (int key = 0; key < scores.rows; ++key, ahead += splat(1)) {
-      float* at = scores.row(key) + query;
+      float* at = row_of(scores, key) + query;
       store(hn::IfThenElse(hn::Or(ahead > most_ahead, ahead < splat(-reach)), splat(lowest), load(at)), at);
     }
   }
@@ -100,15 +100,15 @@ void softmax_down_columns(const View scores, float scale) {
   for (int query = 0; query < scores.cols; query += lanes) {
     const View column = scores.col_range(query, lanes);
     Vec top = splat(lowest);
-    for (int key = 0; key < column.rows; ++key) top = hn::Max(top, load(column.row(key)));
+    for (int key = 0; key < column.rows; ++key) top = hn::Max(top, load(row_of(column, key)));
     Vec sum = zeros();
     for (int key = 0; key < column.rows; ++key) {
-      const Vec weight = exp_bounded((load(column.row(key)) - top) * splat(scale));
-      store(weight, column.row(key));
+      const Vec weight = exp_bounded((load(row_of(column, key)) - top) * splat(scale));
+      store(weight, row_of(column, key));
       sum += weight;
     }
     const Vec share = splat(1) / sum;
-    for (int key = 0; key < column.rows; ++key) store(load(column.row(key)) * share, column.row(key));
+    for (int key = 0; key < column.rows; ++key) store(load(row_of(column, key)) * share, row_of(column, key));
   }
 }
 
@@ -117,11 +117,11 @@ void softmax_down_columns_backward(const View weights, const View gradient, floa
   for (int query = 0; query < weights.cols; query += lanes) {
     Vec mean = zeros();
     for (int key = 0; key < weights.rows; ++key) {
-      mean = hn::MulAdd(load(weights.row(key) + query), load(gradient.row(key) + query), mean);
+      mean = hn::MulAdd(load(row_of(weights, key) + query), load(row_of(gradient, key) + query), mean);
     }
     for (int key = 0; key < weights.rows; ++key) {
-      float* at = gradient.row(key) + query;
-      store(load(weights.row(key) + query) * splat(scale) * (load(at) - mean), at);
+      float* at = row_of(gradient, key) + query;
+      store(load(row_of(weights, key) + query) * splat(scale) * (load(at) - mean), at);
     }
   }
 }
@@ -135,7 +135,8 @@ size_t CpuBackend::attention_saved_size(const SequenceOffsets& sequences, int he
 }
 
 void CpuBackend::attention(const DotAttention& attention, const SequenceOffsets& sequences, const View& out,
-                           float* saved) {
+                           const View& saved) {
+  float* kept = data_of(saved);
   const int width = attention.queries.cols / attention.heads;
   const int keys = most_keys(sequences);
   const HeadScratch scratch(temporary(HeadScratch::floats(keys, width)), keys, width);
@@ -143,8 +144,8 @@ void CpuBackend::attention(const DotAttention& attention, const SequenceOffsets&
     for (int col = 0; col < out.cols; col += width) {
       const auto by_query = [&](const View& x) { return x.block(band.first_query, band.queries, col, width); };
       const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, col, width); };
-      const View weights = dense(saved == nullptr ? scratch.weights() : saved, band.keys, band.width());
-      if (saved != nullptr) saved += band.size();
+      const View weights = host_view(kept == nullptr ? scratch.weights() : kept, band.keys, band.width());
+      if (kept != nullptr) kept += band.size();
 
       run(product({by_key(attention.keys)}, scratch.transposed_factor(by_query(attention.queries)), {weights}));
       hide_unseen(sequences, band, weights);
@@ -154,18 +155,19 @@ void CpuBackend::attention(const DotAttention& attention, const SequenceOffsets&
   });
 }
 
-void CpuBackend::attention_backward(const DotAttention& attention, const SequenceOffsets& sequences, const float* saved,
+void CpuBackend::attention_backward(const DotAttention& attention, const SequenceOffsets& sequences, const View& saved,
                                     const DotAttentionGradients& gradients) {
+  float* kept = data_of(saved);
   const int width = attention.queries.cols / attention.heads;
   const int keys = most_keys(sequences);
   const HeadScratch scratch(temporary(HeadScratch::floats(keys, width)), keys, width);
   each_band(sequences, [&](const Band& band) {
-    for (int col = 0; col < attention.queries.cols; col += width, saved += band.size()) {
+    for (int col = 0; col < attention.queries.cols; col += width, kept += band.size()) {
       const auto by_query = [&](const View& x) { return x.block(band.first_query, band.queries, col, width); };
       const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, col, width); };
       const auto real_queries = [&](const View& x) { return Operand{x.col_range(0, band.queries)}; };
-      const View weights = dense(const_cast<float*>(saved), band.keys, band.width());
-      const View d_scores = dense(scratch.weights(), band.keys, band.width());
+      const View weights = host_view(kept, band.keys, band.width());
+      const View d_scores = host_view(scratch.weights(), band.keys, band.width());
       const View d_out = by_query(gradients.output);
 
       run(product({by_key(attention.values)}, scratch.transposed_factor(d_out), {d_scores}));

@@ -17,17 +17,17 @@ struct Place {
   int row;
   Chunk at;
 
-  HWY_INLINE float* input_gate(int gate) const { return step->input_gates.row(row) + offset(gate); }
-  HWY_INLINE float* state_gate(int gate) const { return step->state_gates.row(row) + offset(gate); }
+  HWY_INLINE float* input_gate(int gate) const { return row_of(step->input_gates, row) + offset(gate); }
+  HWY_INLINE float* state_gate(int gate) const { return row_of(step->state_gates, row) + offset(gate); }
   HWY_INLINE ptrdiff_t offset(int gate) const { return ptrdiff_t{gate} * step->previous.cols; }
 
   HWY_INLINE Vec both(int gate) const { return at.load(input_gate(gate)) + at.load(state_gate(gate)); }
-  HWY_INLINE Vec previous() const { return at.load(step->previous.row(row)); }
+  HWY_INLINE Vec previous() const { return at.load(row_of(step->previous, row)); }
   HWY_INLINE void set_both(int gate, Vec value) const {
     at.store(value, input_gate(gate));
     at.store(value, state_gate(gate));
   }
-  HWY_INLINE void set_previous(Vec value) const { at.store(value, step->previous.row(row)); }
+  HWY_INLINE void set_previous(Vec value) const { at.store(value, row_of(step->previous, row)); }
 };
 
 template <typename Body>
@@ -73,7 +73,7 @@ struct LstmGates {
 void CpuBackend::gru(const CellStep& step, const View& output) {
   each_place(step, [&](const Place& p) HEED_SIMD {
     const GruGates g(p);
-    p.at.store(hn::MulAdd(g.update, p.previous() - g.candidate, g.candidate), output.row(p.row));
+    p.at.store(hn::MulAdd(g.update, p.previous() - g.candidate, g.candidate), row_of(output, p.row));
   });
 }
 
@@ -81,7 +81,7 @@ void CpuBackend::gru_backward(const CellStep& step, const View& output_gradient,
   each_place(step, [&](const Place& p) HEED_SIMD {
     const GruGates g(p);
     const Place out{&gradients, p.row, p.at};
-    const Vec d = p.at.load(output_gradient.row(p.row));
+    const Vec d = p.at.load(row_of(output_gradient, p.row));
     const Vec d_candidate = d * (splat(1) - g.update) * tanh_slope(g.candidate);
     out.set_both(0, d_candidate * g.from_state * sigmoid_slope(g.reset));
     out.set_both(1, d * (p.previous() - g.candidate) * sigmoid_slope(g.update));
@@ -94,8 +94,8 @@ void CpuBackend::gru_backward(const CellStep& step, const View& output_gradient,
 void CpuBackend::lstm(const CellStep& step, const View& output, const View& memory) {
   each_place(step, [&](const Place& p) HEED_SIMD {
     const LstmGates g(p);
-    p.at.store(g.memory, memory.row(p.row));
-    p.at.store(g.output * tanh(g.memory), output.row(p.row));
+    p.at.store(g.memory, row_of(memory, p.row));
+    p.at.store(g.output * tanh(g.memory), row_of(output, p.row));
   });
 }
 
@@ -105,8 +105,8 @@ void CpuBackend::lstm_backward(const CellStep& step, const View& output_gradient
     const LstmGates g(p);
     const Place out{&gradients, p.row, p.at};
     const Vec squashed = tanh(g.memory);
-    const Vec d = p.at.load(output_gradient.row(p.row));
-    const Vec d_memory = hn::MulAdd(d * g.output, tanh_slope(squashed), p.at.load(memory_gradient.row(p.row)));
+    const Vec d = p.at.load(row_of(output_gradient, p.row));
+    const Vec d_memory = hn::MulAdd(d * g.output, tanh_slope(squashed), p.at.load(row_of(memory_gradient, p.row)));
     out.set_both(0, d_memory * g.candidate * sigmoid_slope(g.input));
     out.set_both(1, d_memory * p.previous() * sigmoid_slope(g.forget));
     out.set_both(2, d_memory * g.input * tanh_slope(g.candidate));

@@ -12,15 +12,6 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace heed::HWY_NAMESPACE {
-
-#if HEED_PORTABLE
-
-bool CpuBackend::pair_attention_in_registers(const DotAttention& /*attention*/, const Pairs& /*pairs*/,
-                                             const View& /*out*/) {
-  return false;
-}
-
-#else
 namespace {
 
 constexpr int keys_at_once = 4;
@@ -47,7 +38,7 @@ HWY_INLINE void attend(const DotAttention& attention, int query, std::span<const
   const View values = attention.values;
   const int count = static_cast<int>(seen.size());
   const auto part = [](const float* row, int v) HEED_SIMD { return load(row + ptrdiff_t{v} * lanes); };
-  const float* q = attention.queries.row(query);
+  const float* q = row_of(attention.queries, query);
   const Vec key_number = hn::ConvertTo(Floats(), hn::And(hn::Iota(Ints(), 0), hn::Set(Ints(), keys_at_once - 1)));
 
   Vec top = splat(lowest);
@@ -56,14 +47,14 @@ HWY_INLINE void attend(const DotAttention& attention, int query, std::span<const
     if (const size_t next = first + query % keys_at_once; next < soon.size()) {
       HEED_UNROLL
       for (int col = 0; col < row_vectors * lanes; col += 16) {
-        __builtin_prefetch(keys.row(soon[next]) + col);
-        __builtin_prefetch(values.row(soon[next]) + col);
+        __builtin_prefetch(row_of(keys, soon[next]) + col);
+        __builtin_prefetch(row_of(values, soon[next]) + col);
       }
     }
     Vec products[lanes];
     HEED_UNROLL
     for (int k = 0; k < keys_at_once; ++k) {
-      const float* key = keys.row(seen[std::min(first + k, count - 1)]);
+      const float* key = row_of(keys, seen[std::min(first + k, count - 1)]);
       HEED_UNROLL
       for (int head = 0; head < heads_at_once; ++head) {
         Vec sum = zeros();
@@ -93,7 +84,7 @@ HWY_INLINE void attend(const DotAttention& attention, int query, std::span<const
   HEED_UNROLL
   for (Vec& sum : sums) sum = zeros();
   for (unsigned p = 0; p < seen.size(); ++p) {
-    const float* value = values.row(seen[p]);
+    const float* value = row_of(values, seen[p]);
     const float* weight = weights + (p / keys_at_once * lanes + p % keys_at_once);
     HEED_UNROLL
     for (int v = 0; v < row_vectors; ++v) {
@@ -113,7 +104,7 @@ void attend_all(const DotAttention& attention, const Pairs& pairs, int first_col
                            attention.scale};
   for (int i = 0; i < pairs.queries(); ++i) {
     const auto soon = i + queries_ahead < pairs.queries() ? pairs.keys_of(i + queries_ahead) : std::span<const int>();
-    attend<width / lanes>(heads, i, pairs.keys_of(i), soon, weights, out.row(i) + first_col);
+    attend<width / lanes>(heads, i, pairs.keys_of(i), soon, weights, row_of(out, i) + first_col);
   }
 }
 
@@ -135,7 +126,6 @@ bool CpuBackend::pair_attention_in_registers(const DotAttention& attention, cons
   });
   return true;
 }
-#endif
 
 }  // namespace heed::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,16 +1,69 @@
-#include "backend/cpu/backend.hpp"
-#include "backend/registry.hpp"
-namespace heed {
-struct Cpu final : Device {
-  std::string name() const override { return chosen_instruction_set(); }
-  std::unique_ptr<Backend> make_backend(int threads) const override { return heed::make_backend(threads); }
-  double nominal_flops() const override {
-    if (name().starts_with("avx512")) return 1e11;
-    return name().starts_with("avx2") ? 4e10 : 1.2e10;
-  }
-};
-const Device& choose_device(const Device* given) {
-  static const Cpu cpu;
-  return given != nullptr ? *given : cpu;
+// Picks the kernels for the CPU that the program finds itself on.
+#include "backend/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/device.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/kernels-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace heed::HWY_NAMESPACE {
+
+std::unique_ptr<Backend> make_cpu_backend(int threads, bool has_vnni) {
+  return std::make_unique<CpuBackend>(threads, has_vnni);
 }
+
+}  // namespace heed::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+#include <cpuid.h>
+
+#include "backend/cpu/device.hpp"
+
+namespace heed {
+namespace {
+
+class CpuDevice final : public Device {
+ public:
+  using Maker = std::unique_ptr<Backend> (*)(int, bool);
+
+  CpuDevice(std::string name, Maker make, double flops) : name_(std::move(name)), make_(make), flops_(flops) {}
+
+  std::string name() const override { return name_; }
+  std::unique_ptr<Backend> make_backend(int threads) const override { return make_(threads, name_.ends_with("vnni")); }
+  double nominal_flops() const override { return flops_; }
+
+ private:
+  std::string name_;
+  Maker make_;
+  double flops_;
+};
+
+bool has_avx_vnni() {
+  unsigned eax = 0;
+  unsigned unused = 0;
+  return __get_cpuid_count(7, 1, &eax, &unused, &unused, &unused) != 0 && (eax & (1U << 4U)) != 0;
+}
+
+}  // namespace
+
+void add_cpu_devices(Devices& devices) {
+  const auto add = [&](const std::string& name, CpuDevice::Maker make, double flops, bool has_vnni) {
+    if (has_vnni) devices.push_back(std::make_unique<CpuDevice>(name + "-vnni", make, flops));
+    devices.push_back(std::make_unique<CpuDevice>(name, make, flops));
+  };
+#if HWY_TARGETS & HWY_AVX3
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+    add("avx512", N_AVX3::make_cpu_backend, 1e11, __builtin_cpu_supports("avx512vnni"));
+  }
+#endif
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+    add("avx2", N_AVX2::make_cpu_backend, 4e10, has_avx_vnni());
+  }
+  if (__builtin_cpu_supports("sse4.2")) add("sse4", N_SSE4::make_cpu_backend, 1.2e10, false);
+}
+
 }  // namespace heed
+#endif

@@ -26,8 +26,8 @@ HWY_INLINE void update(View x, View y, const Formula& formula) {
     x = x.reshaped(static_cast<int>(x.size()));
     y = y.reshaped(x.cols);
   }
-  each_element(y,
-               [&](int i, Chunk at) HEED_SIMD { at.store(formula(at.load(x.row(i)), at.load(y.row(i))), y.row(i)); });
+  each_element(y, [&](int i, Chunk at)
+                      HEED_SIMD { at.store(formula(at.load(row_of(x, i)), at.load(row_of(y, i))), row_of(y, i)); });
 }
 
 /// The standard normal distribution function, to 1e-7 (Abramowitz and Stegun 1964, 7.1.26).
@@ -43,11 +43,31 @@ HWY_INLINE Vec normal_below(Vec x) {
 
 HWY_INLINE Vec normal_density(Vec x) { return splat(0.39894228F) * exp_bounded(splat(-0.5F) * x * x); }
 
+/// Adds the other parts to the first, and returns the squared norm of the sum.
+double squared_norm_of_sum(std::span<const View> parts) {
+  // Short runs keep the float sums accurate.
+  constexpr size_t run_length = 4096;
+  double total = 0;
+  const size_t size = parts[0].size();
+  for (size_t first = 0; first < size; first += run_length) {
+    float* out = data_of(parts[0]) + first;
+    Vec squares = zeros();
+    each_chunk(static_cast<int>(std::min(run_length, size - first)), [&](Chunk at) HEED_SIMD {
+      Vec sum = at.load(out);
+      for (const View& part : parts.subspan(1)) sum += at.load(data_of(part) + first);
+      if (parts.size() > 1) at.store(sum, out);
+      squares = hn::MulAdd(sum, sum, squares);
+    });
+    total += sum_of(squares);
+  }
+  return total;
+}
+
 }  // namespace
 
 void CpuBackend::fill(const View& x, float value) {
   const View out = x;
-  each_element(out, [&](int i, Chunk at) HEED_SIMD { at.store(splat(value), out.row(i)); });
+  each_element(out, [&](int i, Chunk at) HEED_SIMD { at.store(splat(value), row_of(out, i)); });
 }
 
 void CpuBackend::axpby(float a, const View& x, float b, const View& y) {
@@ -60,8 +80,8 @@ void CpuBackend::axpby(float a, const View& x, float b, const View& y) {
 void CpuBackend::multiply(const View& a, const View& b, const Target& out) {
   const bool one_column = b.cols != a.cols;
   each_element(a, [&](int i, Chunk at) HEED_SIMD {
-    const Vec factor = one_column ? splat(*b.row(i)) : at.load(b.row(i));
-    at.put(at.load(a.row(i)) * factor, out.view.row(i), out.accumulate);
+    const Vec factor = one_column ? splat(*row_of(b, i)) : at.load(row_of(b, i));
+    at.put(at.load(row_of(a, i)) * factor, row_of(out.view, i), out.accumulate);
   });
 }
 
@@ -116,8 +136,8 @@ void CpuBackend::sum_rows(const View& x, const Target& row) {
     const int end = std::min(from.rows, first + rows_at_once);
     each_chunk(from.cols, [&](Chunk at) HEED_SIMD {
       Vec sum = zeros();
-      for (int i = first; i < end; ++i) sum += at.load(from.row(i));
-      at.add_to(sum, row.view.data);
+      for (int i = first; i < end; ++i) sum += at.load(row_of(from, i));
+      at.add_to(sum, data_of(row.view));
     });
   }
 }
@@ -125,45 +145,38 @@ void CpuBackend::sum_rows(const View& x, const Target& row) {
 void CpuBackend::sum_columns(const View& x, const View& column) {
   for (int i = 0; i < x.rows; ++i) {
     Vec sum = zeros();
-    each_chunk(x.cols, [&](Chunk at) HEED_SIMD { sum += at.load(x.row(i)); });
-    *column.row(i) = sum_of(sum);
+    each_chunk(x.cols, [&](Chunk at) HEED_SIMD { sum += at.load(row_of(x, i)); });
+    *row_of(column, i) = sum_of(sum);
   }
 }
 
-void CpuBackend::scatter_add(const View& rows, std::span<const int> indices, const View& table) {
+void CpuBackend::scatter_add(const View& rows, const IndexView& indices, const View& table) {
   for (int i = 0; i < rows.rows; ++i) {
     if (indices[i] < 0) continue;
-    const float* from = rows.row(i);
-    float* to = table.row(indices[i]);
+    const float* from = row_of(rows, i);
+    float* to = row_of(table, indices[i]);
     each_chunk(rows.cols, [&](Chunk at) HEED_SIMD { at.add_to(at.load(from), to); });
   }
 }
 
-double CpuBackend::sum_and_square(std::span<const View> parts) {
-  // Short runs keep the float sums accurate.
-  constexpr size_t run_length = 4096;
-  double total = 0;
-  const size_t size = parts[0].size();
-  for (size_t first = 0; first < size; first += run_length) {
-    float* out = parts[0].data + first;
-    Vec squares = zeros();
-    each_chunk(static_cast<int>(std::min(run_length, size - first)), [&](Chunk at) HEED_SIMD {
-      Vec sum = at.load(out);
-      for (const View& part : parts.subspan(1)) sum += at.load(part.data + first);
-      if (parts.size() > 1) at.store(sum, out);
-      squares = hn::MulAdd(sum, sum, squares);
-    });
-    total += sum_of(squares);
+void CpuBackend::sum_and_square(std::span<const View> terms, const View& squared_norm) {
+  *data_of<double>(squared_norm) = squared_norm_of_sum(terms);
+}
+
+void CpuBackend::normalize_rows(const View& x, float length, double epsilon) {
+  for (int i = 0; i < x.rows; ++i) {
+    const View row = x.row_range(i, 1);
+    const double divisor = std::sqrt(squared_norm_of_sum({&row, 1})) + epsilon;
+    if (divisor > 0) axpby(static_cast<float>(length / divisor), row, 0, row);
   }
-  return total;
 }
 
 void CpuBackend::adam(const AdamStep& step, const View& gradient, const View& m, const View& v, const View& weights) {
   const AdamStep s = step;
-  const float* g = gradient.data;
-  float* mean = m.data;
-  float* square = v.data;
-  float* w = weights.data;
+  const float* g = data_of(gradient);
+  float* mean = data_of(m);
+  float* square = data_of(v);
+  float* w = data_of(weights);
   each_chunk(static_cast<int>(weights.size()), [&](Chunk at) HEED_SIMD {
     const Vec slope = at.load(g) * splat(s.gradient_scale);
     const Vec first = hn::MulAdd(splat(s.beta1), at.load(mean), splat(1 - s.beta1) * slope);

@@ -40,14 +40,14 @@ void pack_panel(const Operand& b, int first_row, int depth, int first_col, float
 }
 
 float* panel_of(const Packed& packed, int col) {
-  return static_cast<float*>(packed.data) + ptrdiff_t{col / panel_cols} * panel_cols * packed.depth;
+  return data_of(packed.memory) + ptrdiff_t{col / panel_cols} * panel_cols * packed.depth;
 }
 
 /// Adds the terms [first, first + depth) of each sum. `panel` holds just those rows of the right factor.
 Product panel_product(const Operand& a, int first, int depth, float* panel, const Target& c, const float* bias,
                       bool relu) {
   const Operand terms{part_of(a, 0, a.rows(), first, depth), a.transposed};
-  Product step = product(terms, dense(panel, depth, panel_cols), {c.view, c.accumulate || first > 0});
+  Product step = product(terms, host_view(panel, depth, panel_cols), {c.view, c.accumulate || first > 0});
   if (first + depth == a.cols()) {
     step.bias = bias;
     step.relu = relu;
@@ -107,7 +107,7 @@ void CpuBackend::gemm(const Operand& a, const Operand& b, const Target& c, const
             pack_panel(b, first, terms, col + at, panels + ptrdiff_t{at} * terms);
           }
           Product step =
-              panel_product(a_rows, first, terms, panels, out, from_column(epilogue.bias.data, col), epilogue.relu);
+              panel_product(a_rows, first, terms, panels, out, from_column(data_of(epilogue.bias), col), epilogue.relu);
           step.panel_stride = ptrdiff_t{panel_cols} * terms;
           if (col + col_step < end) {
             step.soon[0] = clipped_part(b, first, terms, col + col_step, col_step);
@@ -166,13 +166,13 @@ void CpuBackend::gemm_packed(const View& a, const Packed& b, const Target& c, co
   const LeftFactor left = left_factor(a, b);
   split_columns(threads(), c.view, b.depth, [&](int first_col, int cols) {
     multiply_columns(left, b, first_col, {c.view.col_range(first_col, cols), c.accumulate},
-                     from_column(epilogue.bias.data, first_col), epilogue.relu);
+                     from_column(data_of(epilogue.bias), first_col), epilogue.relu);
   });
 }
 
-void CpuBackend::gather_packed(const Packed& table, std::span<const int> indices, const View& out) {
+void CpuBackend::gather_packed(const Packed& table, const IndexView& indices, const View& out) {
   for (int i = 0; i < out.rows; ++i) {
-    float* row = out.row(i);
+    float* row = row_of(out, i);
     const int col = indices[i];
     if (col < 0) {
       std::fill_n(row, out.cols, 0.0F);

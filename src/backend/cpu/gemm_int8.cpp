@@ -22,7 +22,7 @@ constexpr int int8_rows = HWY_TARGET == HWY_AVX3 ? tile_rows : 4;
 struct Panel {
   Panel(const Packed& packed, int col)
       : groups(ceil_div(packed.depth, group)),
-        scales(static_cast<float*>(packed.data) + floats(packed.depth) * (col / panel_cols)),
+        scales(data_of(packed.memory) + floats(packed.depth) * (col / panel_cols)),
         sums(scales + panel_cols),
         bytes(reinterpret_cast<int8_t*>(sums + panel_cols)) {}
 
@@ -80,14 +80,8 @@ HWY_INLINE IntVec add_dots(IntVec sum, IntVec a, IntVec b) {
     return sum;
   }
   return sum + IntVec{_mm256_madd_epi16(_mm256_maddubs_epi16(a.raw, b.raw), _mm256_set1_epi16(1))};
-#elif HWY_TARGET == HWY_SSE4
-  return sum + IntVec{_mm_madd_epi16(_mm_maddubs_epi16(a.raw, b.raw), _mm_set1_epi16(1))};
 #else
-  for (int up = 0; up < 32; up += 8) {
-    const auto from_a = hn::ShiftRight<24>(hn::ShiftLeftSame(hn::BitCast(Words(), a), up));
-    sum += hn::BitCast(Ints(), from_a) * hn::ShiftRight<24>(hn::ShiftLeftSame(b, up));
-  }
-  return sum;
+  return sum + IntVec{_mm_madd_epi16(_mm_maddubs_epi16(a.raw, b.raw), _mm_set1_epi16(1))};
 #endif
 }
 
@@ -122,8 +116,8 @@ HWY_INLINE void write_tile(const Tile& tile, int cols, IntVec (&sums)[rows][tile
     for (int r = 0; r < rows; ++r) {
       Vec value = hn::MulAdd(splat(row_offsets[r]), column_sum, bias);
       value = hn::MulAdd(hn::ConvertTo(Floats(), sums[r][v]), splat(row_scales[r]) * scale, value);
-      if (accumulate) value += at.load(out.row(r));
-      at.store(hn::Max(floor, value), out.row(r));
+      if (accumulate) value += at.load(row_of(out, r));
+      at.store(hn::Max(floor, value), row_of(out, r));
     }
   }
 }
@@ -178,14 +172,14 @@ void CpuBackend::pack_int8(const Operand& b, const Packed& packed) {
   std::vector<float> groups(size_t{panel_cols} * row_groups);
   for (int first = 0; first < b.cols(); first += panel_cols) {
     const Panel panel(packed, first);
-    const View rows{groups.data(), std::min(panel_cols, b.cols() - first), panel.groups, row_groups};
+    const View rows = host_view(groups.data(), std::min(panel_cols, b.cols() - first), panel.groups, row_groups);
     std::fill_n(panel.scales, Panel::floats(depth), 0.0F);
     for (int i = 0; i < rows.rows; ++i) {
-      for (size_t k = 0; k < gathered.size(); ++k) gathered[k] = b.view.row(static_cast<int>(k))[first + i];
-      const float* column = b.transposed ? b.view.row(first + i) : gathered.data();
+      for (size_t k = 0; k < gathered.size(); ++k) gathered[k] = row_of(b.view, static_cast<int>(k))[first + i];
+      const float* column = b.transposed ? row_of(b.view, first + i) : gathered.data();
       const Range range = range_of(column, depth);
       const float scale = std::max({range.high, -range.low, 1e-30F}) / 127;
-      round_to_bytes(column, depth, 1 / scale, 0, reinterpret_cast<int8_t*>(rows.row(i)));
+      round_to_bytes(column, depth, 1 / scale, 0, reinterpret_cast<int8_t*>(row_of(rows, i)));
       Vec sum = zeros();
       each_chunk(depth, [&](Chunk at) HEED_SIMD { sum += hn::Round(at.load(column) * splat(1 / scale)); });
       panel.scales[i] = scale;
@@ -206,7 +200,7 @@ void CpuBackend::unpack_int8(const Packed& table, int col, float* out) {
 
 LeftFactor CpuBackend::quantise(const View& a) {
   // Without VNNI, pairs of products are first added in 16 bits, which only 7-bit inputs cannot overflow.
-  const float levels = has_vnni() || HEED_PORTABLE ? 255 : 127;
+  const float levels = has_vnni() ? 255 : 127;
   const ptrdiff_t stride = round_up(a.cols, 64);
   const size_t padded_rows = round_up(a.rows, 16);
   float* scales = temporary(2 * padded_rows + a.rows * stride / sizeof(float), Use::quantised);
@@ -214,13 +208,13 @@ LeftFactor CpuBackend::quantise(const View& a) {
   auto* bytes = reinterpret_cast<uint8_t*>(offsets + padded_rows);
   // Two loops, so that one row's long chain of reductions overlaps the next's.
   for (int i = 0; i < a.rows; ++i) {
-    const Range range = range_of(a.row(i), a.cols);
+    const Range range = range_of(row_of(a, i), a.cols);
     scales[i] = std::max(range.high - range.low, 1e-30F) / levels;
     offsets[i] = range.low;
   }
   for (int i = 0; i < a.rows; ++i) {
     const float factor = 1 / scales[i];
-    round_to_bytes(a.row(i), a.cols, factor, -offsets[i] * factor, bytes + i * stride);
+    round_to_bytes(row_of(a, i), a.cols, factor, -offsets[i] * factor, bytes + i * stride);
   }
   return {a, bytes, stride, scales, offsets};
 }

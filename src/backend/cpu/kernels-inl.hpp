@@ -15,7 +15,7 @@ namespace heed::HWY_NAMESPACE {
 inline constexpr int tile_rows = 6;
 inline constexpr int tile_vectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
 /// A packed matrix is a row of panels, each [depth, panel_cols] and contiguous.
-inline constexpr int panel_cols = HEED_PORTABLE ? 64 : tile_vectors * lanes;
+inline constexpr int panel_cols = tile_vectors * lanes;
 
 void run(const Product& product);
 /// `to` gets from', with zeros after each of its rows up to a whole number of vectors.
@@ -33,15 +33,15 @@ struct LeftFactor {
   const float* offsets = nullptr;
 };
 
-class CpuBackend final : public HostBackend {
+class CpuBackend final : public SharedKernels {
  public:
-  using HostBackend::HostBackend;
+  using SharedKernels::SharedKernels;
 
   void gemm(const Operand& a, const Operand& b, const Target& c, const Epilogue& epilogue) override;
   size_t packed_size(int depth, int cols, Precision precision) override;
   void pack(const Operand& b, const Packed& packed) override;
   void gemm_packed(const View& a, const Packed& b, const Target& c, const Epilogue& epilogue) override;
-  void gather_packed(const Packed& table, std::span<const int> indices, const View& out) override;
+  void gather_packed(const Packed& table, const IndexView& indices, const View& out) override;
   void fill(const View& x, float value) override;
   void axpby(float a, const View& x, float b, const View& y) override;
   void multiply(const View& a, const View& b, const Target& out) override;
@@ -49,7 +49,7 @@ class CpuBackend final : public HostBackend {
   void apply_backward(Activation function, const View& saved, const View& gradient) override;
   void sum_rows(const View& x, const Target& row) override;
   void sum_columns(const View& x, const View& column) override;
-  void scatter_add(const View& rows, std::span<const int> indices, const View& table) override;
+  void scatter_add(const View& rows, const IndexView& indices, const View& table) override;
   void dropout(const View& x, const DropoutMask& mask, const View& y) override;
   void residual_norm(const View& residual, const View& branch, const ResidualNorm& norm, const View& normed) override;
   void residual_norm_backward(const ResidualNorm& norm, const ResidualNormGradients& gradients) override;
@@ -60,8 +60,8 @@ class CpuBackend final : public HostBackend {
                      const CellStep& gradients) override;
   size_t attention_saved_size(const SequenceOffsets& sequences, int heads) override;
   void attention(const DotAttention& attention, const SequenceOffsets& sequences, const View& out,
-                 float* saved) override;
-  void attention_backward(const DotAttention& attention, const SequenceOffsets& sequences, const float* saved,
+                 const View& saved) override;
+  void attention_backward(const DotAttention& attention, const SequenceOffsets& sequences, const View& saved,
                           const DotAttentionGradients& gradients) override;
   void pair_attention(const DotAttention& attention, const Pairs& pairs, const View& out) override;
   void pair_dot(const View& queries, const View& keys, const Pairs& pairs, const View& scores) override;
@@ -78,9 +78,11 @@ class CpuBackend final : public HostBackend {
   void pair_softmax(const View& scores, const Pairs& pairs, const View& weights) override;
   void pair_softmax_backward(const View& weights, const Pairs& pairs, const View& gradient) override;
   size_t output_loss_scratch_size(const OutputLoss& loss) override;
-  double output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, float* scratch) override;
-  void top_k(const View& hidden, const Packed& weights, const View& bias, const TopK& scan) override;
-  double sum_and_square(std::span<const View> parts) override;
+  void output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, const View& scratch,
+                   const View& total) override;
+  void top_k(const View& hidden, const Packed& weights, const View& bias, const TopK& out) override;
+  void sum_and_square(std::span<const View> terms, const View& squared_norm) override;
+  void normalize_rows(const View& x, float length, double epsilon) override;
   void adam(const AdamStep& step, const View& gradient, const View& m, const View& v, const View& weights) override;
 
  private:

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
-#include "tensor/view.hpp"
+#include "tensor/host_view.hpp"
 
 namespace heed {
 
@@ -26,10 +27,10 @@ class Lookahead {
         ++current_;
         continue;
       }
-      for (; left > 0 && col_ < view.cols; --left, col_ += line_floats) __builtin_prefetch(view.data + col_, 0, 2);
+      for (; left > 0 && col_ < view.cols; --left, col_ += line_floats) __builtin_prefetch(data_of(view) + col_, 0, 2);
       if (col_ < view.cols) return;
       col_ = 0;
-      if (--view.rows > 0) view.data += view.stride;
+      if (--view.rows > 0) view.offset += view.stride;
     }
   }
 

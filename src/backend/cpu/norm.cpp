@@ -54,16 +54,16 @@ struct RowSums {
 void CpuBackend::dropout(const View& x, const DropoutMask& mask, const View& y) {
   for (int i = 0; i < x.rows; ++i) {
     const RowMask drop(mask, i);
-    const float* from = x.row(i);
-    float* to = y.row(i);
+    const float* from = row_of(x, i);
+    float* to = row_of(y, i);
     each_chunk(x.cols, [&](Chunk at) HEED_SIMD { at.store(drop(at.load(from), at), to); });
   }
 }
 
 void CpuBackend::residual_norm(const View& residual, const View& branch, const ResidualNorm& norm, const View& normed) {
   const int cols = branch.cols;
-  const float* gain = norm.gain.data;
-  const float* bias = norm.bias.data;
+  const float* gain = data_of(norm.gain);
+  const float* bias = data_of(norm.bias);
   RowSums means;
   RowSums scales;
   means.clear();
@@ -72,9 +72,9 @@ void CpuBackend::residual_norm(const View& residual, const View& branch, const R
     const int rows = std::min(lanes, branch.rows - first);
     for (int r = 0; r < rows; ++r) {
       const RowMask drop(norm.mask, first + r);
-      const float* from = branch.row(first + r);
-      const float* kept = residual ? residual.row(first + r) : nullptr;
-      float* sum = norm.sum.row(first + r);
+      const float* from = row_of(branch, first + r);
+      const float* kept = residual ? row_of(residual, first + r) : nullptr;
+      float* sum = row_of(norm.sum, first + r);
       Vec total = zeros();
       each_chunk(cols, [&](Chunk at) HEED_SIMD {
         Vec x = drop(at.load(from), at);
@@ -87,7 +87,7 @@ void CpuBackend::residual_norm(const View& residual, const View& branch, const R
     store(means.mean(cols), means.totals);
 
     for (int r = 0; r < rows; ++r) {
-      const float* sum = norm.sum.row(first + r);
+      const float* sum = row_of(norm.sum, first + r);
       Vec squares = zeros();
       each_chunk(cols, [&](Chunk at) HEED_SIMD {
         const Vec centred = at.only(at.load(sum) - splat(means.totals[r]));
@@ -98,10 +98,10 @@ void CpuBackend::residual_norm(const View& residual, const View& branch, const R
     store(splat(1) / hn::Sqrt(scales.mean(cols) + splat(norm.epsilon)), scales.totals);
 
     for (int r = 0; r < rows; ++r) {
-      const float mean = norm.moments.row(first + r)[0] = means.totals[r];
-      const float scale = norm.moments.row(first + r)[1] = scales.totals[r];
-      const float* sum = norm.sum.row(first + r);
-      float* out = normed.row(first + r);
+      const float mean = row_of(norm.moments, first + r)[0] = means.totals[r];
+      const float scale = row_of(norm.moments, first + r)[1] = scales.totals[r];
+      const float* sum = row_of(norm.sum, first + r);
+      float* out = row_of(normed, first + r);
       each_chunk(cols, [&](Chunk at) HEED_SIMD {
         at.store(hn::MulAdd((at.load(sum) - splat(mean)) * splat(scale), at.load(gain), at.load(bias)), out);
       });
@@ -112,9 +112,9 @@ void CpuBackend::residual_norm(const View& residual, const View& branch, const R
 // With x the normalised row and g = gain * its gradient: d sum = (g - mean(g) - x mean(g x)) / deviation.
 void CpuBackend::residual_norm_backward(const ResidualNorm& norm, const ResidualNormGradients& gradients) {
   const int cols = norm.sum.cols;
-  const float* gain = norm.gain.data;
-  float* d_gain = gradients.gain.data;
-  float* d_bias = gradients.bias.data;
+  const float* gain = data_of(norm.gain);
+  float* d_gain = data_of(gradients.gain);
+  float* d_bias = data_of(gradients.bias);
   const bool accumulate = gradients.sum.accumulate;
   RowSums plain;
   RowSums weighted;
@@ -123,10 +123,10 @@ void CpuBackend::residual_norm_backward(const ResidualNorm& norm, const Residual
   for (int first = 0; first < norm.sum.rows; first += lanes) {
     const int rows = std::min(lanes, norm.sum.rows - first);
     for (int r = 0; r < rows; ++r) {
-      const float* sum = norm.sum.row(first + r);
-      const float* d_normed = gradients.normed.row(first + r);
-      const Vec mean = splat(norm.moments.row(first + r)[0]);
-      const Vec scale = splat(norm.moments.row(first + r)[1]);
+      const float* sum = row_of(norm.sum, first + r);
+      const float* d_normed = row_of(gradients.normed, first + r);
+      const Vec mean = splat(row_of(norm.moments, first + r)[0]);
+      const Vec scale = splat(row_of(norm.moments, first + r)[1]);
       Vec sum_g = zeros();
       Vec sum_gx = zeros();
       each_chunk(cols, [&](Chunk at) HEED_SIMD {
@@ -145,12 +145,12 @@ void CpuBackend::residual_norm_backward(const ResidualNorm& norm, const Residual
 
     for (int r = 0; r < rows; ++r) {
       const RowMask drop(norm.mask, first + r);
-      const float* sum = norm.sum.row(first + r);
-      const float* d_normed = gradients.normed.row(first + r);
-      float* d_sum = gradients.sum.view.row(first + r);
-      float* d_branch = gradients.branch.row(first + r);
-      const Vec mean = splat(norm.moments.row(first + r)[0]);
-      const Vec scale = splat(norm.moments.row(first + r)[1]);
+      const float* sum = row_of(norm.sum, first + r);
+      const float* d_normed = row_of(gradients.normed, first + r);
+      float* d_sum = row_of(gradients.sum.view, first + r);
+      float* d_branch = row_of(gradients.branch, first + r);
+      const Vec mean = splat(row_of(norm.moments, first + r)[0]);
+      const Vec scale = splat(row_of(norm.moments, first + r)[1]);
       const Vec mean_g = splat(plain.totals[r]);
       const Vec mean_gx = splat(weighted.totals[r]);
       each_chunk(cols, [&](Chunk at) HEED_SIMD {

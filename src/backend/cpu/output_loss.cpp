@@ -41,8 +41,8 @@ class LossPass {
         targets_(loss.targets.subspan(first, count)),
         threads_(threads) {
     const auto take = [&](int rows, int cols) {
-      const View taken{scratch, rows, round_up(cols, lanes), spread(cols)};
-      scratch += rows * taken.stride;
+      const View taken = host_view(scratch, rows, round_up(cols, lanes), spread(cols));
+      scratch += ptrdiff_t{rows} * taken.stride;
       return taken;
     };
     const int words = loss.weights.rows;
@@ -52,9 +52,9 @@ class LossPass {
     exponentials_ = take(words, count);
     d_logits_ = take(block_words, count);
     block_tops_ = take(ceil_div(words, block_words), count);
-    top_ = take(1, count).data;
-    sum_ = take(1, count).data;
-    logit_sum_ = take(1, count).data;
+    top_ = data_of(take(1, count));
+    sum_ = data_of(take(1, count));
+    logit_sum_ = data_of(take(1, count));
   }
 
   double forward() {
@@ -62,7 +62,7 @@ class LossPass {
     std::fill_n(top_, width, lowest);
     std::fill_n(sum_, width, 0.0F);
     std::fill_n(logit_sum_, width, 0.0F);
-    transpose_padded(hidden_, hidden_columns_.data, hidden_columns_.stride);
+    transpose_padded(hidden_, data_of(hidden_columns_), hidden_columns_.stride);
 
     double target_logits = 0;
     each_block([&](int first, int words) HEED_SIMD {
@@ -70,7 +70,7 @@ class LossPass {
       run_on_threads(product({block_of(loss_->weights, first)}, hidden_columns_, {logits}),
                      block_of(loss_->weights, first + words), block_of(exponentials_, first));
       each_target(first, words, [&](int word, int token) {
-        target_logits += logits.row(word)[token] + loss_->bias.data[first + word];
+        target_logits += row_of(logits, word)[token] + data_of(loss_->bias)[first + word];
       });
       exponentiate(first, logits);
     });
@@ -85,13 +85,13 @@ class LossPass {
   }
 
   void backward(const OutputLossGradients& gradients, const View& d_hidden) {
-    copy_padded(hidden_, hidden_rows_.data, hidden_rows_.stride);
+    copy_padded(hidden_, data_of(hidden_rows_), hidden_rows_.stride);
     each_block([&](int first, int words) HEED_SIMD {
       const View d_logits = d_logits_.row_range(0, words);
-      form_gradient(first, d_logits, gradients.bias.data + first);
+      form_gradient(first, d_logits, data_of(gradients.bias) + first);
       each_target(first, words, [&](int word, int token) {
-        d_logits.row(word)[token] -= 1 - loss_->smoothing;
-        gradients.bias.data[first + word] -= 1 - loss_->smoothing;
+        row_of(d_logits, word)[token] -= 1 - loss_->smoothing;
+        data_of(gradients.bias)[first + word] -= 1 - loss_->smoothing;
       });
       const View d_weights = block_of(gradients.weights, first);
       run_on_threads(product(transposed(block_of(loss_->weights, first)), d_logits, {d_hidden_columns_, first > 0}),
@@ -99,8 +99,8 @@ class LossPass {
       run_on_threads(product({d_logits.col_range(0, hidden_.rows)}, hidden_rows_, {d_weights, true}),
                      block_of(exponentials_, first + words), block_of(loss_->weights, first + words));
     });
-    transpose_padded(d_hidden_columns_.col_range(0, hidden_.rows), hidden_rows_.data, hidden_rows_.stride);
-    for (int i = 0; i < hidden_.rows; ++i) std::copy_n(hidden_rows_.row(i), hidden_.cols, d_hidden.row(i));
+    transpose_padded(d_hidden_columns_.col_range(0, hidden_.rows), data_of(hidden_rows_), hidden_rows_.stride);
+    for (int i = 0; i < hidden_.rows; ++i) std::copy_n(row_of(hidden_rows_, i), hidden_.cols, row_of(d_hidden, i));
   }
 
  private:
@@ -137,16 +137,16 @@ class LossPass {
   }
 
   void exponentiate(int first, const View logits) {
-    const float* bias = loss_->bias.data + first;
+    const float* bias = data_of(loss_->bias) + first;
     const int width = logits.cols;
-    float* top = block_tops_.row(first / block_words);
+    float* top = row_of(block_tops_, first / block_words);
     float* sum = sum_;
     float* logit_sum = logit_sum_;
     for (int token = 0; token < width; token += lanes) {
       Vec largest = load(top_ + token);
       Vec total = zeros();
       for (int word = 0; word < logits.rows; ++word) {
-        const Vec logit = load(logits.row(word) + token) + splat(bias[word]);
+        const Vec logit = load(row_of(logits, word) + token) + splat(bias[word]);
         largest = hn::Max(largest, logit);
         total += logit;
       }
@@ -156,8 +156,8 @@ class LossPass {
       store(largest, top_ + token);
     }
     for (int word = 0; word < logits.rows; ++word) {
-      const float* from = logits.row(word);
-      float* to = exponentials_.row(first + word);
+      const float* from = row_of(logits, word);
+      float* to = row_of(exponentials_, first + word);
       const Vec word_bias = splat(bias[word]);
       for (int token = 0; token < width; token += lanes) {
         const Vec exponential = exp_bounded(load(from + token) + word_bias - load(top + token));
@@ -171,7 +171,7 @@ class LossPass {
   void form_gradient(int first, const View d_logits, float* d_bias) const {
     alignas(64) float factor[most_tokens];
     alignas(64) float floor[most_tokens];
-    const float* top = block_tops_.row(first / block_words);
+    const float* top = row_of(block_tops_, first / block_words);
     const float uniform = loss_->smoothing / static_cast<float>(loss_->weights.rows);
     each_chunk(hidden_.rows, [&](Chunk at) HEED_SIMD {
       store(at.only(exp_bounded(at.load(top) - at.load(top_)) / load(sum_ + at.at)), factor + at.at);
@@ -181,8 +181,8 @@ class LossPass {
     each_chunk(d_logits.rows, [&](Chunk words) HEED_SIMD {
       Vec sums[lanes];
       for (int i = 0; i < words.count; ++i) {
-        const float* from = exponentials.row(words.at + i);
-        float* to = d_logits.row(words.at + i);
+        const float* from = row_of(exponentials, words.at + i);
+        float* to = row_of(d_logits, words.at + i);
         Vec sum = zeros();
         for (int token = 0; token < d_logits.cols; token += lanes) {
           const Vec d = hn::MulSub(load(from + token), load(factor + token), load(floor + token));
@@ -217,17 +217,18 @@ class LossPass {
 
 size_t CpuBackend::output_loss_scratch_size(const OutputLoss& loss) { return LossPass::floats(loss); }
 
-double CpuBackend::output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, float* scratch) {
+void CpuBackend::output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, const View& scratch,
+                             const View& total) {
   const int rows = loss.hidden.rows;
   const int step = tokens_at_once(rows);
-  double total = 0;
+  double sum = 0;
   for (int first = 0; first < rows; first += step) {
     const int count = std::min(step, rows - first);
-    LossPass pass(loss, first, count, scratch, threads());
-    total += pass.forward();
+    LossPass pass(loss, first, count, data_of(scratch), threads());
+    sum += pass.forward();
     if (gradients != nullptr) pass.backward(*gradients, gradients->hidden.row_range(first, count));
   }
-  return total;
+  *data_of<double>(total) += sum;
 }
 
 }  // namespace heed::HWY_NAMESPACE

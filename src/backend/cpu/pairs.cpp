@@ -17,7 +17,7 @@ HWY_INLINE void score_keys(const View keys, std::span<const int> seen, float* sc
   each_chunk(static_cast<int>(seen.size()), [&](Chunk some) HEED_SIMD {
     Vec sums[lanes];
     for (int p = 0; p < some.count; ++p) {
-      const float* key = keys.row(seen[some.at + p]);
+      const float* key = row_of(keys, seen[some.at + p]);
       Vec sum = zeros();
       each_chunk(keys.cols, [&](Chunk at) HEED_SIMD { sum = term(at, key, sum); });
       sums[p] = sum;
@@ -57,7 +57,7 @@ HWY_INLINE void read_vectors(const float* weights, const View values, std::span<
   for (size_t p = 0; p < seen.size(); ++p) {
     HEED_UNROLL
     for (int v = 0; v < vectors; ++v)
-      sums[v] = hn::MulAdd(splat(weights[p]), chunk(v).load(values.row(seen[p])), sums[v]);
+      sums[v] = hn::MulAdd(splat(weights[p]), chunk(v).load(row_of(values, seen[p])), sums[v]);
   }
   HEED_UNROLL
   for (int v = 0; v < vectors; ++v) chunk(v).put(sums[v], out, accumulate);
@@ -83,31 +83,31 @@ void CpuBackend::pair_attention(const DotAttention& attention, const Pairs& pair
   for (int i = 0; i < pairs.queries(); ++i) {
     const std::span<const int> seen = pairs.keys_of(i);
     for (int col = 0; col < out.cols; col += width) {
-      dot_keys(attention.queries.row(i) + col, attention.keys.col_range(col, width), seen, weights);
+      dot_keys(row_of(attention.queries, i) + col, attention.keys.col_range(col, width), seen, weights);
       softmax(weights, static_cast<int>(seen.size()), attention.scale, weights);
-      read_values(weights, attention.values.col_range(col, width), seen, out.row(i) + col, false);
+      read_values(weights, attention.values.col_range(col, width), seen, row_of(out, i) + col, false);
     }
   }
 }
 
 void CpuBackend::pair_dot(const View& queries, const View& keys, const Pairs& pairs, const View& scores) {
   for (int i = 0; i < pairs.queries(); ++i) {
-    dot_keys(queries.row(i), keys, pairs.keys_of(i), scores.data + pairs.offsets[i]);
+    dot_keys(row_of(queries, i), keys, pairs.keys_of(i), data_of(scores) + pairs.offsets[i]);
   }
 }
 
 void CpuBackend::pair_read(const View& weights, const View& values, const Pairs& pairs, const Target& out) {
   for (int i = 0; i < pairs.queries(); ++i) {
-    read_values(weights.data + pairs.offsets[i], values, pairs.keys_of(i), out.view.row(i), out.accumulate);
+    read_values(data_of(weights) + pairs.offsets[i], values, pairs.keys_of(i), row_of(out.view, i), out.accumulate);
   }
 }
 
 void CpuBackend::pair_spread(const View& weights, const View& queries, const Pairs& pairs, const View& out) {
   for (int i = 0; i < pairs.queries(); ++i) {
-    const float* query = queries.row(i);
+    const float* query = row_of(queries, i);
     for (int p = pairs.offsets[i]; p < pairs.offsets[i + 1]; ++p) {
-      const Vec weight = splat(weights.data[p]);
-      float* to = out.row(pairs.keys[p]);
+      const Vec weight = splat(data_of(weights)[p]);
+      float* to = row_of(out, pairs.keys[p]);
       each_chunk(out.cols, [&](Chunk at) HEED_SIMD { at.add_to(weight * at.load(query), to); });
     }
   }
@@ -115,10 +115,10 @@ void CpuBackend::pair_spread(const View& weights, const View& queries, const Pai
 
 void CpuBackend::pair_product(const View& queries, const View& keys, const Pairs& pairs, const View& out) {
   for (int i = 0; i < pairs.queries(); ++i) {
-    const float* query = queries.row(i);
+    const float* query = row_of(queries, i);
     for (int p = pairs.offsets[i]; p < pairs.offsets[i + 1]; ++p) {
-      const float* key = keys.row(pairs.keys[p]);
-      float* to = out.row(p);
+      const float* key = row_of(keys, pairs.keys[p]);
+      float* to = row_of(out, p);
       each_chunk(out.cols, [&](Chunk at) HEED_SIMD { at.store(at.load(query) * at.load(key), to); });
     }
   }
@@ -127,12 +127,12 @@ void CpuBackend::pair_product(const View& queries, const View& keys, const Pairs
 void CpuBackend::pair_product_backward(const View& queries, const View& keys, const Pairs& pairs, const View& gradient,
                                        const View& query_gradient, const View& key_gradient) {
   for (int i = 0; i < pairs.queries(); ++i) {
-    const float* query = queries.row(i);
-    float* d_query = query_gradient.row(i);
+    const float* query = row_of(queries, i);
+    float* d_query = row_of(query_gradient, i);
     for (int p = pairs.offsets[i]; p < pairs.offsets[i + 1]; ++p) {
-      const float* key = keys.row(pairs.keys[p]);
-      const float* d = gradient.row(p);
-      float* d_key = key_gradient.row(pairs.keys[p]);
+      const float* key = row_of(keys, pairs.keys[p]);
+      const float* d = row_of(gradient, p);
+      float* d_key = row_of(key_gradient, pairs.keys[p]);
       each_chunk(gradient.cols, [&](Chunk at) HEED_SIMD {
         at.add_to(at.load(d) * at.load(key), d_query);
         at.add_to(at.load(d) * at.load(query), d_key);
@@ -143,10 +143,10 @@ void CpuBackend::pair_product_backward(const View& queries, const View& keys, co
 
 void CpuBackend::pair_additive(const View& queries, const View& keys, const View& v, const Pairs& pairs,
                                const View& scores) {
-  const float* along = v.data;
+  const float* along = data_of(v);
   for (int i = 0; i < pairs.queries(); ++i) {
-    const float* query = queries.row(i);
-    score_keys(keys, pairs.keys_of(i), scores.data + pairs.offsets[i],
+    const float* query = row_of(queries, i);
+    score_keys(keys, pairs.keys_of(i), data_of(scores) + pairs.offsets[i],
                [&](Chunk at, const float* key, Vec sum)
                    HEED_SIMD { return hn::MulAdd(at.load(along), tanh(at.load(query) + at.load(key)), sum); });
   }
@@ -155,15 +155,15 @@ void CpuBackend::pair_additive(const View& queries, const View& keys, const View
 void CpuBackend::pair_additive_backward(const View& queries, const View& keys, const View& v, const Pairs& pairs,
                                         const View& gradient, const View& query_gradient, const View& key_gradient,
                                         const View& v_gradient) {
-  const float* along = v.data;
-  float* d_along = v_gradient.data;
+  const float* along = data_of(v);
+  float* d_along = data_of(v_gradient);
   for (int i = 0; i < pairs.queries(); ++i) {
-    const float* query = queries.row(i);
-    float* d_query = query_gradient.row(i);
+    const float* query = row_of(queries, i);
+    float* d_query = row_of(query_gradient, i);
     for (int p = pairs.offsets[i]; p < pairs.offsets[i + 1]; ++p) {
-      const float* key = keys.row(pairs.keys[p]);
-      float* d_key = key_gradient.row(pairs.keys[p]);
-      const Vec d_score = splat(gradient.data[p]);
+      const float* key = row_of(keys, pairs.keys[p]);
+      float* d_key = row_of(key_gradient, pairs.keys[p]);
+      const Vec d_score = splat(data_of(gradient)[p]);
       each_chunk(keys.cols, [&](Chunk at) HEED_SIMD {
         const Vec hidden = tanh(at.load(query) + at.load(key));
         const Vec d_sum = d_score * at.load(along) * hn::NegMulAdd(hidden, hidden, splat(1));
@@ -178,15 +178,15 @@ void CpuBackend::pair_additive_backward(const View& queries, const View& keys, c
 void CpuBackend::pair_softmax(const View& scores, const Pairs& pairs, const View& weights) {
   for (int i = 0; i < pairs.queries(); ++i) {
     const int first = pairs.offsets[i];
-    softmax(scores.data + first, pairs.offsets[i + 1] - first, 1, weights.data + first);
+    softmax(data_of(scores) + first, pairs.offsets[i + 1] - first, 1, data_of(weights) + first);
   }
 }
 
 void CpuBackend::pair_softmax_backward(const View& weights, const Pairs& pairs, const View& gradient) {
   for (int i = 0; i < pairs.queries(); ++i) {
     const int count = pairs.offsets[i + 1] - pairs.offsets[i];
-    const float* a = weights.data + pairs.offsets[i];
-    float* d = gradient.data + pairs.offsets[i];
+    const float* a = data_of(weights) + pairs.offsets[i];
+    float* d = data_of(gradient) + pairs.offsets[i];
     Vec mean = zeros();
     each_chunk(count, [&](Chunk at) HEED_SIMD { mean = hn::MulAdd(at.load(a), at.load(d), mean); });
     mean = hn::SumOfLanes(Floats(), mean);

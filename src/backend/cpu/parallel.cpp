@@ -1,10 +1,6 @@
 #include "backend/cpu/parallel.hpp"
 
-#include "backend/cpu/backend.hpp"
-
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
+#include "base/float_mode.hpp"
 
 namespace heed {
 
@@ -15,16 +11,5 @@ void run_parts(int parts, const void* job, void (*call)(const void*, int)) {
     call(job, part);
   }
 }
-
-#ifdef __SSE__
-FlushSubnormals::FlushSubnormals() : saved_(_mm_getcsr()) {
-  constexpr unsigned flush_results_and_inputs = 0x8040;
-  _mm_setcsr(saved_ | flush_results_and_inputs);
-}
-FlushSubnormals::~FlushSubnormals() { _mm_setcsr(saved_); }
-#else
-FlushSubnormals::FlushSubnormals() = default;
-FlushSubnormals::~FlushSubnormals() = default;
-#endif
 
 }  // namespace heed

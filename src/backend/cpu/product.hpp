@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "tensor/kernel_arguments.hpp"
+#include "tensor/host_view.hpp"
 
 namespace heed {
 
@@ -31,11 +31,8 @@ struct Product {
 
 inline Product product(const Operand& a, const View& b, const Target& c) {
   const ptrdiff_t stride = a.view.stride;
-  return {a.view.data, a.transposed ? 1 : stride, a.transposed ? stride : 1, b.data, b.stride, a.cols(), c.view,
+  return {data_of(a.view), a.transposed ? 1 : stride, a.transposed ? stride : 1, data_of(b), b.stride, a.cols(), c.view,
           c.accumulate};
 }
-
-/// The product on Eigen, for CPUs that no hand-vectorised path covers.
-void run_portable(const Product& product);
 
 }  // namespace heed

@@ -10,13 +10,6 @@
 
 #include <hwy/highway.h>
 
-#undef HEED_PORTABLE
-#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
-#define HEED_PORTABLE 1
-#else
-#define HEED_PORTABLE 0
-#endif
-
 HWY_BEFORE_NAMESPACE();
 namespace heed::HWY_NAMESPACE {
 
@@ -99,8 +92,7 @@ HWY_INLINE Vec sigmoid(Vec x) { return splat(1) / (splat(1) + exp(hn::Neg(x))); 
 HWY_INLINE Vec tanh(Vec x) { return splat(1) - splat(2) / (splat(1) + exp(x + x)); }
 
 /// Transposes a square of vectors: each round moves one bit of the lane number into the row number.
-HWY_INLINE void transpose_square([[maybe_unused]] Vec (&v)[lanes]) {
-#if HWY_TARGET != HWY_SCALAR
+HWY_INLINE void transpose_square(Vec (&v)[lanes]) {
   HEED_UNROLL
   for (int round = 0; round < __builtin_ctz(lanes); ++round) {
     Vec next[lanes];
@@ -112,7 +104,6 @@ HWY_INLINE void transpose_square([[maybe_unused]] Vec (&v)[lanes]) {
     HEED_UNROLL
     for (int i = 0; i < lanes; ++i) v[i] = next[i];
   }
-#endif
 }
 
 /// Lane i of the result is the sum of vector i of `count` at `vectors`: far cheaper than a sum_of() for each.
@@ -121,11 +112,9 @@ HWY_INLINE Vec sums_of(const Vec* vectors) {
   if constexpr (count == 1) {
     return vectors[0];
   } else {
-#if HWY_TARGET != HWY_SCALAR
     const Vec low = sums_of<count / 2>(vectors);
     const Vec high = sums_of<count / 2>(vectors + count / 2);
     return hn::ConcatEven(Floats(), high, low) + hn::ConcatOdd(Floats(), high, low);
-#endif
   }
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
-// Comes before any Highway header. Each kernel file is compiled once for each of these targets.
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_EMU128 | HWY_SCALAR))
+// This comes before any Highway header. Each kernel file is compiled once for each of these targets. Highway wants one
+// of them as its baseline, but device.cpp still asks the CPU before it uses any.
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4))
+#define HWY_BASELINE_TARGETS HWY_SSE4
 #define HWY_DISABLE_PCLMUL_AES
 
 // Standard and shared headers must be parsed before a target's flags apply, or the linker could merge an inline
@@ -14,12 +16,15 @@
 #include <memory>
 #include <utility>
 
-#include "backend/cpu/host_backend.hpp"
 #include "backend/cpu/lookahead.hpp"
 #include "backend/cpu/parallel.hpp"
 #include "backend/cpu/product.hpp"
+#include "backend/cpu/shared_kernels.hpp"
 #include "base/random.hpp"
+#include "base/token_score.hpp"
+#include "tensor/device.hpp"
+#include "tensor/host_view.hpp"
 
-/// Follows a lambda's parameters: builds it for the current target, and always inlines it.
+/// After a lambda's parameters, this builds it for the current target, and always inlines it.
 #define HEED_SIMD HWY_ATTR __attribute__((always_inline))
 #define HEED_UNROLL _Pragma("GCC unroll 16")

@@ -9,12 +9,6 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace heed::HWY_NAMESPACE {
-
-#if HEED_PORTABLE
-
-void run(const Product& product) { run_portable(product); }
-
-#else
 namespace {
 
 /// Where one tile lies within a product.
@@ -127,7 +121,7 @@ void run(const Product& product) {
       for (int col = first; col < end; col += panel_cols, tile.b += product.panel_stride) {
         const int cols = std::min(panel_cols, end - col);
         const int vectors = ceil_div(cols, lanes);
-        tile.c = c.row(row) + col;
+        tile.c = row_of(c, row) + col;
         if (fetches) tile.ahead = product.next_panel + (tile.b - product.b) + ptrdiff_t{index} * product.depth * lanes;
         tile.bias = product.bias == nullptr ? nullptr : product.bias + col;
         tile.last = cols - (vectors - 1) * lanes;
@@ -138,13 +132,12 @@ void run(const Product& product) {
     }
   }
 }
-#endif
 
 void transpose_padded(const View& from, float* to, ptrdiff_t to_stride) {
   const ptrdiff_t stride = from.stride;
   for (int first = 0; first < from.rows; first += lanes) {
     const int rows = std::min(lanes, from.rows - first);
-    const float* source = from.row(first);
+    const float* source = row_of(from, first);
     each_chunk(from.cols, [&](Chunk at) HEED_SIMD {
       Vec square[lanes];
       HEED_UNROLL
@@ -160,7 +153,7 @@ void transpose_padded(const View& from, float* to, ptrdiff_t to_stride) {
 
 void copy_padded(const View& from, float* to, ptrdiff_t to_stride) {
   for (int i = 0; i < from.rows; ++i, to += to_stride) {
-    const float* source = from.row(i);
+    const float* source = row_of(from, i);
     each_chunk(from.cols, [&](Chunk at) HEED_SIMD { store(at.load(source), to + at.at); });
   }
 }

@@ -22,13 +22,13 @@ class RowFindings {
 
   RowFindings(float* memory, int rows, int count)
       : count_(count),
-        state_(dense(memory, rows, 2 * lanes + round_up(2 * count, 16))),
+        state_(host_view(memory, rows, 2 * lanes + round_up(2 * count, 16))),
         logits_(memory + state_.size()) {}
 
-  View logits(int words) const { return {logits_, state_.rows, words, block_words}; }
+  View logits(int words) const { return host_view(logits_, state_.rows, words, block_words); }
   // For each lane: the largest logit, and the sum of e^(logit - that).
-  float* tops(int row) const { return state_.row(row); }
-  float* sums(int row) const { return state_.row(row) + lanes; }
+  float* tops(int row) const { return row_of(state_, row); }
+  float* sums(int row) const { return row_of(state_, row) + lanes; }
   /// Largest first, and holding logits until the end.
   std::span<TokenScore> best(int row) const {
     return {reinterpret_cast<TokenScore*>(sums(row) + lanes), static_cast<size_t>(count_)};
@@ -76,9 +76,9 @@ HWY_INLINE void keep_best(const float* logits, int words, int first, Vec largest
   });
 }
 
-void scan_block(const View logits, int first, const RowFindings& findings, const TopK& scan) {
+void scan_block(const View logits, int first, const RowFindings& findings, const TopK& out) {
   for (int row = 0; row < logits.rows; ++row) {
-    const float* values = logits.row(row);
+    const float* values = row_of(logits, row);
     Vec largest = splat(lowest);
     each_chunk(logits.cols, [&](Chunk at) HEED_SIMD { largest = hn::Max(largest, at.only(at.load(values), lowest)); });
     const Vec old_top = load(findings.tops(row));
@@ -88,31 +88,31 @@ void scan_block(const View logits, int first, const RowFindings& findings, const
     store(top, findings.tops(row));
     store(sum, findings.sums(row));
 
-    if (scan.count > 0) keep_best(values, logits.cols, first, largest, findings.best(row));
-    if (scan.wanted.empty()) continue;
-    const int word = scan.wanted[row].token - first;
-    if (word >= 0 && word < logits.cols) scan.wanted[row].log_probability = values[word];
+    if (out.k() > 0) keep_best(values, logits.cols, first, largest, findings.best(row));
+    if (out.wanted.empty()) continue;
+    const int word = out.wanted[row] - first;
+    if (word >= 0 && word < logits.cols) *row_of(out.wanted_log_probabilities, row) = values[word];
   }
 }
 
 }  // namespace
 
-void CpuBackend::top_k(const View& hidden, const Packed& weights, const View& bias, const TopK& scan) {
+void CpuBackend::top_k(const View& hidden, const Packed& weights, const View& bias, const TopK& out) {
   const LeftFactor left = left_factor(hidden, weights);
   const int blocks = ceil_div(weights.cols, block_words);
   const int parts =
       part_count(threads(), blocks, 2.0 * std::max(hidden.rows, tile_rows) * weights.depth * weights.cols);
-  const size_t part_floats = RowFindings::floats(hidden.rows, scan.count);
+  const size_t part_floats = RowFindings::floats(hidden.rows, out.k());
   float* memory = temporary(parts * part_floats);
-  const auto findings_of = [&](int part) { return RowFindings(memory + part * part_floats, hidden.rows, scan.count); };
+  const auto findings_of = [&](int part) { return RowFindings(memory + part * part_floats, hidden.rows, out.k()); };
 
   in_parts(parts, blocks, [&](int part, int begin, int end) {
     const RowFindings findings = findings_of(part);
     findings.clear();
     for (int first = begin * block_words; first < end * block_words; first += block_words) {
       const View logits = findings.logits(std::min(block_words, weights.cols - first));
-      multiply_columns(left, weights, first, {logits}, bias.data + first, false);
-      scan_block(logits, first, findings, scan);
+      multiply_columns(left, weights, first, {logits}, data_of(bias) + first, false);
+      scan_block(logits, first, findings, out);
     }
   });
 
@@ -128,10 +128,11 @@ void CpuBackend::top_k(const View& hidden, const Packed& weights, const View& bi
       for (const TokenScore& entry : findings.best(row)) keep_if_better(best, entry);
     }
     const float normaliser = top + std::log(sum);
-    for (int i = 0; i < scan.count; ++i) {
-      scan.best[row * scan.count + i] = {best[i].token, best[i].log_probability - normaliser};
+    for (int i = 0; i < out.k(); ++i) {
+      row_of<int>(out.tokens, row)[i] = best[i].token;
+      row_of(out.log_probabilities, row)[i] = best[i].log_probability - normaliser;
     }
-    if (!scan.wanted.empty()) scan.wanted[row].log_probability -= normaliser;
+    if (!out.wanted.empty() && out.wanted[row] >= 0) *row_of(out.wanted_log_probabilities, row) -= normaliser;
   }
 }
 

@@ -48,7 +48,7 @@ SparseMask Window::mask(Context& context, const Var& queries, std::span<const in
   const Var share =
       apply(context, Activation::sigmoid, predictor_->v(context, predictor_->w(context, queries, Activation::tanh)));
   const Var p = multiply(context, share, column_of(context, queries.rows(), length));
-  const List<float> centres = context.download(p.value);
+  const List<float> centres = context.download("download window centres", p.value);
   const PairList pairs = around(
       [&](int query) { return std::isfinite(centres[query]) ? static_cast<int>(std::lround(centres[query])) : 0; });
 

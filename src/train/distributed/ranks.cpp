@@ -1,5 +1,6 @@
 #include "train/distributed/ranks.hpp"
 
+#include "backend/registry.hpp"
 #include "config/config_file.hpp"
 
 namespace heed {
@@ -34,12 +35,18 @@ void share_model(Communicator& ranks, std::string& config, VocabularyShape& voca
   share_list(ranks, vocabulary.never_generated);
 }
 
-void share_state(Communicator& ranks, TrainStep& train_step) {
-  for (const StateBuffer& buffer : train_step.state()) ranks.broadcast(std::as_writable_bytes(buffer.values));
+void share_state(Communicator& ranks, TrainStep& train_step, int64_t step) {
+  for (const StateBuffer& buffer : train_step.state()) {
+    const HostCopy state(buffer.flat->backend(), buffer.flat->all());
+    ranks.broadcast(std::as_writable_bytes(state.values()));
+    state.write_back();
+  }
+  share_value(ranks, step);
+  train_step.resume_from(step);
 }
 
 struct Order {
-  /// 0: the run is over.
+  /// A step of 0 means that the run is over.
   int64_t step = 0;
   double rate_factor = 0;
 };
@@ -64,8 +71,8 @@ void RootRank::send_model(const Config& config, VocabularyShape vocabulary) cons
   share_model(*ranks_, json, vocabulary);
 }
 
-void RootRank::send_state(TrainStep& train_step) const {
-  if (ranks_ != nullptr) share_state(*ranks_, train_step);
+void RootRank::send_state(TrainStep& train_step, int64_t step) const {
+  if (ranks_ != nullptr) share_state(*ranks_, train_step, step);
 }
 
 void RootRank::send_step(Batch& batch, int64_t step, double rate_factor) const {
@@ -78,13 +85,14 @@ void RootRank::dismiss() const {
   send_step(none, 0, 0);
 }
 
-void follow(Communicator& ranks, int threads) {
+void follow(Communicator& ranks, int threads, const Device* device) {
   count_threads(ranks, threads);
   std::string json;
   VocabularyShape vocabulary;
   share_model(ranks, json, vocabulary);
-  TrainStep train_step(parse_config(json, "the config of rank 0", {}, /*quiet=*/true), vocabulary, threads, &ranks);
-  share_state(ranks, train_step);
+  TrainStep train_step(parse_config(json, "the config of rank 0", {}, /*quiet=*/true), vocabulary,
+                       choose_device(device), threads, &ranks);
+  share_state(ranks, train_step, 0);
   Order order;
   Batch batch;
   for (share_step(ranks, order, batch); order.step > 0; share_step(ranks, order, batch)) {

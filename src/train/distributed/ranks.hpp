@@ -7,18 +7,19 @@
 // sends the others all that they need, so they touch no file.
 namespace heed {
 
-/// Rank 0's side. Its calls come in the order below. With no communicator they send nothing.
+/// The side of rank 0. Its calls come in the order below, and without a communicator they send nothing.
 class RootRank {
  public:
   RootRank(Communicator* ranks, int threads);
 
-  /// Of all ranks together.
+  /// Counts the threads of all ranks together.
   int all_threads() const { return all_threads_; }
 
-  /// Comes just before this rank makes its TrainStep.
+  /// This comes just before this rank makes its TrainStep.
   void send_model(const Config& config, VocabularyShape vocabulary) const;
-  void send_state(TrainStep& train_step) const;
-  /// Comes just before each of this rank's updates.
+  /// Sends the weights and the optimiser's state, which are those after `step` steps.
+  void send_state(TrainStep& train_step, int64_t step) const;
+  /// This comes just before each of this rank's updates.
   void send_step(Batch& batch, int64_t step, double rate_factor) const;
   void dismiss() const;
 
@@ -27,7 +28,8 @@ class RootRank {
   int all_threads_;
 };
 
-/// Every other rank's side: works on its share of each step until it is dismissed.
-void follow(Communicator& ranks, int threads);
+/// Does the work of every other rank, on its share of each step, until it is dismissed. If `device` is null,
+/// choose_device() picks one.
+void follow(Communicator& ranks, int threads, const Device* device = nullptr);
 
 }  // namespace heed

@@ -15,21 +15,20 @@ Tensor times(Workspace& workspace, const Operand& a, const Operand& b) {
   return c;
 }
 
-/// a I + b G + c G^2, with Jordan's coefficients: times a matrix whose Gram matrix is G, it is one step.
+/// Returns a I + b G + c G^2, with Jordan's coefficients. Multiplying a matrix whose Gram matrix is G [n, n] by this
+/// is one Newton-Schulz step.
 Tensor step_factor(Workspace& workspace, const Tensor& gram) {
   Tensor factor = times(workspace, {gram}, {gram});
   workspace.run(kernel_name)->axpby(-4.775F, gram, 2.0315F, factor);
   const Tensor one = workspace.filled(1, 1, 1);
-  workspace.run(kernel_name)->axpby(3.4445F, one, 1, {factor.data, factor.rows, 1, factor.stride + 1});
+  workspace.run(kernel_name)->axpby(3.4445F, one, 1, factor.diagonal());
   return factor;
 }
 
 }  // namespace
 
 Tensor orthogonalised(Workspace& workspace, Tensor x) {
-  const View whole = x;
-  const double norm = std::sqrt(workspace.run(kernel_name)->sum_and_square({&whole, 1}));
-  workspace.run(kernel_name)->axpby(static_cast<float>(1 / (norm + 1e-12)), x, 0, x);
+  workspace.run(kernel_name)->normalize_rows(x.reshaped(static_cast<int>(x.size())), 1, 1e-12);
 
   const bool tall = x.rows > x.cols;
   const auto gram_of = [&](const Tensor& m) {

@@ -6,18 +6,6 @@
 #include "train/optim/muon.hpp"
 
 namespace heed {
-namespace {
-
-void set_row_lengths(Workspace& workspace, const View& table, float length) {
-  const KernelCall kernels = workspace.run("embedding norm");
-  for (int index = 0; index < table.rows; ++index) {
-    const View row = table.row_range(index, 1);
-    const double now = std::sqrt(kernels->sum_and_square({&row, 1}));
-    if (now > 0) kernels->axpby(static_cast<float>(length / now), row, 0, row);
-  }
-}
-
-}  // namespace
 
 Optimiser::Optimiser(Backend& backend, const ParameterTable& table, const TrainingConfig& config)
     : config_(config),
@@ -39,42 +27,36 @@ Optimiser::Optimiser(Backend& backend, const ParameterTable& table, const Traini
                          info.cols, info.kind});
     }
   }
-  // Largest first, so that the threads end together.
+  // The largest go first, so that the threads end together.
   std::stable_sort(chunks_.begin(), chunks_.end(), [](const Chunk& a, const Chunk& b) {
     return std::pair(a.is_layer_matrix(), int64_t{a.rows} * a.cols) >
            std::pair(b.is_layer_matrix(), int64_t{b.rows} * b.cols);
   });
 }
 
-std::span<const float> Optimiser::best_estimate() const {
-  return average_ && has_stepped_ > 0 ? average_->values() : weights_.values();
-}
-
-std::vector<StateBuffer> Optimiser::state() {
+std::vector<StateBuffer> Optimiser::state() const {
   std::vector<StateBuffer> buffers{
-      {"weights", weights_.values()}, {"momentum", momentum_.values()}, {"second_moment", second_moment_.values()}};
-  if (average_) {
-    buffers.push_back({"average", average_->values()});
-    buffers.push_back({"has_average", {&has_stepped_, 1}});
-  }
+      {"weights", &weights_}, {"momentum", &momentum_}, {"second_moment", &second_moment_}};
+  if (average_) buffers.push_back({"average", &*average_});
   return buffers;
 }
 
-void Optimiser::begin_step() {
+void Optimiser::begin_step(Workspace& workspace) {
   // The average starts as the weights, which is what frozen parameters keep.
-  if (average_ && has_stepped_ == 0) std::ranges::copy(weights_.values(), average_->data());
-  has_stepped_ = 1;
+  if (average_ && !has_stepped_) workspace.run("weight average")->axpby(1, weights_.all(), 0, average_->all());
+  has_stepped_ = true;
 }
 
-double Optimiser::sum_gradients(Workspace& workspace, size_t chunk, std::span<float* const> gradients) const {
+void Optimiser::sum_gradients(Workspace& workspace, size_t chunk, std::span<const DeviceBuffer* const> gradients,
+                              const View& squared_norm) const {
   List<View> terms = workspace.list<View>(gradients.size());
-  for (size_t i = 0; i < terms.size(); ++i) terms[i] = chunks_[chunk].of(gradients[i]);
-  return workspace.run("gradient sum and norm")->sum_and_square(terms);
+  for (size_t i = 0; i < terms.size(); ++i) terms[i] = chunks_[chunk].of(*gradients[i]);
+  workspace.run("gradient sum and norm")->sum_and_square(terms, squared_norm);
 }
 
-void Optimiser::update(Workspace& workspace, size_t chunk, float* gradient, const Step& step) {
+void Optimiser::update(Workspace& workspace, size_t chunk, const DeviceBuffer& gradient, const Step& step) {
   const Chunk& p = chunks_[chunk];
-  const View weights = p.of(weights_.data());
+  const View weights = p.of(weights_);
   const auto number = static_cast<double>(step.number);
   const bool by_muon = p.is_layer_matrix() && config_.optimizer == OptimizerType::muon;
   const double rate = step.rate_factor * config_.learning_rate * (by_muon ? config_.muon_rate_scale : 1);
@@ -82,7 +64,7 @@ void Optimiser::update(Workspace& workspace, size_t chunk, float* gradient, cons
 
   if (by_muon) {
     muon(workspace, {step.gradient_scale, config_.muon_momentum, static_cast<float>(rate), keep}, p.of(gradient),
-         p.of(momentum_.data()), weights);
+         p.of(momentum_), weights);
   } else {
     const AdamStep adam{.gradient_scale = step.gradient_scale,
                         .beta1 = config_.beta1,
@@ -91,16 +73,15 @@ void Optimiser::update(Workspace& workspace, size_t chunk, float* gradient, cons
                         .rate = static_cast<float>(rate / (1 - std::pow(config_.beta1, number))),
                         .v_correction = static_cast<float>(1 - std::pow(config_.beta2, number)),
                         .keep = keep};
-    workspace.run("optimiser, Adam")
-        ->adam(adam, p.of(gradient), p.of(momentum_.data()), p.of(second_moment_.data()), weights);
+    workspace.run("optimiser, Adam")->adam(adam, p.of(gradient), p.of(momentum_), p.of(second_moment_), weights);
   }
   if (p.kind == ParameterKind::embedding && config_.embedding_norm > 0) {
-    set_row_lengths(workspace, weights, config_.embedding_norm);
+    workspace.run("embedding norm")->normalize_rows(weights, config_.embedding_norm, 0);
   }
 
   if (average_) {
     const auto share = static_cast<float>(std::min(1.0, 1 / (config_.average_share * number)));
-    workspace.run("weight average")->axpby(share, weights, 1 - share, p.of(average_->data()));
+    workspace.run("weight average")->axpby(share, weights, 1 - share, p.of(*average_));
   }
 }
 

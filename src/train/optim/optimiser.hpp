@@ -7,35 +7,39 @@
 #include "autodiff/parameter.hpp"
 #include "checkpoint/checkpoints.hpp"
 #include "config/config.hpp"
-#include "tensor/flat_buffer.hpp"
 #include "tensor/workspace.hpp"
 
 namespace heed {
 
-/// The weights, what Adam and Muon remember of them, and their running average. Its work comes in parts that any
-/// thread may take in any order, with the same result.
+/// Holds the weights, what Adam and Muon remember of them, and their running average. Each is a flat buffer, as are the
+/// gradients. The work comes in chunks that any thread may take in any order, with the same result.
 class Optimiser {
  public:
   Optimiser(Backend& backend, const ParameterTable& table, const TrainingConfig& config);
 
-  std::span<float> weights() const { return weights_.values(); }
-  std::span<const float> best_estimate() const;
-  std::vector<StateBuffer> state();
+  const DeviceBuffer& weights() const { return weights_; }
+  /// Returns the weights to translate with, which are the running average once there is one.
+  const DeviceBuffer& best_estimate() const { return average_ && has_stepped_ ? *average_ : weights_; }
+  std::vector<StateBuffer> state() const;
+  /// Call this once state() has been filled with that of a run after `step` steps.
+  void resume_from(int64_t step) { has_stepped_ = step > 0; }
 
   size_t chunk_count() const { return chunks_.size(); }
-  /// Adds this part of the other workers' gradients to the first's. Returns the squared norm of the sum.
-  double sum_gradients(Workspace& workspace, size_t chunk, std::span<float* const> gradients) const;
+  /// Adds one chunk of the other gradients to the first, and writes the squared norm of the sum to one float64.
+  void sum_gradients(Workspace& workspace, size_t chunk, std::span<const DeviceBuffer* const> gradients,
+                     const View& squared_norm) const;
 
   struct Step {
     int64_t number;
     double rate_factor;
     float gradient_scale;
   };
-  /// Comes before a step's updates.
-  void begin_step();
-  void update(Workspace& workspace, size_t chunk, float* gradient, const Step& step);
+  /// Call this before the updates of each step.
+  void begin_step(Workspace& workspace);
+  void update(Workspace& workspace, size_t chunk, const DeviceBuffer& gradient, const Step& step);
 
  private:
+  /// A chunk is some whole rows of one parameter.
   struct Chunk {
     size_t offset;
     int rows;
@@ -43,17 +47,16 @@ class Optimiser {
     ParameterKind kind;
 
     bool is_layer_matrix() const { return kind == ParameterKind::matrix; }
-    View of(float* flat) const { return dense(flat + offset, rows, cols); }
+    View of(const DeviceBuffer& flat) const { return flat.view(offset, rows, cols); }
   };
 
-  TrainingConfig config_;
+  const TrainingConfig config_;
   std::vector<Chunk> chunks_;
-  FlatBuffer weights_;
-  FlatBuffer momentum_;
-  FlatBuffer second_moment_;
-  std::optional<FlatBuffer> average_;
-  /// A float, to be saved with the buffers.
-  float has_stepped_ = 0;
+  DeviceBuffer weights_;
+  DeviceBuffer momentum_;
+  DeviceBuffer second_moment_;
+  std::optional<DeviceBuffer> average_;
+  bool has_stepped_ = false;
 };
 
 }  // namespace heed

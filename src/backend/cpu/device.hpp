@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tensor/device.hpp"
+
+namespace heed {
+
+/// Adds a device for each set of vectorised kernels that this CPU can run, fastest first. They are avx512-vnni, avx512,
+/// avx2-vnni, avx2 and sse4.
+void add_cpu_devices(Devices& devices);
+
+}  // namespace heed

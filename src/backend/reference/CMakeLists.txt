@@ -1,0 +1,3 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+heed_backend(reference Eigen3::Eigen)

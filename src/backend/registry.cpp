@@ -1,0 +1,44 @@
+#include "backend/registry.hpp"
+
+#include <cstdlib>
+
+#include "backend/cpu/device.hpp"
+#include "backend/reference/device.hpp"
+#include "base/error.hpp"
+
+namespace heed {
+namespace {
+
+Devices find_devices() {
+  Devices devices;
+#ifdef HEED_HAS_CPU
+  add_cpu_devices(devices);
+#endif
+  add_reference_device(devices);
+  return devices;
+}
+
+}  // namespace
+
+const Devices& available_devices() {
+  static const Devices devices = find_devices();
+  return devices;
+}
+
+std::string device_names() {
+  std::string names;
+  for (const auto& device : available_devices()) names += (names.empty() ? "" : ", ") + device->name();
+  return names;
+}
+
+const Device& choose_device(const Device* given) {
+  if (given != nullptr) return *given;
+  const char* wanted = std::getenv("HEED_ISA");
+  if (wanted == nullptr || *wanted == '\0') return *available_devices().front();
+  for (const auto& device : available_devices()) {
+    if (device->name() == wanted) return *device;
+  }
+  refuse("HEED_ISA is '{}', which this CPU cannot run: unset it, or choose from {}", wanted, device_names());
+}
+
+}  // namespace heed
