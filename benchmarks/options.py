@@ -51,9 +51,13 @@ def parse_options() -> argparse.Namespace:
 
     add_list(parser, "--shapes", list(SHAPES), ["tiny", "small", "rnn"])
     add("--steps", type=positive, help="timed updates in a run (default: by shape, 20 for tiny)")
-    data = os.environ.get("HEED_DATA")
-    baseline = Path(data).resolve().parent / "baseline/torch_baseline.py" if data else None
-    add("--baseline", type=existing(), metavar="FILE", help="default: baseline/torch_baseline.py beside $HEED_DATA")
+    add(
+        "--baseline",
+        type=existing(),
+        default=ROOT / "benchmarks/torch_baseline.py",
+        metavar="FILE",
+        help="the PyTorch trainer to time (default: benchmarks/torch_baseline.py)",
+    )
 
     add(
         "--model",
@@ -76,8 +80,6 @@ def parse_options() -> argparse.Namespace:
         parser.error("give --source and --reference together")
     if options.suites == ["decoding"] and not options.model:
         parser.error("decoding needs --model FOLDER")
-    if not options.baseline and baseline and baseline.is_file():
-        options.baseline = baseline
     options.work = options.work.absolute()
     options.json = options.json or options.work / "results.json"
     return options

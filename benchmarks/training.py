@@ -77,12 +77,10 @@ def run_system(system: str, shape_name: str, data: Path, options: Namespace) -> 
         return run_python_peer(command, log)
 
 
-def obstacle(system: str, shape_name: str, options: Namespace) -> str | None:
+def obstacle(system: str, shape_name: str) -> str | None:
     package = {"pytorch": "torch", "joeynmt": "joeynmt", "marian": "pymarian"}.get(system.split("-")[0])
     if package and not importlib.util.find_spec(package):
         return f"{package} is not installed"
-    if package == "torch" and not options.baseline:
-        return "torch_baseline.py is not part of heed and was not found; name it with --baseline"
     if system == "marian" and shape_name == "rnn":
         return "its RNN has another cell"
     return None
@@ -114,7 +112,7 @@ def measure_shape(shape_name: str, options: Namespace) -> list[dict[str, Any]]:
     for system in TRAINING_SYSTEMS:
         if system not in options.systems:
             continue
-        if reason := obstacle(system, shape_name, options):
+        if reason := obstacle(system, shape_name):
             note(f"{shape_name}, {system} is left out: {reason}")
         else:
             systems[system] = partial(run_system, system, shape_name, data, options)

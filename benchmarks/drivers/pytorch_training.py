@@ -35,7 +35,7 @@ def compile_parts(baseline: Any, model: Any) -> None:
 def main() -> None:
     job, path, mode = Job.from_command_line(), Path(sys.argv[2]), sys.argv[3]
     sys.dont_write_bytecode = True
-    sys.path.append(str(path.parent))
+    sys.path.insert(0, str(path.parent))  # First, or our own baseline would hide a copy with the same name.
     baseline: Any = importlib.import_module(path.stem)
     model = build_model(baseline, job)
     baseline.build = lambda *_, **__: model

@@ -1,17 +1,21 @@
-"""The benchmark's own arithmetic and plumbing. No peer runs here, and no speed is judged."""
+"""The benchmark's own arithmetic and plumbing. The only peer that runs here is PyTorch, and no speed is judged."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import sentencepiece
 
 ROOT = Path(__file__).parents[2]
 sys.path.insert(0, str(ROOT / "benchmarks"))
 import decoding  # noqa: E402
+import options  # noqa: E402
 import processes  # noqa: E402
 import run  # noqa: E402
 import training  # noqa: E402
+import workloads  # noqa: E402
 
 
 def python(code):
@@ -76,6 +80,37 @@ def test_ratios_are_against_the_baselines_best():
     keys = ["speed_ratio", "memory_ratio", "percent_of_peak", "thread_scaling"]
     assert [rows[0][key] for key in keys] == pytest.approx([2, 0.125, 90, 1.8])
     assert rows[1]["percent_of_peak"] == pytest.approx(100)
+
+
+def time_pytorch(monkeypatch, folder, shape, *arguments):
+    """Runs the system `pytorch` for one timed step of a few sentences, with a narrow model of the shape's kind."""
+    (folder / "logs").mkdir()
+    for side, language in [("source", "en"), ("target", "de")]:
+        (folder / f"train.{side}").write_bytes((ROOT / f"data/valid.{language}").read_bytes())
+    sentencepiece.SentencePieceTrainer.train(
+        input=[folder / "train.source", folder / "train.target"],
+        model_prefix=folder / "tokenizer",
+        vocab_size=100,
+        minloglevel=2,
+    )
+    settings = workloads.SHAPES[shape].settings()
+    settings["model"]["dim"], settings["tokenizer"]["size"], settings["training"]["batch_tokens"] = 16, 100, 200
+    monkeypatch.setattr(workloads.Shape, "settings", lambda _: settings)
+    monkeypatch.setattr(sys, "argv", ["benchmark", "--work", str(folder), "--steps", "1", "--threads", "1", *arguments])
+    return training.run_system("pytorch", shape, folder, options.parse_options())
+
+
+@pytest.mark.parametrize("shape", ["tiny", "rnn"])
+def test_the_pytorch_baseline_trains_without_being_named(monkeypatch, tmp_path, shape):
+    figures = time_pytorch(monkeypatch, tmp_path, shape)
+    assert figures["tokens_per_second"] > 0
+    assert figures["parameters"] < 100_000, "The model must have the job's shape, and not the script's own default."
+
+
+def test_a_named_baseline_replaces_ours_even_under_the_same_name(monkeypatch, tmp_path):
+    other = tmp_path / "torch_baseline.py"
+    other.write_text(f"def Rnn(*_): pass\ndef main(): print({json.dumps({'tokens_per_second': 42})!r})\n")
+    assert time_pytorch(monkeypatch, tmp_path, "rnn", "--baseline", str(other))["tokens_per_second"] == 42
 
 
 @pytest.mark.parametrize(
