@@ -27,11 +27,12 @@ configure() {
 # build FOLDER [TARGET]. With relative paths, ccache knows a file again in another checkout.
 build() { CCACHE_BASEDIR=$PWD cmake --build "$1" --parallel "$jobs" --target "${2:-all}"; }
 
-# make_environment FOLDER REQUIREMENTS. Callers copy the requirements into the folder to mark it as complete.
+# make_environment FOLDER REQUIREMENTS [PIP_OPTION...]
+# Callers copy the requirements into the folder to mark it as complete.
 make_environment() {
   step "Installing $2 into $1"
   python3 -m venv "$1"
-  "$1/bin/python" -m pip install --quiet --disable-pip-version-check -r "$2" >&2
+  "$1/bin/python" -m pip install --quiet --disable-pip-version-check -r "$2" "${@:3}" >&2
 }
 
 # Sets `python` to $HEED_PYTHON, or else to .venv's interpreter, which it brings up to date with the requirements.
@@ -42,6 +43,7 @@ find_python() {
   fi
   python=$PWD/.venv/bin/python
   if cmp -s tests/requirements.txt .venv/requirements.txt && [[ -x $python ]]; then return; fi
-  make_environment .venv tests/requirements.txt
+  # The tests import a small part of PyTorch and transformers, so compiling all their files would waste time.
+  make_environment .venv tests/requirements.txt --no-compile
   cp tests/requirements.txt .venv/requirements.txt
 }

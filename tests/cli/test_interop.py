@@ -1,4 +1,8 @@
-"""Import, fine-tuning and export through the binary. Tests against a peer skip where it is not installed."""
+"""Import, fine-tuning and export through the binary.
+
+PyTorch, transformers and CTranslate2 are the judges. They are required, so a test fails if its judge is missing. Each
+is imported only where it is used, because the import takes seconds.
+"""
 
 import json
 import shutil
@@ -13,8 +17,6 @@ FIXTURE = ROOT / "tests/interop/marian"
 
 @pytest.fixture(scope="module")
 def marian():
-    pytest.importorskip("torch")
-    pytest.importorskip("transformers")
     import marian_models
 
     return marian_models
@@ -89,7 +91,8 @@ def test_weights_saved_again_from_python_load_with_a_warning(heed, imported, tmp
 
 
 def exported_pieces(heed, model, sources, tmp_path, **options):
-    ctranslate2 = pytest.importorskip("ctranslate2")
+    import ctranslate2
+
     out = tmp_path / "exported"
     heed("export", model, "--format", "ctranslate2", "--out", out)
     segmenter = sentencepiece.SentencePieceProcessor(str(min(out.glob("*.model"))))
@@ -118,7 +121,6 @@ def test_ctranslate2_runs_an_import_alike(heed, imported, tmp_path):
     ids=str,
 )
 def test_ctranslate2_follows_each_option(heed, tmp_path, shape):
-    pytest.importorskip("ctranslate2")
     tokenizer = {"target": {"size": 400}} if shape.get("tie_embeddings") == "target" else {}
     heed("train", write_config(tmp_path, model=shape, tokenizer=tokenizer, training={"max_steps": 150}), "--threads", 1)
     assert_same_greedy_start(heed, tmp_path / "model", tmp_path)
