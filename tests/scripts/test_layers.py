@@ -49,7 +49,9 @@ def includes(root):
 
 
 def outside_the_layers(root):
-    return sorted({path.name for path in (root / "src").iterdir() if not path.name.startswith(".")} - set(layers(root)))
+    """Only files count, since git does not track the empty folders that a move leaves behind."""
+    entries = {path.relative_to(root).parts[1] for path in root.glob("src/**/[!.]*") if path.is_file()}
+    return sorted(entries - set(layers(root)))
 
 
 def includes_of_later_layers(root):
@@ -123,6 +125,7 @@ def violations(root, files):
 
 
 def test_a_lawful_project_passes(tmp_path):
+    (tmp_path / "src/empty/folder").mkdir(parents=True)
     assert violations(tmp_path, LAWFUL) == {}
 
 
