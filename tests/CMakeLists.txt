@@ -4,7 +4,7 @@ find_package(ZLIB REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(heed_test_support STATIC ${support_sources})
-target_include_directories(heed_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(heed_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(heed_test_support PUBLIC heed_base GTest::gtest GTest::gmock GTest::gtest_main Iconv::Iconv
                                                ZLIB::ZLIB)
 target_compile_definitions(heed_test_support PUBLIC HEED_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

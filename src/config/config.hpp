@@ -7,7 +7,7 @@
 
 #include "base/os/files.hpp"
 #include "data/config.hpp"
-#include "models/config.hpp"
+#include "nn/config.hpp"
 #include "search/config.hpp"
 #include "tokenizer/config.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/config.hpp"
+#include "nn/config.hpp"
 
 namespace heed {
 

@@ -6,16 +6,16 @@ namespace heed {
 
 enum class AttentionKind { encoder, decoder, cross };
 
-/// One layer's attention over one sentence pair. Decoder query t is the step that predicts target token t.
+/// Holds one layer's attention over one sentence pair. Decoder query t is the step that predicts target token t.
 struct AttentionMap {
   AttentionKind kind;
   int layer;
   int heads;
   int queries;
   int keys;
-  /// [heads, queries, keys]; zero where a key is out of a query's sight.
+  /// This is [heads, queries, keys], with zero where a query does not see a key.
   std::vector<float> weights;
-  /// `multiway` only: [heads, queries, 4], the shares of concat, bilinear, product and minus.
+  /// Only `multiway` has this. It is [heads, queries, 4], with the shares of concat, bilinear, product and minus.
   std::vector<float> mixture;
 
   float weight(int head, int query, int key) const { return weights[(head * queries + query) * keys + key]; }

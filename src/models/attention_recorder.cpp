@@ -10,8 +10,9 @@ class Recorder final : public AttentionObserver {
  public:
   Recorder(AttentionKind kind, int queries, int keys) : kind_(kind), queries_(queries), keys_(keys) {}
 
-  void see(Context& context, const void* layer, int heads, const PairList& pairs,
+  void see(Context& context, const void* layer, Heads all_heads, const PairList& pairs,
            const AttentionOutput& output) override {
+    const int heads = all_heads.query;
     Seen& seen = entry_for(layer, heads);
     AttentionMap& map = seen.map;
     const List<float> weights = context.download("download attention weights", output.weights.value);
@@ -22,7 +23,7 @@ class Recorder final : public AttentionObserver {
     for (int row = 0; row < pairs.query_count(); ++row) {
       const size_t place = static_cast<size_t>(row % heads) * queries_ + seen.queries + row / heads;
       for (int pair = pairs.offsets[row]; pair < pairs.offsets[row + 1]; ++pair) {
-        map.weights[place * keys_ + pairs.keys[pair] / heads] = weights[pair];
+        map.weights[place * keys_ + pairs.keys[pair] / all_heads.kv] = weights[pair];
       }
       std::copy_n(mixture.data() + row * ways, ways, map.mixture.data() + place * ways);
     }
@@ -37,7 +38,7 @@ class Recorder final : public AttentionObserver {
   struct Seen {
     const void* layer;
     AttentionMap map;
-    /// So far: a recurrence shows one at a time.
+    /// This counts the queries seen so far, since a recurrence shows one at a time.
     int queries = 0;
   };
 

@@ -8,7 +8,8 @@
 
 namespace heed {
 
-/// Every layer's attention as the model is forced to give `target`: the encoder's, the decoder's own, then across.
+/// Forces the model to give `target`, and returns every layer's attention: first the encoder's, then the decoder's
+/// self-attention, then its attention over the source.
 std::vector<AttentionMap> record_attention(Context& context, const Model& model, std::span<const int> source,
                                            std::span<const int> target);
 

@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "models/encoder.hpp"
-#include "nn/positions.hpp"
+#include "nn/registry.hpp"
 #include "nn/residual.hpp"
 
 namespace heed {
 namespace {
 
-/// For each token, the rows under the kernel's taps; -1, which reads as zeros, past its sentence's ends.
+/// Returns [T, width], with the rows under the kernel's taps. Past a sentence's ends it has -1, which reads as zeros.
 Indices taps_of(Workspace& workspace, const Indices& offsets, int width, int spacing) {
   List<int> taps = workspace.list<int>(static_cast<size_t>(offsets.back()) * width);
   auto next = taps.begin();
@@ -22,26 +22,29 @@ Indices taps_of(Workspace& workspace, const Indices& offsets, int width, int spa
   return workspace.indices(std::move(taps));
 }
 
-/// Gated convolutions (Gehring et al. 2017), within the same residuals and norms as a Transformer's sublayers.
+/// Stacks gated convolutions (Gehring et al. 2017), within the same residuals and norms as a Transformer's sublayers:
+///   [a, b] = W taps + bias,  out = a * sigmoid(b)
+/// taps is [T, width * D], and a and b are [T, D].
 class CnnEncoder final : public Encoder {
  public:
-  CnnEncoder(const ParameterScope& scope, const ModelConfig& config)
-      : positions_(scope, config.positions, config.dim, config.max_positions),
-        residuals_(scope, config.dim, config.norm, config.norm_epsilon, config.dropout),
-        width_(config.encoder.kernel_width) {
+  CnnEncoder(const ParameterScope& scope, const LayerConfig& config)
+      : positions_(registries().positions.make(config.model.positions, scope, config)),
+        residuals_(scope, config),
+        width_(config.model.encoder.kernel_width) {
     constexpr int64_t beyond_any_sentence = 1 << 24;
     int64_t spacing = 1;
-    for (int i = 0; i < config.encoder.layers; ++i) {
-      layers_.push_back(
-          {{scope.layer(i) / "convolution", width_ * config.dim, 2 * config.dim}, static_cast<int>(spacing)});
-      residuals_.add_sublayer(scope.layer(i) / "norm");
-      spacing = std::min(spacing * config.encoder.dilation, beyond_any_sentence);
+    for (int i = 0; i < config.stack.layers; ++i) {
+      layers_.push_back({{scope.layer(i) / "convolution", width_ * config.model.dim, 2 * config.model.dim},
+                         static_cast<int>(spacing)});
+      residuals_.add_sublayer(scope.layer(i) / "norm", config);
+      spacing = std::min(spacing * config.model.encoder.dilation, beyond_any_sentence);
     }
   }
 
   Var encode(Context& context, const Var& embedded, const Tokens& source) const override {
     const int dim = embedded.cols();
-    ResidualStack::Stream x(context, residuals_, positions_.add_within(context, embedded, source.offsets), source.keys);
+    const Indices positions = positions_within(context, source.offsets);
+    ResidualStack::Stream x(context, residuals_, positions_->embed(context, embedded, positions), source.keys);
     for (const Layer& layer : layers_) {
       const Var taps = gather(context, x.top(), taps_of(context, source.offsets, width_, layer.spacing));
       const Var halves = layer.convolution(context, reshape(context, taps, width_ * dim));
@@ -57,7 +60,7 @@ class CnnEncoder final : public Encoder {
     int spacing;
   };
 
-  Positions positions_;
+  std::unique_ptr<PositionScheme> positions_;
   ResidualStack residuals_;
   int width_;
   std::vector<Layer> layers_;
@@ -66,7 +69,7 @@ class CnnEncoder final : public Encoder {
 }  // namespace
 
 std::unique_ptr<Encoder> make_cnn_encoder(const ParameterScope& scope, const ModelConfig& config) {
-  return std::make_unique<CnnEncoder>(scope, config);
+  return std::make_unique<CnnEncoder>(scope, LayerConfig{config, config.encoder, /*causal=*/false});
 }
 
 }  // namespace heed

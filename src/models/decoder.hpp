@@ -2,31 +2,33 @@
 
 #include <memory>
 
-#include "models/config.hpp"
 #include "models/tokens.hpp"
+#include "nn/config.hpp"
+#include "nn/parameters.hpp"
 
 namespace heed {
 
-/// The hypotheses of one decoding step, a row each.
+/// Describes the hypotheses of one decoding step, which are a row each.
 struct StepRows {
-  /// The row of the last step that each goes on from. Before the first step there is a row for each sentence.
+  /// Each goes on from this row of the last step. Before the first step there is a row for each sentence.
   Indices parents;
   Indices sentences;
   int position;
 };
 
-/// What a decoder remembers from one step to the next.
+/// Holds what a decoder remembers from one step to the next.
 class DecoderState {
  public:
   virtual ~DecoderState() = default;
-  /// From the embedding of each row's last token to the vector that predicts its next.
+  /// Takes the embedding of each row's last token, and returns the vector that predicts its next. Both are [rows, D].
   virtual Var step(Context& context, const Var& embedded, const StepRows& rows) = 0;
 };
 
 class Decoder {
  public:
   virtual ~Decoder() = default;
-  /// Every step at once, given the embedding of the token before each target token.
+  /// Takes every step at once, given the embedding of the token before each target token. That and the result are
+  /// [T, D].
   virtual Var forward(Context& context, const Var& embedded, const Tokens& target,
                       const EncodedSource& source) const = 0;
   /// `expected_rows` is a guess at the most tokens that the hypotheses will hold at once, shared ones counted once.

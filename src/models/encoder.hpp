@@ -2,15 +2,16 @@
 
 #include <memory>
 
-#include "models/config.hpp"
 #include "models/tokens.hpp"
+#include "nn/config.hpp"
+#include "nn/parameters.hpp"
 
 namespace heed {
 
 class Encoder {
  public:
   virtual ~Encoder() = default;
-  /// From each token's embedding to its vector in context, both of the model's width.
+  /// Turns each token's embedding into its vector in context. Both are [T, D].
   virtual Var encode(Context& context, const Var& embedded, const Tokens& source) const = 0;
 };
 

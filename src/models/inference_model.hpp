@@ -4,15 +4,16 @@
 
 #include "autodiff/weight_source.hpp"
 #include "base/vocabulary_shape.hpp"
-#include "models/config.hpp"
+#include "nn/config.hpp"
 #include "tensor/device.hpp"
+#include "tensor/kinds.hpp"
 
 namespace heed {
 
 class Model;
 class PackedWeights;
 
-/// A model with its own copy of the weights, packed for inference on one device. It is read-only, so any number of
+/// Holds a model and its own copy of the weights, packed for inference on one device. It is read-only, so any number of
 /// threads may share it.
 class InferenceModel {
  public:

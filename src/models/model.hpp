@@ -10,7 +10,8 @@
 
 namespace heed {
 
-/// Any encoder with any decoder, between the embeddings and the output layer. It holds no weights: a Context does.
+/// Joins any encoder and any decoder, between the embeddings and the output layer. It holds no weights: a Context does.
+/// T counts tokens, D is the model's width, and V counts the target vocabulary's pieces.
 class Model {
  public:
   Model(const ModelConfig& config, const VocabularyShape& vocabulary);
@@ -20,19 +21,22 @@ class Model {
   const ParameterTable& parameters() const { return parameters_; }
 
   EncodedSource encode(Context& context, const Tokens& source) const;
-  /// Teacher forcing: the vector that predicts each target token, given the true ones before it.
+  /// Returns the vector that predicts each target token, given the true ones before it, as [T, D]. This is known as
+  /// teacher forcing.
   Var forward(Context& context, const EncodedSource& source, const Tokens& target) const;
-  /// Summed over the target tokens of the pairs `chosen` of a batch. With a sample, which must have been drawn for
-  /// this batch, the softmax and the smoothing cover its pieces only.
+  /// Adds the cross-entropy of the pairs `chosen` of a batch to `total`, which is one float64. With a sample, which
+  /// must have been drawn for this batch, the softmax and the smoothing cover its pieces only.
   void add_loss(Context& context, const Batch& batch, std::span<const int> chosen, float smoothing, const View& total,
                 const OutputSample* sample = nullptr) const;
 
+  /// Returns hidden W' + b, from [T, D] to [T, V].
   Var logits(Context& context, const Var& hidden) const;
-  /// Needs frozen weights.
+  /// Finds the likeliest pieces for hidden [T, D] without storing its logits. The weights must be packed.
   void top_k(Context& context, const Var& hidden, const TopK& out) const;
 
  private:
   friend class Decoding;
+  /// Returns [T, D], with the table's row for each id, times sqrt(D) if the config says so.
   Var embed_with(Context& context, Parameter table, const Indices& ids) const;
 
   ModelConfig config_;
@@ -46,7 +50,7 @@ class Model {
   std::unique_ptr<Decoder> decoder_;
 };
 
-/// A hypothesis of the next step: a row of the last step, and the token that follows it.
+/// A hypothesis of the next step is a row of the last step, and the token that follows it.
 struct Extension {
   int parent;
   int token;
@@ -58,7 +62,8 @@ class Decoding {
   /// `width` is a guess at the hypotheses for each sentence.
   Decoding(Context& context, const Model& model, const Sequences& sources, int width);
 
-  /// At first the rows are the sentences, and the token is the vocabulary's start. Returns each hypothesis's vector.
+  /// Returns the vector that predicts each hypothesis's next token, as [extensions, D]. At the first step the parents
+  /// are the sentences, and the token is the vocabulary's start.
   Var step(std::span<const Extension> extensions);
 
  private:

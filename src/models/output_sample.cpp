@@ -19,7 +19,7 @@ void OutputSample::draw(std::span<const int> targets, uint64_t key) {
 
   pieces_.clear();
   log_weights_.clear();
-  // Evenly spaced from a random start. Ids follow frequency, so each sample has both common and rare pieces.
+  // The draws are evenly spaced from a random start. Ids follow frequency, so a sample has common and rare pieces.
   double due = Random(key).uniform();
   const float log_weight = -std::log(share_);
   for (int piece = 0; piece < std::ssize(places_); ++piece) {

@@ -9,19 +9,23 @@
 namespace heed {
 namespace {
 
-/// Each sentence's mean vector.
+/// Returns the mean vector of each of B sentences, as [B, D].
 Var sentence_means(Context& context, const EncodedSource& source) {
   const PairList all = whole_sentences(context, source.offsets, context.counting(source.sentence_count()));
   const Var equal_shares = pair_softmax(context, context.variable(context.filled(all.count(), 1, 0)), all);
   return pair_read(context, equal_shares, source.vectors, all);
 }
 
-///   s_t = cell([embed(y_{t-1}); o_{t-1}], s_{t-1})    c_t = attend(s_t)    o_t = tanh(W_o [s_t; c_t])
+/// Computes each step t in the order of Luong et al. (2015), where s, c and o are [B, D]:
+///   s_t = cell([embed(y_{t-1}); o_{t-1}], s_{t-1})
+///   c_t = attend(s_t)
+///   o_t = tanh(W_o [s_t; c_t])
 /// In Bahdanau's order c_t = attend(s_{t-1}), and the cell reads c_t too.
 class RnnDecoder final : public Decoder {
  public:
   RnnDecoder(const ParameterScope& scope, const ModelConfig& config)
-      : attention_(scope / "attention", shape_of(config), config.decoder.heads > 1),
+      : attention_(scope / "attention", attention_shape({config, config.decoder, /*causal=*/true}),
+                   config.decoder.attention, /*projected=*/config.decoder.heads > 1),
         window_(scope / "window", config.decoder.attention, config.dim),
         combine_(scope / "combine", 2 * config.dim, config.dim),
         output_dropout_{config.dropout, scope.site()} {
@@ -97,11 +101,13 @@ class RnnDecoder final : public Decoder {
       if (fed_) fed_ = pick(fed_);
     }
 
+    /// Takes step t, and returns o_t. `gates` comes from word_gates(), and `keys` choose the dropout masks.
     Var advance(Context& context, Var gates, const Indices& sentences, int t, const Indices& keys) {
       const RnnDecoder& d = *decoder_;
       const auto attend = [&] {
         const Var& query = cells_.back().output;
-        AttentionMask mask(d.window_.mask(context, query, source_.offsets, sentences, t), source_.observer);
+        AttentionMask mask(d.window_.mask(context, query, source_.offsets, sentences, t), d.attention_.heads(),
+                           source_.observer);
         return d.attention_(context, query, kv_, mask);
       };
 
@@ -129,15 +135,11 @@ class RnnDecoder final : public Decoder {
     EncodedSource source_;
     KeyValues kv_;
     List<CellState> cells_;
-    /// o_{t-1}, with input feeding. At the first step it is zero, and left out.
+    /// With input feeding, this is o_{t-1}. At the first step it is zero, and left out.
     Var fed_;
   };
 
-  static AttentionShape shape_of(const ModelConfig& config) {
-    return {config.dim, config.decoder.heads, config.decoder.attention.score, config.decoder.attention.dim};
-  }
-
-  /// The last word's share of the first cell's gates.
+  /// Returns the last word's share of the first cell's gates, from [T, D] to [T, gate width].
   Var word_gates(Context& context, const Var& embedded, const Indices& keys) const {
     return layers_[0].cell.gates(context, dropout(context, embedded, layers_[0].input_dropout, keys));
   }

@@ -7,7 +7,7 @@
 namespace heed {
 namespace {
 
-/// The cell's output at each token of `x`.
+/// Runs the cell along each sentence of x [T, D], and returns its output at each token, as [T, the cell's width].
 Var recur(Context& context, const Cell& cell, const Var& x, const Indices& offsets, Direction direction) {
   const TimeOrder order(context, offsets, direction);
   const Var gates = cell.gates(context, gather(context, x, order.token_rows));
@@ -23,6 +23,7 @@ Var recur(Context& context, const Cell& cell, const Var& x, const Indices& offse
   return gather(context, concat_rows(context, outputs), order.time_rows);
 }
 
+/// Stacks recurrent layers. A bidirectional layer sets its two outputs, each [T, D / 2], side by side.
 class RnnEncoder final : public Encoder {
  public:
   RnnEncoder(const ParameterScope& scope, const ModelConfig& config) {

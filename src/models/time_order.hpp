@@ -8,7 +8,7 @@ namespace heed {
 
 enum class Direction { forward, backward };
 
-/// Tokens in the order that a recurrence meets them: by step, and longest sentence first within a step. The sentences
+/// Orders tokens as a recurrence meets them: by step, and longest sentence first within a step. The sentences
 /// that are still running are then always the first rows, so nothing is padded or masked.
 struct TimeOrder {
   TimeOrder(Workspace& workspace, std::span<const int> offsets, Direction direction);
@@ -18,7 +18,7 @@ struct TimeOrder {
 
   Indices sentences;
   Indices step_offsets;
-  /// For each row in time order, its row in sentence order; and the reverse.
+  /// The first gives each row in time order its row in sentence order, and the second does the reverse.
   Indices token_rows;
   Indices time_rows;
 };

@@ -7,26 +7,27 @@
 
 namespace heed {
 
-/// One side of some sentence pairs, as the layers see it: a row for each token.
+/// Holds one side of some sentence pairs as the layers see it, with a row for each of T tokens and no padding.
 struct Tokens {
-  /// The sentences `chosen` of a batch, in that order.
+  /// Takes the sentences `chosen` of a batch, in that order.
   Tokens(Workspace& workspace, const Sequences& batch, std::span<const int> chosen);
 
   int sentence_count() const { return offsets.count() - 1; }
 
   Indices ids;
+  /// Sentence s has the rows [offsets[s], offsets[s + 1]).
   Indices offsets;
-  /// Tell the batch's tokens apart, for dropout.
+  /// These tell the batch's tokens apart, for dropout.
   Indices keys;
-  /// Of this side's self-attention.
+  /// This is shown the side's self-attention.
   AttentionObserver* observer = nullptr;
 };
 
-/// The encoder's output.
 struct EncodedSource {
+  /// This is the encoder's output, [T, D].
   Var vectors;
   Indices offsets;
-  /// Of the attention over it.
+  /// This is shown the attention over it.
   AttentionObserver* observer = nullptr;
 
   int sentence_count() const { return offsets.count() - 1; }

@@ -1,33 +1,38 @@
 #include "models/decoder.hpp"
-#include "models/transformer_parts.hpp"
+#include "nn/attention/attention.hpp"
 #include "nn/attention/window.hpp"
-#include "nn/positions.hpp"
+#include "nn/registry.hpp"
 #include "nn/residual.hpp"
+#include "nn/token_shift.hpp"
 
 namespace heed {
 namespace {
 
+/// Each layer is causal self-attention, attention over the source, and a feed-forward layer, all from [T, D] to [T, D]
+/// (Vaswani et al. 2017). Layer::run() serves both training and decoding.
 class TransformerDecoder final : public Decoder {
  public:
-  TransformerDecoder(const ParameterScope& scope, const ModelConfig& config)
-      : positions_(scope, config.positions, config.dim, config.max_positions),
-        residuals_(scope, config.dim, config.norm, config.norm_epsilon, config.dropout),
-        radius_(config.decoder.self_attention.radius),
-        shifts_(config.decoder.token_shift) {
-    const DecoderConfig& own = config.decoder;
-    for (int i = 0; i < own.layers; ++i) {
+  TransformerDecoder(const ParameterScope& scope, const LayerConfig& config)
+      : positions_(registries().positions.make(config.model.positions, scope, config)),
+        residuals_(scope, config),
+        shape_(attention_shape(config)),
+        radius_(config.stack.self_attention.radius),
+        shifts_(config.stack.token_shift) {
+    for (int i = 0; i < config.stack.layers; ++i) {
       const ParameterScope layer = scope.layer(i);
-      layers_.push_back({{layer / "self", self_attention_shape(config.dim, own)},
-                         {layer / "cross", {config.dim, own.heads, own.attention.score, own.attention.dim}, true},
-                         {layer / "ffn", config.dim, own}});
-      for (const char* norm : {"self_norm", "cross_norm", "ffn_norm"}) residuals_.add_sublayer(layer / norm);
+      layers_.push_back({{layer / "self", shape_, config.stack.self_attention},
+                         {layer / "cross", shape_, config.model.decoder.attention, /*projected=*/true},
+                         registries().feed_forwards.make(config.stack.activation, layer / "ffn", config)});
+      for (const char* norm : {"self_norm", "cross_norm", "ffn_norm"}) residuals_.add_sublayer(layer / norm, config);
     }
   }
 
   Var forward(Context& context, const Var& embedded, const Tokens& target, const EncodedSource& source) const override {
-    AttentionMask own(SequenceMask{target.offsets, target.offsets, true, radius_}, target.observer);
-    AttentionMask across(SequenceMask{target.offsets, source.offsets}, source.observer);
-    ResidualStack::Stream x(context, residuals_, positions_.add_within(context, embedded, target.offsets), target.keys);
+    const SequenceMask sentences{target.offsets, target.offsets, /*causal=*/true, radius_};
+    SelfAttentionPass own(context, {sentences, shape_.heads, target.observer}, *positions_,
+                          positions_within(context, target.offsets));
+    AttentionMask across(SequenceMask{target.offsets, source.offsets}, shape_.heads, source.observer);
+    ResidualStack::Stream x(context, residuals_, positions_->embed(context, embedded, own.positions), target.keys);
     const TokenShift shift = shifts_ ? TokenShift::within(context, target.offsets, /*causal=*/true) : TokenShift();
     for (const Layer& layer : layers_) {
       layer.run(context, x, own, across, layer.cross.prepare_kv(context, source.vectors), shift, nullptr);
@@ -40,7 +45,7 @@ class TransformerDecoder final : public Decoder {
   }
 
  private:
-  /// What a layer keeps from one decoding step to the next.
+  /// A layer keeps this from one decoding step to the next.
   struct LayerCache {
     KVCache attention;
     Var feed_forward_input;
@@ -49,13 +54,13 @@ class TransformerDecoder final : public Decoder {
   struct Layer {
     SelfAttention self;
     CrossAttention cross;
-    FeedForward feed_forward;
+    std::unique_ptr<FeedForward> feed_forward;
 
-    void run(Context& context, ResidualStack::Stream& x, AttentionMask& own, AttentionMask& across,
+    void run(Context& context, ResidualStack::Stream& x, SelfAttentionPass& own, AttentionMask& across,
              const KeyValues& source, const TokenShift& shift, LayerCache* cache) const {
       x.add(self(context, x.top(), own, cache != nullptr ? &cache->attention : nullptr));
       x.add(cross(context, x.top(), source, across));
-      x.add(feed_forward(context, shift(context, x.top(), cache != nullptr ? &cache->feed_forward_input : nullptr)));
+      x.add((*feed_forward)(context, shift(context, x.top(), cache != nullptr ? &cache->feed_forward_input : nullptr)));
     }
   };
 
@@ -70,14 +75,20 @@ class TransformerDecoder final : public Decoder {
     }
 
     Var step(Context& context, const Var& embedded, const StepRows& rows) override {
-      AttentionMask own(SparseMask{cache_index_.extend(context, rows.parents)}, nullptr);
-      AttentionMask across(SparseMask{whole_sentences(context, source_offsets_, rows.sentences)}, nullptr);
-      ResidualStack::Stream x(context, decoder_->residuals_,
-                              decoder_->positions_.add_one(context, embedded, rows.position), {});
+      const TransformerDecoder& d = *decoder_;
+      List<int> positions = context.list<int>();
+      positions.assign(embedded.rows(), rows.position);
+      const SparseMask so_far{cache_index_.extend(context, rows.parents)};
+      SelfAttentionPass own(context, {so_far, d.shape_.heads, nullptr}, *d.positions_,
+                            context.indices(std::move(positions)));
+      const SparseMask source{whole_sentences(context, source_offsets_, rows.sentences)};
+      AttentionMask across(source, d.shape_.heads, nullptr);
+      ResidualStack::Stream x(context, d.residuals_, d.positions_->embed(context, embedded, own.positions), {});
       const TokenShift shift =
-          decoder_->shifts_ ? TokenShift::stepwise(context, rows.parents, rows.position == 0) : TokenShift();
-      for (size_t i = 0; i < caches_.size(); ++i)
-        decoder_->layers_[i].run(context, x, own, across, sources_[i], shift, &caches_[i]);
+          d.shifts_ ? TokenShift::stepwise(context, rows.parents, rows.position == 0) : TokenShift();
+      for (size_t i = 0; i < caches_.size(); ++i) {
+        d.layers_[i].run(context, x, own, across, sources_[i], shift, &caches_[i]);
+      }
       return x.top();
     }
 
@@ -89,8 +100,9 @@ class TransformerDecoder final : public Decoder {
     std::vector<LayerCache> caches_;
   };
 
-  Positions positions_;
+  std::unique_ptr<PositionScheme> positions_;
   ResidualStack residuals_;
+  AttentionShape shape_;
   int radius_;
   bool shifts_;
   std::vector<Layer> layers_;
@@ -99,7 +111,7 @@ class TransformerDecoder final : public Decoder {
 }  // namespace
 
 std::unique_ptr<Decoder> make_transformer_decoder(const ParameterScope& scope, const ModelConfig& config) {
-  return std::make_unique<TransformerDecoder>(scope, config);
+  return std::make_unique<TransformerDecoder>(scope, LayerConfig{config, config.decoder, /*causal=*/true});
 }
 
 }  // namespace heed

@@ -2,32 +2,101 @@
 
 #include <string>
 
+// The settings of a model. docs/config.md describes each field, under the key of the same name.
 namespace heed {
 
+enum class EncoderType { transformer, rnn, cnn };
+enum class DecoderType { transformer, rnn };
 enum class CellType { gru, lstm };
 enum class NormPlace { pre, post };
+enum class Tying { all, target, none };
 enum class WindowType { global, monotonic, predictive };
-/// Which state an RNN decoder attends with: this step's (Luong) or the last one's (Bahdanau).
+/// An RNN decoder attends with this step's state (Luong) or with the last step's (Bahdanau).
 enum class QueryState { current, previous };
 
-/// What every attention layer is built from.
+/// Every attention layer is built from these.
 struct AttentionConfig {
   std::string score = "scaled_dot";
-  /// Width of the score's tanh layer, over all heads. 0: the model's.
+  /// This is the width of the score's tanh layer, over all heads. 0 stands for the model's width.
   int dim = 0;
   std::string normalizer = "softmax";
+  bool gate = false;
 };
 
 struct SelfAttentionConfig : AttentionConfig {
-  /// How many neighbours a token sees on each side. 0: all.
+  /// A token sees this many neighbours on each side. With 0 it sees all.
   int radius = 0;
 };
 
-/// How a decoder reads the source.
+/// These say how a decoder reads the source.
 struct CrossAttentionConfig : AttentionConfig {
   WindowType window = WindowType::global;
   int half_width = 10;
   QueryState query = QueryState::current;
+};
+
+/// A stack is an encoder or a decoder.
+struct StackConfig {
+  int layers = 4;
+  /// These are the heads of a Transformer, or of an RNN decoder's attention.
+  int heads = 4;
+
+  // Only a Transformer reads these.
+  int ffn_dim = 256;
+  std::string activation = "relu";
+  SelfAttentionConfig self_attention;
+  /// The feed-forward layers read part of their input from the neighbouring tokens.
+  bool token_shift = false;
+
+  // Only an RNN reads this.
+  CellType cell = CellType::gru;
+};
+
+struct EncoderConfig : StackConfig {
+  EncoderType type = EncoderType::transformer;
+
+  // Only an RNN reads this.
+  bool bidirectional = true;
+
+  // Only a CNN reads these. Layer i spaces its taps dilation^i apart.
+  int kernel_width = 3;
+  int dilation = 1;
+};
+
+struct DecoderConfig : StackConfig {
+  DecoderType type = DecoderType::transformer;
+  CrossAttentionConfig attention;
+
+  // Only an RNN reads these. With a bridge it starts from tanh(W mean(h)), and otherwise from zeros.
+  bool input_feeding = true;
+  bool bridge = true;
+};
+
+struct ModelConfig {
+  int dim = 128;
+  float dropout = 0.1F;
+  /// This share of the input tokens, on either side, has its embeddings zeroed while training.
+  float word_dropout = 0;
+  Tying tie_embeddings = Tying::all;
+  /// Embeddings are multiplied by sqrt(dim).
+  bool scale_embeddings = true;
+  std::string positions = "sinusoidal";
+  /// A learned table of positions has this many rows. Later tokens share its last row.
+  int max_positions = 256;
+  NormPlace norm = NormPlace::pre;
+  std::string norm_type = "layer";
+  float norm_epsilon = 1e-5F;
+  EncoderConfig encoder;
+  DecoderConfig decoder;
+};
+
+/// A layer of a stack is built from this. It sees every setting, so a new key needs no way of its own to reach it. The
+/// references hold only while the layer's constructor runs.
+struct LayerConfig {
+  const ModelConfig& model;
+  const StackConfig& stack;
+  /// A decoder's tokens see only the tokens before them.
+  bool causal;
 };
 
 }  // namespace heed

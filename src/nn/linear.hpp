@@ -10,9 +10,10 @@ namespace heed {
 
 enum class Bias { with, without };
 
+/// Computes activation(x W' + b), from [T, in] to [T, out].
 class Linear {
  public:
-  /// Starts as Glorot and Bengio (2010) advise.
+  /// W starts as Glorot and Bengio (2010) advise, and b at zero.
   Linear(const ParameterScope& scope, int in, int out, Bias bias = Bias::with)
       : weight_(scope.add("weight", out, in, ParameterKind::matrix,
                           {.spread = std::sqrt(2.0F / static_cast<float>(in + out))})),
@@ -27,7 +28,7 @@ class Linear {
   Parameter bias_;
 };
 
-/// v' x for each row x.
+/// Computes v . x for each row, from [T, dim] to [T, 1].
 class Projection {
  public:
   Projection(const ParameterScope& scope, int dim)

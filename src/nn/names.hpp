@@ -9,14 +9,14 @@ namespace heed {
 struct ScoreName {
   std::string_view name;
   std::string_view formula;
-  /// Whether `attention.dim` means anything to this score.
+  /// This tells whether `attention.dim` means anything to the score.
   bool has_hidden_layer;
 };
 
 std::vector<ScoreName> score_names();
-inline std::vector<std::string_view> position_names() { return {"sinusoidal", "learned", "none"}; }
-inline std::vector<std::string_view> normalizer_names() { return {"softmax"}; }
-inline std::vector<std::string_view> norm_names() { return {"layer"}; }
-inline std::vector<std::string_view> feed_forward_names() { return {"relu", "gelu", "swish"}; }
+std::vector<std::string_view> position_names();
+std::vector<std::string_view> normalizer_names();
+std::vector<std::string_view> norm_names();
+std::vector<std::string_view> feed_forward_names();
 
 }  // namespace heed

@@ -15,7 +15,7 @@ class ParameterScope {
   ParameterScope operator/(const std::string& child) const;
   ParameterScope layer(int index) const { return *this / "layers" / std::to_string(index); }
   Parameter add(const std::string& name, int rows, int cols, ParameterKind kind, Initial initial) const;
-  /// Unique to this place and the same in every run: keys its dropout masks.
+  /// Returns a number that is unique to this place and the same in every run. It keys the place's dropout masks.
   uint64_t site() const;
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "autodiff/ops/general.hpp"
 
@@ -11,7 +12,22 @@ namespace {
 
 constexpr int known_rows = 260;
 
+template <typename RowOf>
+Indices rows_for(Workspace& workspace, const Indices& positions, const RowOf& row_of) {
+  List<int> rows = workspace.list<int>(positions.size());
+  std::ranges::transform(positions, rows.begin(), row_of);
+  return workspace.indices(std::move(rows));
+}
+
 }  // namespace
+
+Indices positions_within(Workspace& workspace, std::span<const int> offsets) {
+  List<int> positions = workspace.list<int>(offsets.back());
+  for (size_t s = 0; s + 1 < offsets.size(); ++s) {
+    std::iota(positions.begin() + offsets[s], positions.begin() + offsets[s + 1], 0);
+  }
+  return workspace.indices(std::move(positions));
+}
 
 std::vector<float> sinusoidal_positions(int first, int count, int dim) {
   std::vector<float> table(static_cast<size_t>(count) * dim);
@@ -32,41 +48,29 @@ std::vector<float> sinusoidal_positions(int first, int count, int dim) {
   return table;
 }
 
-Positions::Positions(const ParameterScope& scope, const std::string& type, int dim, int rows) : type_(type) {
-  if (type == "sinusoidal") known_ = sinusoidal_positions(0, known_rows, dim);
-  if (type == "learned") {
-    // As large as the sinusoids, so that neither kind starts with the stronger signal.
-    learned_ =
-        scope.add("positions", rows, dim, ParameterKind::positions, {.spread = 1 / std::numbers::sqrt2_v<float>});
-  }
+SinusoidalPositions::SinusoidalPositions(const ParameterScope& /*scope*/, const LayerConfig& config)
+    : known_(sinusoidal_positions(0, known_rows, config.model.dim)) {}
+
+Var SinusoidalPositions::embed(Context& context, const Var& x, const Indices& positions) const {
+  const auto plus_rows = [&](const View& table, const Indices& rows) {
+    return add(context, x, context.variable(context.rows_at(table, rows)));
+  };
+  const auto [first, last] = std::ranges::minmax(positions);
+  if (last < known_rows) return plus_rows(context.constant(known_, x.cols()), positions);
+
+  const Tensor table = context.upload(sinusoidal_positions(first, last - first + 1, x.cols()), x.cols());
+  return plus_rows(table, rows_for(context, positions, [first = first](int position) { return position - first; }));
 }
 
-Var Positions::add_within(Context& context, const Var& x, std::span<const int> offsets) const {
-  List<int> positions = context.list<int>(x.rows());
-  int longest = 0;
-  for (size_t s = 0; s + 1 < offsets.size(); ++s) {
-    for (int row = offsets[s]; row < offsets[s + 1]; ++row) positions[row] = row - offsets[s];
-    longest = std::max(longest, offsets[s + 1] - offsets[s]);
-  }
-  return add_rows(context, x, std::move(positions), 0, longest);
-}
+// The table starts as large as the sinusoids, so that neither kind starts with the stronger signal.
+LearnedPositions::LearnedPositions(const ParameterScope& scope, const LayerConfig& config)
+    : table_(scope.add("positions", config.model.max_positions, config.model.dim, ParameterKind::positions,
+                       {.spread = 1 / std::numbers::sqrt2_v<float>})) {}
 
-Var Positions::add_one(Context& context, const Var& x, int position) const {
-  return add_rows(context, x, context.list<int>(1), position, 1);
-}
-
-Var Positions::add_rows(Context& context, const Var& x, List<int> positions, int first, int count) const {
-  if (type_ == "none") return x;
-  Var table;
-  if (type_ == "learned") {
-    table = context[learned_];
-    for (int& position : positions) position = std::min(first + position, table.rows() - 1);
-  } else if (first + count <= known_rows) {
-    table = context.variable(Tensor(context.constant(known_, x.cols()).row_range(first, count)));
-  } else {
-    table = context.variable(context.upload(sinusoidal_positions(first, count, x.cols()), x.cols()));
-  }
-  return add(context, x, gather(context, table, context.indices(std::move(positions))));
+Var LearnedPositions::embed(Context& context, const Var& x, const Indices& positions) const {
+  const Var& table = context[table_];
+  const Indices rows = rows_for(context, positions, [&](int position) { return std::min(position, table.rows() - 1); });
+  return add(context, x, gather(context, table, rows));
 }
 
 }  // namespace heed

@@ -1,33 +1,32 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <vector>
 
-#include "autodiff/ops/layers.hpp"
-#include "nn/config.hpp"
-#include "nn/parameters.hpp"
+#include "nn/norm.hpp"
 
 namespace heed {
 
-/// The dropout, residual sums and norms around a stack of sublayers.
+/// Holds the dropout, residual sums and norms around a stack of sublayers f, where x is [T, D].
 ///   pre-norm:  x = x + dropout(f(norm(x))), with one more norm at the end
 ///   post-norm: x = norm(x + dropout(f(x)))
-/// Either way a sum is followed by a norm, so the two are one kernel.
+/// Either way a sum is followed by a norm, so the two can be one kernel.
 class ResidualStack {
  public:
-  ResidualStack(const ParameterScope& scope, int dim, NormPlace place, float epsilon, float dropout);
+  ResidualStack(const ParameterScope& scope, const LayerConfig& config);
 
   /// Adds the next sublayer's norm, which has this scope.
-  void add_sublayer(const ParameterScope& norm_scope);
+  void add_sublayer(const ParameterScope& norm_scope, const LayerConfig& config);
 
-  /// One pass up the stack.
+  /// This is one pass up the stack.
   class Stream {
    public:
+    /// x is the stack's input, [T, D]. The T `row_keys` choose the dropout masks.
     Stream(Context& context, const ResidualStack& stack, const Var& x, Indices row_keys);
 
-    /// What the next sublayer reads; after the last, the stack's output.
+    /// Returns what the next sublayer reads, [T, D]. After the last sublayer this is the stack's output.
     const Var& top() const { return state_.normed; }
-    /// Takes that sublayer's output.
+    /// Takes that sublayer's output, [T, D].
     void add(const Var& branch);
 
    private:
@@ -39,15 +38,13 @@ class ResidualStack {
   };
 
  private:
-  NormParameters make_norm(const ParameterScope& scope) const;
-  /// For pre-norm: the norm before sublayer `index`, or the final one.
-  const NormParameters& norm_before(size_t index) const;
+  /// With pre-norm, returns the norm before the sublayer `index`, or else the final one.
+  const Norm& norm_before(size_t index) const { return index < norms_.size() ? *norms_[index] : *final_norm_; }
 
-  int dim_;
-  float epsilon_;
   Dropout input_dropout_;
-  std::optional<NormParameters> final_norm_;
-  std::vector<NormParameters> norms_;
+  /// Only pre-norm has this.
+  std::unique_ptr<Norm> final_norm_;
+  std::vector<std::unique_ptr<Norm>> norms_;
   std::vector<Dropout> dropouts_;
 };
 

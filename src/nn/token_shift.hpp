@@ -13,19 +13,20 @@ class TokenShift {
  public:
   static constexpr int parts = 4;
 
-  /// Shifts nothing.
+  /// This one shifts nothing.
   TokenShift() = default;
+  /// This one is for whole sentences.
   static TokenShift within(Workspace& workspace, std::span<const int> offsets, bool causal);
-  /// For a decoding step, whose rows go on from the rows `parents` of the last step.
+  /// This one is for a decoding step, whose rows go on from the rows `parents` of the last step.
   static TokenShift stepwise(Workspace& workspace, std::span<const int> parents, bool is_first_step);
 
-  /// In a decoding step `last` holds the last step's `x`, and is given this step's.
+  /// Both x and the result are [T, D]. In a decoding step `last` holds the last step's x, and is given this step's.
   Var operator()(Context& context, const Var& x, Var* last = nullptr) const;
 
  private:
   explicit TokenShift(Indices origins) : origins_(std::move(origins)) {}
 
-  /// For each quarter of each row, the quarter that it is read from.
+  /// Each quarter of each row is read from the quarter that is listed here.
   Indices origins_;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "autodiff/ops/general.hpp"
 #include "base/error.hpp"
 #include "models/attention_recorder.hpp"
 

@@ -2,10 +2,16 @@
 // download(), so a new back end joins by being registered, whatever its memory.
 #include <deque>
 #include <functional>
+#include <numeric>
 
 #include "support/devices.hpp"
 #include "support/opaque_device.hpp"
 #include "tensor/workspace.hpp"
+
+// The example gets a namespace of its own here, so that it cannot clash with a reader's copy of it in src/.
+#define heed heed::example  // NOLINT(readability-identifier-naming)
+#include "extending/exact_device.hpp"
+#undef heed
 
 namespace heed::testing {
 namespace {
@@ -171,10 +177,12 @@ void int8_product(Bench& b, int n) {
 }
 
 const OpaqueDevice opaque_device;
+const example::ExactDevice example_device;
 
 std::vector<const Device*> devices_to_judge() {
   std::vector<const Device*> devices = all_devices();
   std::ranges::replace(devices, &reference_device(), static_cast<const Device*>(&opaque_device));
+  devices.push_back(&example_device);
   return devices;
 }
 
@@ -189,7 +197,9 @@ INSTANTIATE_TEST_SUITE_P(
                                          OracleCase{"pairs", attention_over_pairs}, OracleCase{"output", output_layer},
                                          OracleCase{"optimisation", optimisation},
                                          OracleCase{"int8", int8_product, 0.05})),
-    [](const auto& each) { return test_name(*get<0>(each.param), 2) + "_" + get<1>(each.param).name; });
+    [](const auto& each) {
+      return test_name(*get<0>(each.param), 2) + "_" + get<1>(each.param).name + "_" + std::to_string(each.index);
+    });
 
 TEST_P(AgainstTheReference, GivesTheSameResults) {
   const auto& [device, kernels] = GetParam();

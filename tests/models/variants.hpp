@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "models/example_layers.hpp"
 #include "nn/names.hpp"
 #include "support/tiny_models.hpp"
 
@@ -14,11 +15,20 @@ struct Variant {
   VocabularyShape vocabulary = tiny_vocabulary();
 };
 
-/// Every option of a model, each in at least one.
+/// Has every option of a model, and every registered kind of layer, in at least one variant.
 class Variants {
  public:
   Variants() {
+    add_example_layers();
     for (const ScoreName& score : score_names()) add_score(std::string(score.name));
+    for (const std::string_view name : normalizer_names()) add_normalizer(std::string(name));
+    for (const std::string_view name : position_names()) add_positions(std::string(name));
+    for (const std::string_view name : norm_names()) add_norm(std::string(name));
+    for (const std::string_view name : feed_forward_names()) {
+      ModelConfig& config = add("feed_forward_" + std::string(name), tiny_transformer());
+      config.encoder.activation = config.decoder.activation = name;
+    }
+    add_gates();
     add_pairings();
     add_windows();
     add_recurrences();
@@ -41,6 +51,34 @@ class Variants {
     ModelConfig& self = add("self_" + score, tiny_transformer());
     self.encoder.self_attention = self.decoder.self_attention = {score, 6};
     add("cross_" + score, tiny_transformer()).decoder.attention = {score, 10};
+  }
+
+  void add_normalizer(const std::string& name) {
+    ModelConfig& all_three = add("normalizer_" + name, tiny_transformer());
+    all_three.encoder.self_attention.normalizer = all_three.decoder.self_attention.normalizer = name;
+    all_three.decoder.attention.normalizer = name;
+    add("rnn_normalizer_" + name, tiny_rnn()).decoder.attention.normalizer = name;
+    add("multiway_normalizer_" + name, tiny_rnn()).decoder.attention = {{"multiway", 0, name}};
+  }
+
+  void add_positions(const std::string& name) {
+    add("positions_" + name, tiny_transformer(2)).positions = name;
+    ModelConfig& restricted = add("restricted_additive_positions_" + name, tiny_transformer());
+    restricted.positions = name;
+    restricted.encoder.self_attention = restricted.decoder.self_attention = {{"additive"}, 2};
+  }
+
+  void add_norm(const std::string& name) {
+    add("pre_norm_" + name, tiny_transformer()).norm_type = name;
+    ModelConfig& post = add("post_norm_" + name, tiny_transformer());
+    post.norm_type = name;
+    post.norm = NormPlace::post;
+  }
+
+  void add_gates() {
+    ModelConfig& gated = add("gates", tiny_transformer());
+    gated.encoder.self_attention.gate = gated.decoder.self_attention.gate = gated.decoder.attention.gate = true;
+    add("rnn_gate", tiny_rnn()).decoder.attention.gate = true;
   }
 
   void add_pairings() {

@@ -106,7 +106,8 @@ TEST_P(EachVariant, RecordsTheAttentionOfItsFormulas) {
     EXPECT_TRUE(close(recorded, weights));
     EXPECT_EQ((recorded * (1 - weights.map(sign))).norm(), 0) << "a key out of sight has weight";
     const bool damped = map.kind == AttentionKind::cross && config.decoder.attention.window == WindowType::predictive;
-    EXPECT_TRUE(damped || close(recorded.row_sums(), Matrix(recorded.rows, 1, 1.0)));
+    const bool softmax = config.decoder.attention.normalizer == "softmax";
+    EXPECT_TRUE(damped || !softmax || close(recorded.row_sums(), Matrix(recorded.rows, 1, 1.0)));
     EXPECT_TRUE(mixture.rows == 0 ? map.mixture.empty() : close(Matrix(map.mixture).reshaped(4), mixture));
   }
 }

@@ -14,17 +14,18 @@ constexpr std::array sentence_of_query{2, 0, 0, 1, 0};
 /// One attention with its window, on queries, keys and values that are parameters too.
 class Layer {
  public:
-  Layer(const CrossAttentionConfig& config, int heads, int step)
+  Layer(const CrossAttentionConfig& config, int heads, int step) : Layer(config, {heads, heads}, step) {}
+  Layer(const CrossAttentionConfig& config, Heads heads, int step)
       : config_(config),
-        heads_(heads),
+        shape_{dim, heads},
         step_(step),
-        attention_(ParameterScope(table_), {dim, heads, config_.score, config.dim}),
+        attention_(ParameterScope(table_), shape_, config),
         window_(ParameterScope(table_) / "window", config, dim),
         weights(table_) {}
 
   Var run() {
     Context& c = weights.context;
-    AttentionMask mask(window_.mask(c, c[queries_], source_offsets, sentence_of_query, step_), nullptr);
+    AttentionMask mask(window_.mask(c, c[queries_], source_offsets, sentence_of_query, step_), shape_.heads, nullptr);
     return attention_.forward(c, c[queries_], attention_.prepare_kv(c, c[keys_], c[values_]), mask);
   }
 
@@ -36,8 +37,8 @@ class Layer {
       const int length = source_offsets[sentence_of_query[i] + 1] - first;
       const Matrix q = w["queries"].row(i);
       const plain::Reading reading =
-          plain::attend(w, score, heads_, q, w["keys"].row_range(first, length), w["values"].row_range(first, length),
-                        plain::window(w / "window", config_, q, length, step_));
+          plain::attend(w, {score}, shape_.heads.query, q, w["keys"].row_range(first, length),
+                        w["values"].row_range(first, length), plain::window(w / "window", config_, q, length, step_));
       contexts = above(contexts, reading.context.reshaped(dim));
     }
     return contexts;
@@ -52,15 +53,17 @@ class Layer {
   }
 
  private:
-  Parameter input(const char* name, int rows) { return table_.add(name, rows, dim, ParameterKind::vector, {0, 1}); }
+  Parameter input(const char* name, int rows, int cols) {
+    return table_.add(name, rows, cols, ParameterKind::vector, {0, 1});
+  }
 
   CrossAttentionConfig config_;
-  int heads_;
+  AttentionShape shape_;
   int step_;
   ParameterTable table_;
-  Parameter queries_ = input("queries", sentence_of_query.size());
-  Parameter keys_ = input("keys", source_offsets.back());
-  Parameter values_ = input("values", source_offsets.back());
+  Parameter queries_ = input("queries", sentence_of_query.size(), dim);
+  Parameter keys_ = input("keys", source_offsets.back(), shape_.kv_dim());
+  Parameter values_ = input("values", source_offsets.back(), shape_.kv_dim());
   Attention attention_;
   Window window_;
 
@@ -79,6 +82,10 @@ TEST_P(EachScore, MatchesItsFormula) { Layer({score}, 1, 0).expect_formula(); }
 
 TEST_P(EachScore, MatchesItsFormulaInHeadsWithAWiderHiddenLayer) { Layer({score, 21}, 3, 0).expect_formula(); }
 
+TEST_P(EachScore, MatchesItsFormulaWhenHeadsShareTheirKeysAndValues) {
+  for (const Heads heads : {Heads{4, 2}, Heads{6, 2}, Heads{3, 1}}) Layer({score}, heads, 0).expect_formula();
+}
+
 TEST_P(EachScore, MatchesItsFormulaInAMonotonicWindow) {
   for (const int step : {0, 5, 30}) Layer({{score, 0}, WindowType::monotonic, 2}, 1, step).expect_formula();
 }
@@ -87,13 +94,11 @@ TEST_P(EachScore, MatchesItsFormulaInAPredictiveWindow) {
   for (const int heads : {1, 2}) Layer({{score, 0}, WindowType::predictive, 2 * heads - 1}, heads, 0).expect_formula();
 }
 
-TEST_P(EachScore, KnowsWhetherItHasAHiddenLayer) {
-  const auto count = [&](int hidden) {
-    ParameterTable table;
-    make_score(score, ParameterScope(table), {dim, hidden});
-    return table.count();
-  };
-  EXPECT_EQ(count(5) != count(7), GetParam().has_hidden_layer);
+TEST(Scores, KnowWhetherTheyHaveAHiddenLayer) {
+  std::map<std::string_view, bool> has_one;
+  for (const ScoreName& score : score_names()) has_one[score.name] = score.has_hidden_layer;
+  for (const char* name : {"additive", "concat", "product", "minus", "multiway"}) EXPECT_TRUE(has_one.at(name)) << name;
+  for (const char* name : {"dot", "scaled_dot", "bilinear", "none", "distance"}) EXPECT_FALSE(has_one.at(name)) << name;
 }
 
 TEST(Scores, ConcatAndAdditiveAreOneFunction) {

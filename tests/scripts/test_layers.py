@@ -2,7 +2,7 @@
 
 1. Every folder of src/ is a layer, named in HEED_LAYERS in CMakeLists.txt.
 2. A file includes only from its own layer and from earlier ones.
-3. The back ends are reached only through backend/registry.hpp, and none includes another.
+3. The back ends are reached only through backend/registry.hpp. One may build on the reference, and on no other.
 4. Only src/base/os/ includes the operating system's headers.
 """
 
@@ -69,7 +69,7 @@ def includes_across_the_seam(root):
             return header == REGISTRY
         # The registry's source file names every back end. A header beside it would pass them on to its includers.
         is_registry_source = back_end_of(path) is None and path.suffix == ".cpp"
-        return is_registry_source or back_end_of(header) in (None, back_end_of(path))
+        return is_registry_source or back_end_of(header) in (None, "reference", back_end_of(path))
 
     return [
         f"{path}: {name}"
@@ -148,7 +148,7 @@ def test_code_outside_the_layers_is_caught(tmp_path, path, entry):
         (includes_across_the_seam, "src/train/new.cpp", '#include "backend/cpu/backend.hpp"'),
         (includes_across_the_seam, "src/train/new.cpp", "#include <backend/shared.hpp>"),
         (includes_across_the_seam, "src/train/new.cpp", '#include "../backend/reference/backend.hpp"'),
-        (includes_across_the_seam, "src/backend/cpu/new.cpp", '#include "backend/reference/backend.hpp"'),
+        (includes_across_the_seam, "src/backend/gpu/new.cpp", '#include "backend/cpu/backend.hpp"'),
         (includes_across_the_seam, "src/backend/reference/new.cpp", '#include "../cpu/backend.hpp"'),
         (includes_across_the_seam, "src/backend/registry.hpp", '#include "cpu/backend.hpp"'),
         (includes_of_the_system, "src/base/new.cpp", "#include <unistd.h>"),

@@ -2,36 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
 namespace heed::testing::plain {
 namespace {
 
-/// v' tanh(x) for each row x.
-Matrix v_tanh(const Scope& w, const Matrix& x) { return matmul(tanh(x), w["v"].t()); }
-
-/// f(q, h) for each row h.
-Matrix scores(const Scope& w, const std::string& name, const Matrix& q, const Matrix& h) {
-  if (name == "dot") return (q * h).row_sums();
-  if (name == "scaled_dot") return (q * h).row_sums() / std::sqrt(q.cols);
-  if (name == "bilinear") return matmul(h, matmul(w["key.weight"].t(), q.t()));
-  if (name == "additive") return v_tanh(w, (w / "key").times(h) + (w / "query").times(q));
-  if (name == "concat") {
-    const Matrix whole = beside(w["key.weight"], w["query.weight"]);
-    return v_tanh(w, matmul(beside(h, q + Matrix(h.rows, q.cols)), whole.t()));
-  }
-  if (name == "product") return v_tanh(w, (w / "hidden").times(h * q));
-  if (name == "minus") return v_tanh(w, (w / "hidden").times(h - q));
-  if (name == "distance") return ((q - h) * (q - h)).row_sums() / -std::sqrt(q.cols);
-  throw std::logic_error("write out the formula of the score '" + name + "' in " + __FILE__);
-}
+/// The stages after the score, for one head.
+struct Stages {
+  const Matrix& bias;
+  const std::string& normalizer;
+  const Gaze& gaze;
+};
 
 Reading one_head(const Scope& w, const std::string& name, const Matrix& q, const Matrix& keys, const Matrix& values,
-                 const Gaze& gaze) {
+                 const Stages& stages) {
   if (name == "multiway") {
     Reading ways;
     for (const char* way : {"concat", "bilinear", "product", "minus"}) {
-      const Reading one = one_head(w / way, way, q, keys, values, gaze);
+      const Reading one = one_head(w / way, way, q, keys, values, stages);
       ways = {above(ways.context, one.context), above(ways.weights, one.weights)};
     }
     const Scope mixer = w / "mixer";
@@ -39,9 +26,9 @@ Reading one_head(const Scope& w, const std::string& name, const Matrix& q, const
     const Matrix shares = softmax(m.t());
     return {matmul(shares, ways.context), matmul(shares, ways.weights), shares};
   }
-  const Matrix shares =
-      name == "none" ? gaze.seen / gaze.seen.sum() : softmax(scores(w, name, q, keys).t() + (gaze.seen - 1) * 1e30);
-  const Matrix weights = shares * gaze.damping;
+  const Matrix scores = formula_of(layer_formulas().scores, name)(w, q, keys).t() + stages.bias;
+  const Matrix shares = formula_of(layer_formulas().normalizers, stages.normalizer)(scores, stages.gaze.seen);
+  const Matrix weights = shares * stages.gaze.damping;
   return {matmul(weights, values), weights};
 }
 
@@ -65,12 +52,17 @@ Gaze window(const Scope& scope, const CrossAttentionConfig& config, const Matrix
   return gaze;
 }
 
-Reading attend(const Scope& scope, const std::string& score, int heads, const Matrix& q, const Matrix& keys,
-               const Matrix& values, const Gaze& gaze) {
+Reading attend(const Scope& scope, const AttentionConfig& config, int heads, const Matrix& q, const Matrix& keys,
+               const Matrix& values, const Gaze& gaze, const Matrix& bias) {
+  const int width = q.cols / heads;
+  const int group = q.cols / keys.cols;
+  const Matrix biases = bias + Matrix(heads, keys.rows);
   Reading all;
-  for (int col = 0, width = q.cols / heads; col < q.cols; col += width) {
-    const Reading head = one_head(scope / "score", score, q.col_range(col, width), keys.col_range(col, width),
-                                  values.col_range(col, width), gaze);
+  for (int h = 0; h < heads; ++h) {
+    const int kv_col = h / group * width;
+    const Reading head =
+        one_head(scope / "score", config.score, q.col_range(h * width, width), keys.col_range(kv_col, width),
+                 values.col_range(kv_col, width), {biases.row(h), config.normalizer, gaze});
     all = {above(all.context, head.context), above(all.weights, head.weights), above(all.mixture, head.mixture)};
   }
   return all;

@@ -1,30 +1,11 @@
 #pragma once
 
-#include <map>
 #include <string>
 
-#include "nn/config.hpp"
-#include "support/formulas.hpp"
+#include "support/plain_layers.hpp"
 
 // Attention as docs/models.md states it, for one query at a time.
-namespace heed::testing {
-
-using NamedWeights = std::map<std::string, Matrix>;
-
-namespace plain {
-
-/// The weights under one name.
-struct Scope {
-  const NamedWeights* all;
-  std::string prefix;
-
-  Scope operator/(const std::string& child) const { return {all, prefix + child + '.'}; }
-  Scope layer(int index) const { return *this / "layers" / std::to_string(index); }
-  const Matrix& operator[](const std::string& name) const { return all->at(prefix + name); }
-  /// W x, and W x + b, for each row x.
-  Matrix times(const Matrix& x) const { return matmul(x, (*this)["weight"].t()); }
-  Matrix affine(const Matrix& x) const { return times(x) + (*this)["bias"]; }
-};
+namespace heed::testing::plain {
 
 /// Where a query looks. Both have a column for each key.
 struct Gaze {
@@ -45,9 +26,9 @@ struct Reading {
   Matrix mixture;
 };
 
-/// Throws for a score whose formula is not written out here.
-Reading attend(const Scope& scope, const std::string& score, int heads, const Matrix& q, const Matrix& keys,
-               const Matrix& values, const Gaze& gaze);
+/// Attends with one query q, whose heads lie side by side. The keys and the values may have fewer heads. `bias` has a
+/// row for each head and a column for each key.
+Reading attend(const Scope& scope, const AttentionConfig& config, int heads, const Matrix& q, const Matrix& keys,
+               const Matrix& values, const Gaze& gaze, const Matrix& bias = 0);
 
-}  // namespace plain
-}  // namespace heed::testing
+}  // namespace heed::testing::plain

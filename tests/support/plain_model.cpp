@@ -40,6 +40,10 @@ Matrix with_neighbours(const Matrix& x, bool causal) {
   return beside(beside(x.col_range(0, 2 * quarter), third), fourth);
 }
 
+Matrix gated(const Scope& scope, const AttentionConfig& config, const Matrix& x, const Matrix& contexts) {
+  return config.gate ? contexts * sigmoid((scope / "gate").times(x)) : contexts;
+}
+
 }  // namespace
 
 Model::Model(ModelConfig config, const VocabularyShape& vocabulary, const NamedWeights& weights)
@@ -50,20 +54,10 @@ Matrix Model::embedded(const std::string& side, std::span<const int> ids) const 
   return table.rows_at(ids) * (config_.scale_embeddings ? std::sqrt(config_.dim) : 1);
 }
 
-Matrix Model::with_positions(const Scope& stack, const Matrix& x) const {
-  if (config_.positions == "none") return x;
-  return x + Matrix(x.rows, x.cols, [&](int p, int j) {
-           if (config_.positions == "learned") {
-             return stack["positions"](std::min(p, config_.max_positions - 1), j);
-           }
-           const int half = x.cols / 2;
-           const double angle = p / std::pow(10000, 2.0 * (j % half) / x.cols);
-           return j < half ? std::sin(angle) : std::cos(angle);
-         });
-}
+Matrix Model::with_positions(const Scope& stack, const Matrix& x) const { return positions().embed(stack, config_, x); }
 
 Matrix Model::normed(const Scope& scope, const Matrix& x) const {
-  return layer_norm(x, scope["gain"], scope["bias"], config_.norm_epsilon);
+  return formula_of(layer_formulas().norms, config_.norm_type)(scope, config_, x);
 }
 
 Matrix Model::residual(const Scope& norm, const Matrix& x, const Sublayer& sublayer) const {
@@ -74,26 +68,34 @@ Matrix Model::stack_output(const Scope& stack, const Matrix& x) const {
   return config_.norm == NormPlace::pre ? normed(stack / "final_norm", x) : x;
 }
 
-Matrix Model::read(const Scope& scope, const std::string& score, int heads, const Matrix& q, const Matrix& keys_values,
-                   const Gaze& gaze) {
+Matrix Model::read(const Scope& scope, const AttentionConfig& config, int heads, const Matrix& q,
+                   const Matrix& keys_values, const Gaze& gaze, const Matrix& bias) {
   const int dim = q.cols;
   std::vector<Reading>& so_far = readings[scope.prefix];
   so_far.push_back(
-      attend(scope, score, heads, q, keys_values.col_range(0, dim), keys_values.col_range(dim, dim), gaze));
+      attend(scope, config, heads, q, keys_values.col_range(0, dim), keys_values.col_range(dim, dim), gaze, bias));
   return so_far.back().context.reshaped(dim);
 }
 
-Matrix Model::self_attention(const Scope& scope, const StackConfig& stack, bool causal, const Matrix& x) {
+Matrix Model::self_attention(const Scope& stack_scope, int layer, const StackConfig& stack, bool causal,
+                             const Matrix& x) {
+  const Scope scope = stack_scope.layer(layer) / "self";
   const Matrix qkv = (scope / "qkv").affine(x);
-  const Matrix kv = qkv.col_range(x.cols, 2 * x.cols);
+  Matrix qk;
+  for (int col = 0, width = x.cols / stack.heads; col < 2 * x.cols; col += width) {
+    qk = beside(qk, positions().transform(qkv.col_range(col, width)));
+  }
+  const Matrix kv = beside(qk.col_range(x.cols, x.cols), qkv.col_range(2 * x.cols, x.cols));
   const int reach = stack.self_attention.radius > 0 ? stack.self_attention.radius : x.rows;
   Matrix contexts;
   for (int t = 0; t < x.rows; ++t) {
     const Gaze gaze(x.rows, t - reach, causal ? t : t + reach);
-    const Matrix q = qkv.row(t).col_range(0, x.cols);
-    contexts = above(contexts, read(scope, stack.self_attention.score, stack.heads, q, kv, gaze));
+    const Matrix q = qk.row(t).col_range(0, x.cols);
+    const Matrix bias(stack.heads, x.rows,
+                      [&](int head, int key) { return positions().bias(stack_scope, head, t, key); });
+    contexts = above(contexts, read(scope, stack.self_attention, stack.heads, q, kv, gaze, bias));
   }
-  return (scope / "out").affine(contexts);
+  return (scope / "out").affine(gated(scope, stack.self_attention, x, contexts));
 }
 
 Matrix Model::cross_attention(const Scope& scope, const Matrix& queries, const Matrix& source, const Gaze& gaze) {
@@ -103,8 +105,9 @@ Matrix Model::cross_attention(const Scope& scope, const Matrix& queries, const M
   const Matrix kv = projected ? (scope / "kv").affine(source) : beside(source, source);
   Matrix contexts;
   for (int t = 0; t < q.rows; ++t) {
-    contexts = above(contexts, read(scope, own.attention.score, own.heads, q.row(t), kv, gaze));
+    contexts = above(contexts, read(scope, own.attention, own.heads, q.row(t), kv, gaze, 0));
   }
+  contexts = gated(scope, own.attention, queries, contexts);
   return projected ? (scope / "out").affine(contexts) : contexts;
 }
 
@@ -113,7 +116,7 @@ Matrix Model::transformer(const Scope& scope, const StackConfig& stack, Matrix x
   for (int i = 0; i < stack.layers; ++i) {
     const Scope layer = scope.layer(i);
     x = residual(layer / "self_norm", x,
-                 [&](const Matrix& in) { return self_attention(layer / "self", stack, source != nullptr, in); });
+                 [&](const Matrix& in) { return self_attention(scope, i, stack, source != nullptr, in); });
     if (source != nullptr) {
       const Gaze everywhere(source->rows, 0, source->rows);
       x = residual(layer / "cross_norm", x,
@@ -121,11 +124,7 @@ Matrix Model::transformer(const Scope& scope, const StackConfig& stack, Matrix x
     }
     x = residual(layer / "ffn_norm", x, [&](const Matrix& in) {
       const Matrix seen = stack.token_shift ? with_neighbours(in, source != nullptr) : in;
-      return (layer / "ffn.out")
-          .affine(activation(stack.activation == "relu"   ? Activation::relu
-                             : stack.activation == "gelu" ? Activation::gelu
-                                                          : Activation::swish,
-                             (layer / "ffn.in").affine(seen)));
+      return formula_of(layer_formulas().feed_forwards, stack.activation)(layer / "ffn", seen);
     });
   }
   return stack_output(scope, x);

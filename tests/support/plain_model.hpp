@@ -5,7 +5,7 @@
 
 #include "base/sequences.hpp"
 #include "base/vocabulary_shape.hpp"
-#include "models/config.hpp"
+#include "nn/config.hpp"
 #include "support/plain_attention.hpp"
 
 namespace heed::testing::plain {
@@ -26,14 +26,15 @@ class Model {
  private:
   using Sublayer = std::function<Matrix(const Matrix&)>;
 
+  const PositionFormula& positions() const { return formula_of(layer_formulas().positions, config_.positions); }
   Matrix embedded(const std::string& side, std::span<const int> ids) const;
   Matrix with_positions(const Scope& stack, const Matrix& x) const;
   Matrix normed(const Scope& scope, const Matrix& x) const;
   Matrix residual(const Scope& norm, const Matrix& x, const Sublayer& sublayer) const;
   Matrix stack_output(const Scope& stack, const Matrix& x) const;
-  Matrix read(const Scope& scope, const std::string& score, int heads, const Matrix& q, const Matrix& keys_values,
-              const Gaze& gaze);
-  Matrix self_attention(const Scope& scope, const StackConfig& stack, bool causal, const Matrix& x);
+  Matrix read(const Scope& scope, const AttentionConfig& config, int heads, const Matrix& q, const Matrix& keys_values,
+              const Gaze& gaze, const Matrix& bias);
+  Matrix self_attention(const Scope& stack_scope, int layer, const StackConfig& stack, bool causal, const Matrix& x);
   Matrix cross_attention(const Scope& scope, const Matrix& queries, const Matrix& source, const Gaze& gaze);
   /// A decoder has a source.
   Matrix transformer(const Scope& scope, const StackConfig& stack, Matrix x, const Matrix* source);

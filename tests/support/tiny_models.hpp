@@ -5,7 +5,7 @@
 #include "base/random.hpp"
 #include "base/sequences.hpp"
 #include "base/vocabulary_shape.hpp"
-#include "models/config.hpp"
+#include "nn/config.hpp"
 
 namespace heed::testing {
 

@@ -2,55 +2,101 @@
 
 #include <memory>
 #include <optional>
-#include <string_view>
 
 #include "nn/attention/kv_cache.hpp"
-#include "nn/attention/mask.hpp"
 #include "nn/attention/score.hpp"
+#include "nn/positions.hpp"
 
+// Attention is a row of stages. The layers here project their input, transform the queries and keys by their positions,
+// attend, gate, and project the result. To attend is to score, add a bias, normalise, and sum the values.
 namespace heed {
 
+/// Queries are [Q, dim], with their heads side by side. Keys and values are [K, kv_dim()].
 struct AttentionShape {
   int dim;
-  int heads;
-  std::string_view score;
-  /// Of the score's tanh layer, over all heads. 0: `dim`.
-  int hidden;
+  Heads heads;
+
+  int head_dim() const { return dim / heads.query; }
+  int kv_dim() const { return head_dim() * heads.kv; }
 };
 
-/// Any score, in one or more heads, with no projections.
+inline AttentionShape attention_shape(const LayerConfig& config) {
+  return {config.model.dim, {config.stack.heads, config.stack.heads}};
+}
+
+/// Attends with any score and normaliser, in one or more heads. It has no projections.
 class Attention {
  public:
-  Attention(const ParameterScope& scope, const AttentionShape& shape);
+  Attention(const ParameterScope& scope, const AttentionShape& shape, const AttentionConfig& config);
 
+  const AttentionShape& shape() const { return shape_; }
+  /// Does the work that is the same for all queries. keys and values are [K, kv_dim].
   KeyValues prepare_kv(Context& context, const Var& keys, const Var& values) const;
-  Var forward(Context& context, const Var& queries, const KeyValues& kv, AttentionMask& mask) const;
+  /// Both queries and the result are [Q, dim]. A bias has a row for each pair of mask.by_head().
+  Var forward(Context& context, const Var& queries, const KeyValues& kv, AttentionMask& mask,
+              const Var& bias = {}) const;
 
  private:
-  int heads_;
+  /// Returns what forward() does in one kernel, or nothing unless every stage is the standard one.
+  Var fused(Context& context, const Var& queries, const KeyValues& kv, const AttentionMask& mask) const;
+
+  AttentionShape shape_;
   std::unique_ptr<Mechanism> mechanism_;
+  std::unique_ptr<Normalizer> normalizer_;
+  /// There is none if the score, the normaliser or the heads rule the fused kernels out.
+  std::optional<float> fused_scale_;
+};
+
+/// If the config has a gate, this multiplies the heads' output by sigmoid(W x), element by element (Qiu et al. 2025).
+class Gate {
+ public:
+  Gate(const ParameterScope& scope, int dim, const AttentionConfig& config);
+  /// x is the layer's input. It, `attended` and the result are [Q, dim].
+  Var operator()(Context& context, const Var& x, const Var& attended) const;
+
+ private:
+  std::optional<Linear> w_;
+};
+
+/// The self-attention layers of a stack share this in one pass over T tokens.
+struct SelfAttentionPass {
+  SelfAttentionPass(Context& context, AttentionMask own_mask, const PositionScheme& own_scheme, Indices own_positions)
+      : mask(std::move(own_mask)),
+        scheme(&own_scheme),
+        positions(std::move(own_positions)),
+        bias(scheme->bias(context, mask, positions)) {}
+
+  AttentionMask mask;
+  const PositionScheme* scheme;
+  Indices positions;
+  Var bias;
 };
 
 class SelfAttention {
  public:
-  SelfAttention(const ParameterScope& scope, const AttentionShape& shape);
-  /// With a cache, `x` holds new tokens only, and `sight` points into the cache.
-  Var operator()(Context& context, const Var& x, AttentionMask& mask, KVCache* cache = nullptr) const;
+  SelfAttention(const ParameterScope& scope, const AttentionShape& shape, const AttentionConfig& config);
+  /// Both x and the result are [T, dim]. With a cache, x holds only the new tokens, and the mask points into the cache.
+  Var operator()(Context& context, const Var& x, SelfAttentionPass& pass, KVCache* cache = nullptr) const;
 
  private:
   Linear qkv_;
   Attention attention_;
+  Gate gate_;
   Linear out_;
 };
 
-/// Attention over the encoder's output.
+/// Attends over the encoder's output.
 class CrossAttention {
  public:
   /// Without projections, queries are used as they come, and the source is both the keys and the values.
-  CrossAttention(const ParameterScope& scope, const AttentionShape& shape, bool projected);
+  CrossAttention(const ParameterScope& scope, const AttentionShape& shape, const AttentionConfig& config,
+                 bool projected);
 
+  Heads heads() const { return attention_.shape().heads; }
+  /// source is [K, dim].
   KeyValues prepare_kv(Context& context, const Var& source) const;
-  Var operator()(Context& context, const Var& queries, const KeyValues& kv, AttentionMask& mask) const;
+  /// Both x and the result are [Q, dim].
+  Var operator()(Context& context, const Var& x, const KeyValues& kv, AttentionMask& mask) const;
 
  private:
   struct Projections {
@@ -58,8 +104,10 @@ class CrossAttention {
     Linear kv;
     Linear out;
   };
-  std::optional<Projections> projections_;
+
   Attention attention_;
+  Gate gate_;
+  std::optional<Projections> projections_;
 };
 
 }  // namespace heed

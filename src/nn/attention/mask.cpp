@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "autodiff/ops/general.hpp"
+
 namespace heed {
 namespace {
 
@@ -23,15 +25,17 @@ PairList pairs_of(Workspace& workspace, const SequenceMask& sequences) {
   return pairs_in_ranges(workspace, static_cast<int>(ranges.size()), [&](int query) { return ranges[query]; });
 }
 
-SparseMask split_heads(Context& context, const SparseMask& sparse, int heads) {
+SparseMask split_heads(Context& context, const SparseMask& sparse, Heads heads) {
   const PairList& pairs = sparse.pairs;
-  List<int> offsets = context.list<int>(pairs.query_count() * heads + 1);
-  List<int> keys = context.list<int>(static_cast<size_t>(pairs.count()) * heads);
+  List<int> offsets = context.list<int>(pairs.query_count() * heads.query + 1);
+  List<int> keys = context.list<int>(static_cast<size_t>(pairs.count()) * heads.query);
   List<int> origins = context.list<int>(sparse.damping ? keys.size() : 0);
   int next = 0;
   for (int row = 0; row + 1 < std::ssize(offsets); ++row) {
-    for (int pair = pairs.offsets[row / heads]; pair < pairs.offsets[row / heads + 1]; ++pair, ++next) {
-      keys[next] = pairs.keys[pair] * heads + row % heads;
+    const int query = row / heads.query;
+    const int kv_head = row % heads.query * heads.kv / heads.query;
+    for (int pair = pairs.offsets[query]; pair < pairs.offsets[query + 1]; ++pair, ++next) {
+      keys[next] = pairs.keys[pair] * heads.kv + kv_head;
       if (sparse.damping) origins[next] = pair;
     }
     offsets[row + 1] = next;
@@ -42,12 +46,27 @@ SparseMask split_heads(Context& context, const SparseMask& sparse, int heads) {
 
 }  // namespace
 
-const SparseMask& AttentionMask::by_head(Context& context, int heads) {
+const SparseMask& AttentionMask::by_head(Context& context) {
   if (!by_head_) {
     const SparseMask whole = sequences_ ? SparseMask{pairs_of(context, *sequences_)} : sparse_;
-    by_head_ = heads == 1 ? whole : split_heads(context, whole, heads);
+    by_head_ = heads_.query == 1 ? whole : split_heads(context, whole, heads_);
   }
   return *by_head_;
+}
+
+List<PairPosition> AttentionMask::pair_positions(Context& context, const Indices& positions) {
+  const PairList& pairs = by_head(context).pairs;
+  List<PairPosition> described = context.list<PairPosition>(pairs.count());
+  for (int row = 0; row < pairs.query_count(); ++row) {
+    const int query = positions[row / heads_.query];
+    const int last = pairs.offsets[row + 1] - 1;
+    for (int pair = pairs.offsets[row]; pair <= last; ++pair) {
+      // The rows of a cache are in no order, but a query's pairs are, and they end with the query's own token.
+      const int key = sequences_ ? positions[pairs.keys[pair] / heads_.kv] : query - (last - pair);
+      described[pair] = {row % heads_.query, query, key};
+    }
+  }
+  return described;
 }
 
 }  // namespace heed

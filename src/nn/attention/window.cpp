@@ -6,7 +6,7 @@
 namespace heed {
 namespace {
 
-/// A column with value_of(i) in row i.
+/// Returns [rows, 1], with value_of(i) in row i.
 template <typename ValueOf>
 Var column_of(Context& context, int rows, const ValueOf& value_of) {
   List<float> values = context.list<float>(rows);
@@ -44,7 +44,7 @@ SparseMask Window::mask(Context& context, const Var& queries, std::span<const in
   };
   if (!predictor_) return {around([&](int query) { return std::min(step, length(query) - 1); })};
 
-  // p = S sigmoid(v' tanh(W q))
+  // The centre is p = S sigmoid(v' tanh(W q)), as [Q, 1], where S is the sentence's length.
   const Var share =
       apply(context, Activation::sigmoid, predictor_->v(context, predictor_->w(context, queries, Activation::tanh)));
   const Var p = multiply(context, share, column_of(context, queries.rows(), length));
@@ -52,7 +52,7 @@ SparseMask Window::mask(Context& context, const Var& queries, std::span<const in
   const PairList pairs = around(
       [&](int query) { return std::isfinite(centres[query]) ? static_cast<int>(std::lround(centres[query])) : 0; });
 
-  // exp(-(j - p)^2 / (2 (D/2)^2))
+  // Position j is damped by exp(-(j - p)^2 / (2 sigma^2)), as [P, 1], where sigma is half of half_width.
   const Indices pair_queries = pairs.queries(context);
   const Var j =
       column_of(context, pairs.count(), [&](int pair) { return pairs.keys[pair] - first(pair_queries[pair]); });

@@ -5,17 +5,19 @@
 
 #include "nn/attention/mask.hpp"
 #include "nn/config.hpp"
+#include "nn/linear.hpp"
 
 namespace heed {
 
-/// Every position of each query's own source sentence, which is sentences[query].
+/// Pairs each query with every token of its own source sentence, which is sentences[query].
 PairList whole_sentences(Workspace& workspace, std::span<const int> source_offsets, std::span<const int> sentences);
 
-/// Where in its source sentence a decoder's query looks: everywhere, or in a local window (Luong et al. 2015).
+/// Chooses where in its source sentence a query looks: everywhere, or in a local window (Luong et al. 2015).
 class Window {
  public:
   Window(const ParameterScope& scope, const CrossAttentionConfig& config, int dim);
 
+  /// queries is [Q, dim], and query i reads the sentence sentences[i]. `step` is the position in the target.
   SparseMask mask(Context& context, const Var& queries, std::span<const int> source_offsets,
                   std::span<const int> sentences, int step) const;
 

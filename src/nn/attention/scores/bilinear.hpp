@@ -4,11 +4,11 @@
 
 namespace heed {
 
-/// h' W q, as q . (W' h), so that the product is taken once a key. The stored matrix is W'.
+/// Computes h' W q as q . (W' h), so that the product is taken once a key. The stored matrix is W', which is [d, d].
 class BilinearScore final : public Score {
  public:
-  BilinearScore(const ParameterScope& scope, const ScoreShape& shape)
-      : key_(scope / "key", shape.dim, shape.dim, Bias::without) {}
+  BilinearScore(const ParameterScope& scope, const ScoreConfig& config)
+      : key_(scope / "key", config.dim, config.dim, Bias::without) {}
 
   Var prepare(Context& context, const Var& keys) const override { return key_(context, keys); }
   Var score(Context& context, const Var& queries, const Var& w_h, const PairList& pairs) const override {

@@ -4,10 +4,10 @@
 
 namespace heed {
 
-/// -|q - h|^2 / sqrt(d): a key is the better the nearer it is.
+/// Computes -|q - h|^2 / sqrt(d), so the nearest key scores best. q, h and their gap are [P, d].
 class DistanceScore final : public Score {
  public:
-  DistanceScore(const ParameterScope& /*scope*/, const ScoreShape& shape) : dim_(static_cast<float>(shape.dim)) {}
+  DistanceScore(const ParameterScope& /*scope*/, const ScoreConfig& config) : dim_(static_cast<float>(config.dim)) {}
 
   Var score(Context& context, const Var& queries, const Var& keys, const PairList& pairs) const override {
     const Var q = gather(context, queries, pairs.queries(context));

@@ -6,10 +6,10 @@
 
 namespace heed {
 
-/// q . h
+/// Computes q . h (Luong et al. 2015).
 class DotScore final : public Score {
  public:
-  DotScore(const ParameterScope& /*scope*/, const ScoreShape& /*shape*/) {}
+  DotScore(const ParameterScope& /*scope*/, const ScoreConfig& /*config*/) {}
 
   Var score(Context& context, const Var& queries, const Var& keys, const PairList& pairs) const override {
     return pair_dot(context, queries, keys, pairs);
@@ -17,11 +17,11 @@ class DotScore final : public Score {
   std::optional<float> dot_scale() const override { return 1; }
 };
 
-/// q . h / sqrt(d)
+/// Computes q . h / sqrt(d), whose variance does not grow with d (Vaswani et al. 2017).
 class ScaledDotScore final : public Score {
  public:
-  ScaledDotScore(const ParameterScope& /*scope*/, const ScoreShape& shape)
-      : scale_(1 / std::sqrt(static_cast<float>(shape.dim))) {}
+  ScaledDotScore(const ParameterScope& /*scope*/, const ScoreConfig& config)
+      : scale_(1 / std::sqrt(static_cast<float>(config.dim))) {}
 
   Var score(Context& context, const Var& queries, const Var& keys, const PairList& pairs) const override {
     return scale(context, pair_dot(context, queries, keys, pairs), scale_);

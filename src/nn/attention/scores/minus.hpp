@@ -4,11 +4,11 @@
 
 namespace heed {
 
-/// v' tanh(W (h - q)), as v' tanh(W h - W q).
+/// Computes v' tanh(W (h - q)) as v' tanh(W h - W q), so that no product is taken for each pair. W is [hidden, d].
 class MinusScore final : public Score {
  public:
-  MinusScore(const ParameterScope& scope, const ScoreShape& shape)
-      : w_(scope / "hidden", shape.dim, shape.hidden, Bias::without), v_(scope, shape.hidden) {}
+  MinusScore(const ParameterScope& scope, const ScoreConfig& config)
+      : w_(scope / "hidden", config.dim, config.hidden, Bias::without), v_(scope, config.hidden) {}
 
   Var prepare(Context& context, const Var& keys) const override { return w_(context, keys); }
   Var score(Context& context, const Var& queries, const Var& w_h, const PairList& pairs) const override {

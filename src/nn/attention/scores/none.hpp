@@ -4,10 +4,10 @@
 
 namespace heed {
 
-/// No attention: equal scores make the context the mean of the values.
+/// Stands for no attention: equal scores make the context the mean of the values.
 class NoScore final : public Score {
  public:
-  NoScore(const ParameterScope& /*scope*/, const ScoreShape& /*shape*/) {}
+  NoScore(const ParameterScope& /*scope*/, const ScoreConfig& /*config*/) {}
 
   Var score(Context& context, const Var& /*queries*/, const Var& /*keys*/, const PairList& pairs) const override {
     return context.variable(context.filled(pairs.count(), 1, 0));

@@ -4,11 +4,11 @@
 
 namespace heed {
 
-/// v' tanh(W (h * q)): the one score that needs a matrix product for each pair.
+/// Computes v' tanh(W (h * q)), where W is [hidden, d]. This takes a matrix product over all P pairs, so it is slow.
 class ProductScore final : public Score {
  public:
-  ProductScore(const ParameterScope& scope, const ScoreShape& shape)
-      : w_(scope / "hidden", shape.dim, shape.hidden, Bias::without), v_(scope, shape.hidden) {}
+  ProductScore(const ParameterScope& scope, const ScoreConfig& config)
+      : w_(scope / "hidden", config.dim, config.hidden, Bias::without), v_(scope, config.hidden) {}
 
   Var score(Context& context, const Var& queries, const Var& keys, const PairList& pairs) const override {
     return v_(context, w_(context, pair_product(context, queries, keys, pairs), Activation::tanh));

@@ -1,0 +1,78 @@
+#include "nn/registry.hpp"
+
+#include "nn/attention/scores/additive.hpp"
+#include "nn/attention/scores/bilinear.hpp"
+#include "nn/attention/scores/distance.hpp"
+#include "nn/attention/scores/dot.hpp"
+#include "nn/attention/scores/minus.hpp"
+#include "nn/attention/scores/multiway.hpp"
+#include "nn/attention/scores/none.hpp"
+#include "nn/attention/scores/product.hpp"
+#include "nn/names.hpp"
+
+namespace heed {
+namespace {
+
+Registries built_in_kinds() {
+  Registries kinds;
+
+  kinds.scores.add<DotScore>("dot", "q . h");
+  kinds.scores.add<ScaledDotScore>("scaled_dot", "q . h / sqrt(d)");
+  kinds.scores.add<BilinearScore>("bilinear", "h' W q");
+  kinds.scores.add<AdditiveScore>("additive", "v' tanh(W h + U q)");
+  kinds.scores.add<AdditiveScore>("concat", "v' tanh(W [h; q]), the same function as additive");
+  kinds.scores.add<ProductScore>("product", "v' tanh(W (h * q))");
+  kinds.scores.add<MinusScore>("minus", "v' tanh(W (h - q))");
+  kinds.scores.add<MultiwayMechanism>("multiway", "a learned mixture of concat, bilinear, product and minus");
+  kinds.scores.add<NoScore>("none", "the mean of the h, with no attention");
+  kinds.scores.add<DistanceScore>("distance", "-|q - h|^2 / sqrt(d)");
+
+  kinds.normalizers.add<Softmax>("softmax");
+
+  kinds.positions.add<SinusoidalPositions>("sinusoidal");
+  kinds.positions.add<LearnedPositions>("learned");
+  kinds.positions.add<NoPositions>("none");
+
+  kinds.norms.add<LayerNorm>("layer");
+
+  kinds.feed_forwards.add<PlainFeedForward<Activation::relu>>("relu");
+  kinds.feed_forwards.add<PlainFeedForward<Activation::gelu>>("gelu");
+  kinds.feed_forwards.add<PlainFeedForward<Activation::swish>>("swish");
+
+  return kinds;
+}
+
+template <typename Layer, typename Config>
+std::vector<std::string_view> names_in(const Registry<Layer, Config>& registry) {
+  std::vector<std::string_view> names;
+  for (const auto& entry : registry.entries()) names.push_back(entry.name);
+  return names;
+}
+
+}  // namespace
+
+Registries& registries() {
+  static Registries kinds = built_in_kinds();
+  return kinds;
+}
+
+std::vector<ScoreName> score_names() {
+  std::vector<ScoreName> names;
+  for (const auto& entry : registries().scores.entries()) {
+    // A score has a hidden layer if that layer's width changes its number of weights.
+    const auto weights_with = [&](int hidden) {
+      ParameterTable table;
+      entry.make(ParameterScope(table), {AttentionConfig(), /*heads=*/1, /*dim=*/2, hidden});
+      return table.count();
+    };
+    names.push_back({entry.name, entry.formula, weights_with(2) != weights_with(4)});
+  }
+  return names;
+}
+
+std::vector<std::string_view> position_names() { return names_in(registries().positions); }
+std::vector<std::string_view> normalizer_names() { return names_in(registries().normalizers); }
+std::vector<std::string_view> norm_names() { return names_in(registries().norms); }
+std::vector<std::string_view> feed_forward_names() { return names_in(registries().feed_forwards); }
+
+}  // namespace heed

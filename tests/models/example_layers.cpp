@@ -1,0 +1,83 @@
+#include "models/example_layers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "nn/registry.hpp"
+#include "support/plain_layers.hpp"
+
+// The examples get a namespace of their own here, so that they cannot clash with a reader's copy of them in src/.
+#define heed heed::example  // NOLINT(readability-identifier-naming)
+#include "extending/capped_score.hpp"
+#include "extending/relu_normalizer.hpp"
+#include "extending/rotary_positions.hpp"
+#include "extending/squared_relu.hpp"
+#include "extending/tanh_norm.hpp"
+#undef heed
+
+namespace heed::testing {
+namespace {
+
+/// Adds slope[head] * (key - query) to each score, with learned slopes.
+class SlopedPositions final : public PositionScheme {
+ public:
+  SlopedPositions(const ParameterScope& scope, const LayerConfig& config)
+      : slopes_(scope.add("slopes", 1, config.stack.heads, ParameterKind::vector, {})) {}
+
+  Var bias(Context& context, AttentionMask& mask, const Indices& positions) const override {
+    List<int> heads = context.list<int>();
+    List<float> distances = context.list<float>();
+    for (const PairPosition& pair : mask.pair_positions(context, positions)) {
+      heads.push_back(pair.head);
+      distances.push_back(static_cast<float>(pair.key - pair.query));
+    }
+    const Var slopes = gather(context, reshape(context, context[slopes_], 1), context.indices(heads));
+    return multiply(context, slopes, context.variable(context.upload(distances, 1)));
+  }
+
+ private:
+  Parameter slopes_;
+};
+
+Matrix rotated(const Matrix& x) {
+  const int half = x.cols / 2;
+  return {x.rows, x.cols, [&](int p, int j) {
+            const double angle = p / std::pow(10000, 2.0 * (j % half) / x.cols);
+            return x(p, j) * std::cos(angle) + (j < half ? -x(p, j + half) : x(p, j - half)) * std::sin(angle);
+          }};
+}
+
+}  // namespace
+
+void add_example_layers() {
+  using plain::Scope;
+  Registries& kinds = registries();
+  plain::LayerFormulas& formulas = plain::layer_formulas();
+  if (formulas.scores.contains("example_capped")) return;
+
+  kinds.scores.add<example::CappedScore>("example_capped");
+  formulas.scores["example_capped"] = [](const Scope&, const Matrix& q, const Matrix& h) {
+    return 5 * plain::tanh((q * h).row_sums() / (5 * std::sqrt(q.cols)));
+  };
+  kinds.normalizers.add<example::ReluNormalizer>("example_relu");
+  formulas.normalizers["example_relu"] = [](const Matrix& scores, const Matrix& seen) {
+    return plain::activation(Activation::relu, scores) * seen / seen.sum();
+  };
+  kinds.positions.add<example::RotaryPositions>("example_rotary");
+  formulas.positions["example_rotary"].transform = rotated;
+  kinds.positions.add<SlopedPositions>("example_sloped");
+  formulas.positions["example_sloped"].bias = [](const Scope& w, int head, int query, int key) {
+    return w["slopes"](0, head) * (key - query);
+  };
+  kinds.norms.add<example::TanhNorm>("example_tanh");
+  formulas.norms["example_tanh"] = [](const Scope& w, const ModelConfig&, const Matrix& x) {
+    return plain::tanh(x) * w["gain"];
+  };
+  kinds.feed_forwards.add<example::SquaredRelu>("example_squared_relu");
+  formulas.feed_forwards["example_squared_relu"] = [](const Scope& w, const Matrix& x) {
+    const Matrix hidden = plain::activation(Activation::relu, (w / "in").affine(x));
+    return (w / "out").affine(hidden * hidden);
+  };
+}
+
+}  // namespace heed::testing
