@@ -9,7 +9,7 @@
 
 namespace heed {
 
-/// A copy of a model's weights for inference. Matrices and embeddings are packed, and the rest stay as they are.
+/// Holds a copy of a model's weights for inference. Matrices and embeddings are packed, and the rest stay as they are.
 class PackedWeights {
  public:
   /// Exactly one of the two is set.

@@ -13,7 +13,7 @@
 
 namespace heed {
 
-/// A flat buffer of a run, such as the weights or the optimiser's momentum. It has a value for each weight.
+/// Names a flat buffer of a run, such as the weights or the optimiser's momentum. It has a value for each weight.
 struct StateBuffer {
   std::string name;
   const DeviceBuffer* flat;
@@ -21,7 +21,7 @@ struct StateBuffer {
 
 class TensorFile;
 
-/// One saved state of a run. Opening it checks every checksum, and a fault is an InputError.
+/// Holds one saved state of a run. Opening it checks every checksum, and a fault is an InputError.
 class Checkpoint {
  public:
   explicit Checkpoint(const Path& file);
@@ -42,7 +42,7 @@ class Checkpoint {
   std::shared_ptr<const TensorFile> file_;
 };
 
-/// The checkpoints/ folder of a model folder.
+/// Manages the checkpoints/ folder of a model folder.
 class Checkpoints {
  public:
   explicit Checkpoints(const Path& model_folder);

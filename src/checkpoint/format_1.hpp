@@ -8,7 +8,7 @@
 
 namespace heed {
 
-/// Where each parameter lies in the unnamed flat buffers of a checkpoint of format 1. All sizes count floats.
+/// Says where each parameter lies in the unnamed flat buffers of a checkpoint of format 1. All sizes count floats.
 struct Format1Layout {
   std::map<std::string, size_t> offsets;
   size_t size = 0;

@@ -18,7 +18,7 @@ void write_weights(const Path& file, const ParameterTable& table, WeightSource& 
 
 class TensorFile;
 
-/// A mapped weights file. Each tensor's shape and checksum are checked as it is read, and a fault is an InputError.
+/// Maps a weights file. Each tensor's shape and checksum are checked as it is read, and a fault is an InputError.
 class WeightsFile final : public WeightSource {
  public:
   explicit WeightsFile(const Path& file);

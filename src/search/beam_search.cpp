@@ -108,7 +108,8 @@ class BeamSearch {
     }
   }
 
-  /// Whether a hypothesis could still be among the n best: its total can only fall, and its length only reach the cap.
+  /// Tells whether a hypothesis could still be among the n best. Its total can only fall, and its length can only reach
+  /// the cap.
   bool can_win(const Row& row) const {
     const std::vector<TokenHypothesis>& found = finished_[row.sentence];
     if (std::ssize(found) < n_best_) return true;
@@ -151,12 +152,12 @@ class BeamSearch {
   std::vector<Node> nodes_;
   int position_ = 0;
 
-  /// Grouped by sentence, and likeliest first.
+  /// These are grouped by sentence, with the likeliest first.
   std::vector<Row> rows_;
   std::vector<Row> next_rows_;
   std::vector<Extension> extensions_;
 
-  // This step's findings, by row.
+  // These hold this step's findings, by row.
   std::vector<int> banned_;
   std::vector<size_t> ban_offsets_;
   std::vector<TokenScore> forced_;

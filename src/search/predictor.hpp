@@ -12,7 +12,7 @@
 
 namespace heed {
 
-/// What a search wants to know of T rows of log-probabilities.
+/// Says what a search wants to know of T rows of log-probabilities.
 struct TopKRequest {
   int k = 0;
   /// This gets the k likeliest tokens of each row, best first, as [T, k].

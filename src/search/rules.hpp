@@ -8,18 +8,18 @@
 
 namespace heed {
 
-/// Which tokens may come next in one sentence's output, for beam search and sampling alike.
+/// Decides which tokens may come next in one sentence's output, for beam search and sampling alike.
 class OutputRules {
  public:
   static constexpr int free_choice = -1;
 
   OutputRules(const SearchRequest& request, const SearchConfig& config, const VocabularyShape& vocabulary);
 
-  /// The most tokens of an output, its end included.
+  /// Returns the most tokens that an output may have, its end included.
   int longest() const { return longest_; }
-  /// The token that must come at this position: one of the prefix, or the end at the cap. Else free_choice.
+  /// Returns the token that must come at this position, from the prefix or the end at the cap, or else free_choice.
   int forced(int position) const;
-  /// Whether ban() reads the tokens themselves, and not just how many they are.
+  /// Tells whether ban() reads the tokens themselves, and not just how many they are.
   bool needs_history() const { return ngram_ > 0; }
   /// Appends the tokens that may not come at `position`, after `history`.
   void ban(int position, std::span<const int> history, std::vector<int>& banned) const;
@@ -31,10 +31,10 @@ class OutputRules {
   int longest_;
 };
 
-/// log-probability / length ^ penalty
+/// Returns log-probability / length ^ penalty.
 float length_normalised(float log_probability, int length, const SearchConfig& config);
 
-/// Best first; equals keep their order.
+/// Puts the best first. Equals keep their order.
 void rank(std::vector<TokenHypothesis>& hypotheses);
 
 }  // namespace heed

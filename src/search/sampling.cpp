@@ -39,7 +39,7 @@ void keep_nucleus(std::vector<Chance>& chances, double share) {
   }
 }
 
-/// Temperature, then top-k, then top-p. Returns `fallback` if every token is ruled out.
+/// Applies the temperature, then top-k, then top-p, and draws. Returns `fallback` if every token is ruled out.
 int draw(std::span<const float> probabilities, const SamplingConfig& config, double uniform, int fallback,
          std::vector<Chance>& chances) {
   chances.clear();

@@ -6,7 +6,7 @@
 #include "search/predictor.hpp"
 #include "search/searcher.hpp"
 
-// The two ways to choose outputs. The predictor has been started on the requests' sources.
+// These are the two ways to choose outputs. The predictor has been started on the requests' sources.
 namespace heed {
 
 std::vector<std::vector<TokenHypothesis>> beam_search(Predictor& predictor, std::span<const SearchRequest> requests,

@@ -5,7 +5,7 @@
 namespace heed {
 namespace {
 
-/// A piece of the pool, which goes back when its last tensor is gone.
+/// Owns a piece of the pool, which goes back when its last tensor is gone.
 struct Lease {
   Lease(MemoryPool& from, size_t size) : pool(&from), bytes(size), piece(from.take(size)) {}
   ~Lease() { pool->give_back(piece, bytes); }

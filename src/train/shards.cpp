@@ -19,7 +19,7 @@ void ShardPlan::divide(const Batch& batch) {
     share.pairs.clear();
     share.cost = 0;
   }
-  // Longest first, each to the worker that has least.
+  // The longest pairs go first, each to the worker that has least.
   for (const int pair : order_) {
     Share& least = *std::min_element(shares_.begin(), shares_.end(),
                                      [](const Share& a, const Share& b) { return a.cost < b.cost; });

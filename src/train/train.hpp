@@ -17,29 +17,29 @@ namespace heed {
 
 struct TrainingProgress {
   enum class Phase {
-    /// Once, when the data is ready. From here on, the stop flag saves the run.
+    /// This is called once, when the data is ready. From here on, the stop flag saves the run.
     starting,
-    /// After each step.
+    /// This is called after each step.
     training,
-    /// Now and then during a validation, from any one thread.
+    /// This is called now and then during a validation, from any one thread.
     validating,
   };
 
   Phase phase = Phase::starting;
   int64_t step = 0;
   double epochs = 0;
-  /// Of the budget; while validating, of the validation.
+  /// This is a share of the budget, or while validating a share of the validation.
   double share_done = 0;
   double seconds_left = 0;
   /// These two are means since the last line of metrics.jsonl.
   double loss = 0;
   double tokens_a_second = 0;
   double learning_rate = 0;
-  /// Whether this step wrote such a line.
+  /// This tells whether the step wrote such a line.
   bool logged = false;
 };
 
-/// What to do if the output folder holds a run already.
+/// Says what to do if the output folder holds a run already.
 enum class ExistingRun { refuse, resume, overwrite };
 
 struct TrainerOptions {
@@ -47,7 +47,7 @@ struct TrainerOptions {
   const Device* device = nullptr;
   int threads = available_cores();
   ExistingRun existing = ExistingRun::refuse;
-  /// Pause after this step, leaving the schedule as it is. 0: never.
+  /// The run pauses after this step, and its schedule stays as it is. With 0 it never does.
   int64_t stop_after = 0;
   bool profile = false;
   /// If given, this process is its rank 0, and the others call follow().
@@ -62,8 +62,8 @@ enum class Ending { max_steps, max_epochs, max_minutes, patience, paused };
 struct TrainingOutcome {
   Ending ending = Ending::paused;
   RunRecord record;
-  /// With TrainerOptions::profile: thread time by op in this call's steps, largest first. It sums to their wall time on
-  /// all threads.
+  /// With TrainerOptions::profile, this has the thread time of each op in this call's steps, largest first. It sums to
+  /// their wall time on all threads.
   std::vector<ProfileEntry> profile;
 };
 

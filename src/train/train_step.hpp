@@ -35,7 +35,7 @@ class TrainStep {
             Communicator* ranks = nullptr);
   ~TrainStep();
 
-  /// Estimates the bytes that such an TrainStep takes, on sentences of up to `longest` pieces.
+  /// Estimates the bytes that such a TrainStep takes, on sentences of up to `longest` pieces.
   static double memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest);
 
   const Device& device() const { return *device_; }

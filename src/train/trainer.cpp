@@ -13,7 +13,7 @@ namespace {
 
 using Phase = TrainingProgress::Phase;
 
-/// In nats for a token. Guessing among a million pieces costs 14.
+/// This is in nats for a token. Guessing among a million pieces costs 14.
 constexpr double absurd_loss = 1000;
 constexpr double seconds_between_curves = 15;
 

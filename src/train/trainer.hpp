@@ -12,10 +12,11 @@
 
 namespace heed {
 
-/// The training loop: steps, with logging, validation and checkpoints between them.
+/// Runs the training loop, which takes steps, with logging, validation and checkpoints between them.
 class Trainer {
  public:
-  /// `updater` holds the state of prepared.record, and `clock` has run since the command began. All must outlive it.
+  /// The TrainStep holds the state of prepared.record, and `clock` has run since the command began. All must outlive
+  /// it.
   Trainer(const Preparation& prepared, TrainStep& train_step, const RootRank& root, const ModelFolderWriter& folder,
           MetricsLog& metrics, const TrainerOptions& options, const Stopwatch& clock);
 
@@ -33,13 +34,13 @@ class Trainer {
   void take_step();
   void log_interval();
   bool validation_due() const;
-  /// False if the stop flag cut it short.
+  /// Returns false if the stop flag cut it short.
   bool validate();
   void keep_if_best(const ValidationScores& scores);
   void save_weights();
   void save_checkpoint();
   void draw_curves(bool training);
-  /// False if the stop flag cut it short.
+  /// Returns false if the stop flag cut it short.
   bool finish(Ending ending);
   void pause();
   void report(TrainingProgress::Phase phase, bool logged = false, std::optional<double> share = {}) const;
@@ -65,7 +66,7 @@ class Trainer {
 
   bool has_checkpoint_ = false;
   bool unsaved_ = false;
-  /// How long each took the last time.
+  /// These are the seconds that each took the last time.
   double step_seconds_ = 0;
   double validation_seconds_ = 0;
   double save_seconds_ = 0;

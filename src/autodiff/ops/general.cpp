@@ -43,7 +43,7 @@ Var concat(Context& context, std::span<const Var> parts, Along along) {
 }  // namespace
 
 Var axpby(Context& context, float a, const Var& x, float b, const Var& y) {
-  expect(x.cols() == y.cols() && (x.rows() == y.rows() || y.rows() == 1), "blend: shapes");
+  expect(x.cols() == y.cols() && (x.rows() == y.rows() || y.rows() == 1), "axpby: shapes");
   Tensor z = context.tensor_like(x.value);
   context.run("copy and add")->axpby(a, x.value, 0, z);
   context.run("copy and add")->axpby(b, y.value, 1, z);

@@ -17,7 +17,7 @@ void multiply_cached(Context& context, std::string_view name, const View& x, con
   context.run(name)->gemm_packed(x, packed, out, epilogue);
 }
 
-/// With y = x w', and dy [T, out]:  dx = dy w,  dw = dy' x.
+/// With y = x w' and its gradient dy [T, out], this computes dx = dy w and dw = dy' x.
 void linear_backward(Context& context, const Var& x, Weight& weight, bool in_loop, Tensor dy) {
   const Target dx = x.gradient->target(context);
   if (in_loop) {

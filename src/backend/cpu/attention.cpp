@@ -1,4 +1,4 @@
-// Dot-product attention within sentences.
+// This is dot-product attention within sentences.
 //
 // The weights are held as [keys, queries], with the queries along the lanes, so the softmax needs no sum across lanes.
 // Queries go in bands, each over only the keys that it can see: that makes a radius cost linear time and memory.
@@ -16,13 +16,13 @@ namespace {
 
 constexpr int band_width = 2 * lanes;
 
-/// A run of one sentence's queries, and the keys that any of them sees.
+/// A band is a run of one sentence's queries, and the keys that any of them sees.
 struct Band {
   int first_query;
   int queries;
   int first_key;
   int keys;
-  /// The first key's position in the sentence, less the first query's.
+  /// This is the first key's position in the sentence, less the first query's.
   int lead;
 
   int width() const { return round_up(queries, lanes); }
@@ -45,7 +45,7 @@ void each_band(const SequenceOffsets& sequences, const Body& body) {
   }
 }
 
-/// Working memory for one band and head at a time.
+/// Holds the working memory for one band and head at a time.
 class HeadScratch {
  public:
   static size_t floats(int keys, int width) {
@@ -57,13 +57,13 @@ class HeadScratch {
         rows_(columns_ + ptrdiff_t{width} * band_width) {}
 
   float* weights() const { return weights_; }
-  /// x', as the right factor of a product.
+  /// Returns the transpose of x, ready to be the right factor of a product.
   View transposed_factor(const View& x) const {
     const View result = host_view(columns_, x.cols, round_up(x.rows, lanes));
     transpose_padded(x, data_of(result), result.stride);
     return result;
   }
-  /// x, as the right factor of a product.
+  /// Returns x, ready to be the right factor of a product.
   View factor(const View& x) const {
     if (x.cols % lanes == 0) return x;
     const View result = host_view(rows_, x.rows, x.cols, round_up(x.cols, lanes));

@@ -1,4 +1,4 @@
-// The gates of recurrent cells. Backward works the gates out again, which costs less than storing them.
+// These are the gates of recurrent cells. The backward pass computes them again, which costs less than storing them.
 #include "backend/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace heed::HWY_NAMESPACE {
 namespace {
 
-/// One chunk of one row of a step, or of its gradients.
+/// Points at one chunk of one row of a step, or of its gradients.
 struct Place {
   const CellStep* step;
   int row;

@@ -1,4 +1,4 @@
-// Attention for one decoding step, for heads of the usual widths.
+// This is attention for one decoding step, for heads of the usual widths.
 //
 // One vector holds the scores of four keys under each of several heads, a head to each 128-bit block. So whole rows of
 // the cache are read in order, and a softmax needs only shuffles within blocks.
@@ -16,7 +16,7 @@ namespace {
 
 constexpr int keys_at_once = 4;
 constexpr int heads_at_once = lanes / keys_at_once;
-/// About the queries of one sentence, which see mostly the same rows.
+/// One sentence has about this many queries, and they see mostly the same rows.
 constexpr int queries_ahead = 4;
 
 HWY_INLINE Vec block_max(Vec v) {
@@ -29,7 +29,7 @@ HWY_INLINE Vec block_sum(Vec v) {
   return v + hn::Shuffle1032(v);
 }
 
-/// One query, under the heads that `attention` and `out` have been cut to. Each head is `vectors` wide.
+/// Attends with one query, under the heads that `attention` and `out` have been cut to. Each head is `vectors` wide.
 template <int vectors>
 HWY_INLINE void attend(const DotAttention& attention, int query, std::span<const int> seen, std::span<const int> soon,
                        float* weights, float* out) {

@@ -1,4 +1,4 @@
-// The small general operations, and the optimiser's passes over the weights.
+// This file has the small general operations, and the optimiser's passes over the weights.
 #include "backend/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -19,7 +19,7 @@ HWY_INLINE void each_element(const View& shape, const Body& body) {
   for (int i = 0; i < rows; ++i) each_chunk(cols, [&](Chunk at) HEED_SIMD { body(i, at); });
 }
 
-/// y = f(x, y), as one long row where that is possible.
+/// Computes y = f(x, y), both [M, N], as one long row where that is possible.
 template <typename Formula>
 HWY_INLINE void update(View x, View y, const Formula& formula) {
   if (x.stride == x.cols && y.stride == y.cols && y.cols < lanes) {
@@ -30,7 +30,7 @@ HWY_INLINE void update(View x, View y, const Formula& formula) {
                       HEED_SIMD { at.store(formula(at.load(row_of(x, i)), at.load(row_of(y, i))), row_of(y, i)); });
 }
 
-/// The standard normal distribution function, to 1e-7 (Abramowitz and Stegun 1964, 7.1.26).
+/// Returns the standard normal distribution function, to 1e-7 (Abramowitz and Stegun 1964, 7.1.26).
 HWY_INLINE Vec normal_below(Vec x) {
   const Vec t = splat(1) / hn::MulAdd(hn::Abs(x), splat(0.3275911F * 0.70710678F), splat(1));
   Vec p = hn::MulAdd(splat(1.061405429F), t, splat(-1.453152027F));
@@ -129,7 +129,7 @@ void CpuBackend::apply_backward(Activation function, const View& saved, const Vi
 
 void CpuBackend::sum_rows(const View& x, const Target& row) {
   if (!row.accumulate) fill(row.view, 0);
-  // A few rows at a time: memory is read nearly in order, and the sum is stored seldom.
+  // With a few rows at a time, memory is read nearly in order, and the sum is seldom stored.
   constexpr int rows_at_once = 8;
   const View from = x;
   for (int first = 0; first < from.rows; first += rows_at_once) {

@@ -1,4 +1,4 @@
-// Matrix products: packing, cache blocking and threads.
+// This file packs the factors of matrix products, blocks them for the caches, and shares them among threads.
 #include "backend/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -13,14 +13,14 @@ namespace {
 
 /// A panel of this depth stays in the nearest caches while every row of the left factor passes over it.
 constexpr int block_depth = 256;
-/// And this many rows of the left factor stay in cache from one panel to the next.
+/// This many rows of the left factor stay in cache from one panel to the next.
 constexpr int block_rows = 1536;
-/// Columns packed at once. A narrow panel does too little with the left factor to pay for fetching it, so several
-/// share each fetch.
+/// This many columns are packed at once. A narrow panel does too little with the left factor to pay for fetching it, so
+/// several share each fetch.
 constexpr int block_cols = panel_cols < 64 ? 256 : panel_cols;
-/// Rows of a transposed left factor that are turned at once: whole tiles, and whole cache lines.
+/// This many rows of a transposed left factor are turned at once, which makes whole tiles and whole cache lines.
 constexpr int strip_rows = 48;
-/// The most rows of a left factor that stay in the nearest cache while the weights stream past.
+/// Up to this many rows of a left factor stay in the nearest cache while the weights stream past.
 constexpr int few_rows = 48;
 
 int even_block(int size, int most, int multiple) { return round_up(ceil_div(size, ceil_div(size, most)), multiple); }
@@ -29,7 +29,7 @@ View part_of(const Operand& x, int first_row, int rows, int first_col, int cols)
   return x.transposed ? x.view.block(first_col, cols, first_row, rows) : x.view.block(first_row, rows, first_col, cols);
 }
 
-/// As much of that part as `x` has.
+/// Returns as much of that block as `x` has.
 View clipped_part(const Operand& x, int first_row, int rows, int first_col, int cols) {
   return part_of(x, first_row, std::min(rows, x.rows() - first_row), first_col, std::min(cols, x.cols() - first_col));
 }
@@ -55,7 +55,7 @@ Product panel_product(const Operand& a, int first, int depth, float* panel, cons
   return step;
 }
 
-/// For a transposed left factor, whose tiles would each touch a cache line a term, again for every panel.
+/// This serves a transposed left factor, whose tiles would each touch a cache line a term, again for every panel.
 void run_in_strips(const Product& whole, const View& stored) {
   constexpr int stride = block_depth + 16;
   alignas(64) float strip[strip_rows * stride];

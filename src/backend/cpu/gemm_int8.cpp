@@ -1,4 +1,4 @@
-// Matrix products in 8 bits: a scale for each column of the weights, and a range for each row of the input.
+// These products work in 8 bits, with a scale for each column of the weights and a range for each row of the input.
 #include "backend/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -15,10 +15,10 @@ using IntVec = hn::Vec<Ints>;
 
 /// One multiply-add takes this many bytes of depth in each 32-bit lane.
 constexpr int group = 4;
-/// Fewer rows where the multiply-add needs registers for its steps.
+/// A tile has fewer rows where the multiply-add needs registers for its steps.
 constexpr int int8_rows = HWY_TARGET == HWY_AVX3 ? tile_rows : 4;
 
-/// In memory: each column's scale, each column's scaled sum, then [groups, panel_cols, group] bytes.
+/// In memory each column's scale comes first, then each column's scaled sum, then [groups, panel_cols, group] bytes.
 struct Panel {
   Panel(const Packed& packed, int col)
       : groups(ceil_div(packed.depth, group)),
@@ -34,7 +34,7 @@ struct Panel {
   int8_t* bytes;
 };
 
-/// Rounds count floats, times `factor` plus `shift`, to bytes; writes up to a whole number of vectors.
+/// Rounds `count` floats, times `factor` plus `shift`, to bytes. It writes up to a whole number of vectors.
 template <typename Byte>
 HWY_INLINE void round_to_bytes(const float* from, int count, float factor, float shift, Byte* to) {
   each_chunk(count, [&](Chunk at) HEED_SIMD {
@@ -54,7 +54,7 @@ struct Range {
   float high;
 };
 
-/// Always includes zero.
+/// The range always includes zero.
 HWY_INLINE Range range_of(const float* row, int count) {
   Vec low = zeros();
   Vec high = zeros();
@@ -65,7 +65,7 @@ HWY_INLINE Range range_of(const float* row, int count) {
   return {-max_of(hn::Neg(low)), max_of(high)};
 }
 
-/// sum + the dot product, in each lane, of four unsigned bytes of `a` and four signed bytes of `b`.
+/// Returns `sum` plus the dot product, in each lane, of four unsigned bytes of `a` and four signed bytes of `b`.
 template <bool vnni>
 HWY_INLINE IntVec add_dots(IntVec sum, IntVec a, IntVec b) {
 #if HWY_TARGET == HWY_AVX3
@@ -85,14 +85,14 @@ HWY_INLINE IntVec add_dots(IntVec sum, IntVec a, IntVec b) {
 #endif
 }
 
-/// Rows of the left factor from `row`, times `tile_vectors` vectors of a panel from its column `col`.
+/// A tile multiplies rows of the left factor from `row` by `tile_vectors` vectors of a panel from its column `col`.
 struct Tile {
   const LeftFactor* a;
   const Panel* panel;
   int row;
   int col;
   const int8_t* ahead;
-  /// The tile's part of the result, which may be narrower.
+  /// This is the tile's part of the result, which may be narrower.
   Target c;
   const float* bias;
   bool relu;
@@ -167,7 +167,7 @@ size_t CpuBackend::int8_size(int depth, int cols) { return Panel::floats(depth) 
 void CpuBackend::pack_int8(const Operand& b, const Packed& packed) {
   const int depth = packed.depth;
   std::vector<float> gathered(b.transposed ? 0 : depth);
-  // A panel's columns, each a row of four-byte groups, to be transposed as if they were floats.
+  // Each column of a panel becomes a row of four-byte groups, which are transposed as if they were floats.
   const int row_groups = round_up(depth, 64) / group;
   std::vector<float> groups(size_t{panel_cols} * row_groups);
   for (int first = 0; first < b.cols(); first += panel_cols) {
@@ -206,7 +206,7 @@ LeftFactor CpuBackend::quantise(const View& a) {
   float* scales = temporary(2 * padded_rows + a.rows * stride / sizeof(float), Use::quantised);
   float* offsets = scales + padded_rows;
   auto* bytes = reinterpret_cast<uint8_t*>(offsets + padded_rows);
-  // Two loops, so that one row's long chain of reductions overlaps the next's.
+  // There are two loops, so that one row's long chain of reductions overlaps the next's.
   for (int i = 0; i < a.rows; ++i) {
     const Range range = range_of(row_of(a, i), a.cols);
     scales[i] = std::max(range.high - range.low, 1e-30F) / levels;

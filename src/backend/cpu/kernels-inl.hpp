@@ -1,4 +1,4 @@
-// The CPU back end for one Highway target. Its kernels are defined in the files of this folder, by topic.
+// This is the CPU back end for one Highway target. Its kernels are defined in the files of this folder, by topic.
 #if defined(HEED_KERNELS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef HEED_KERNELS_INL
 #undef HEED_KERNELS_INL
@@ -18,12 +18,12 @@ inline constexpr int tile_vectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
 inline constexpr int panel_cols = tile_vectors * lanes;
 
 void run(const Product& product);
-/// `to` gets from', with zeros after each of its rows up to a whole number of vectors.
+/// Writes the transpose of `from` [M, N] to `to` [N, M], with zeros after each row up to a whole number of vectors.
 void transpose_padded(const View& from, float* to, ptrdiff_t to_stride);
-/// `to` gets `from`, padded likewise.
+/// Copies `from` to `to`, both [M, N], and pads the rows likewise.
 void copy_padded(const View& from, float* to, ptrdiff_t to_stride);
 
-/// The left factor of a product with a packed matrix: as it is for float32, quantised for int8.
+/// Holds the left factor of a product with a packed matrix: as it is for float32, and quantised for int8.
 struct LeftFactor {
   View values;
   /// values(i, k) is about offsets[i] + scales[i] * bytes[i * byte_stride + k].
@@ -90,7 +90,7 @@ class CpuBackend final : public SharedKernels {
   bool pair_attention_in_registers(const DotAttention& attention, const Pairs& pairs, const View& out);
 
   LeftFactor left_factor(const View& a, const Packed& b);
-  /// c (+)= a b[:, first_col .. first_col + c.cols), on this thread. `bias` is for those columns, or null.
+  /// Writes or adds a b[:, first_col .. first_col + c.cols) to c, on this thread. `bias` is for those columns, or null.
   void multiply_columns(const LeftFactor& a, const Packed& b, int first_col, const Target& c, const float* bias,
                         bool relu) const;
 

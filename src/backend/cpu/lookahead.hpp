@@ -13,7 +13,7 @@ namespace heed {
 class Lookahead {
  public:
   Lookahead() = default;
-  /// Spread over this many calls of advance().
+  /// The fetches are spread over this many calls of advance().
   Lookahead(const View& first, const View& second, int calls) : views_{as_runs(first), as_runs(second)} {
     int64_t lines = 0;
     for (const View& view : views_) lines += int64_t{view.rows} * ceil_div(view.cols, line_floats);

@@ -1,4 +1,4 @@
-// Dropout, alone and fused with the residual sum and layer normalisation.
+// This file has dropout, alone and fused with the residual sum and layer normalisation.
 #include "backend/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace heed::HWY_NAMESPACE {
 namespace {
 
-/// One row of a dropout mask. It is a hash, so the backward pass works it out again and nothing is stored.
+/// Gives one row of a dropout mask. It is a hash, so the backward pass works it out again and nothing is stored.
 class RowMask {
  public:
   HWY_INLINE RowMask(const DropoutMask& mask, int row)
@@ -22,7 +22,7 @@ class RowMask {
 
   HWY_INLINE Vec operator()(Vec x, Chunk at) const {
     if (!drops_) return x;
-    // Multipliers from Chris Wellons's search for low-bias 32-bit hashes.
+    // The multipliers come from Chris Wellons's search for low-bias 32-bit hashes.
     constexpr uint32_t golden = 0x9e3779b9U;
     auto bits = hn::Iota(Words(), 0) * hn::Set(Words(), golden) + hn::Set(Words(), key_ + golden * at.at);
     bits = hn::Xor(bits, hn::ShiftRight<16>(bits)) * hn::Set(Words(), 0x7feb352dU);
@@ -109,7 +109,7 @@ void CpuBackend::residual_norm(const View& residual, const View& branch, const R
   }
 }
 
-// With x the normalised row and g = gain * its gradient: d sum = (g - mean(g) - x mean(g x)) / deviation.
+// With x the normalised row and g = gain * its gradient, the sum's gradient is (g - mean(g) - x mean(g x)) / deviation.
 void CpuBackend::residual_norm_backward(const ResidualNorm& norm, const ResidualNormGradients& gradients) {
   const int cols = norm.sum.cols;
   const float* gain = data_of(norm.gain);

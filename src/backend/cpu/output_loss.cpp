@@ -1,4 +1,4 @@
-// The output layer with its loss and gradients.
+// This file has the output layer with its loss and gradients.
 //
 // Logits are held as [vocabulary, tokens], for a few hundred tokens at a time. That way the softmax needs no sum across
 // lanes, and the large matrices, the weights and their gradient, are only ever left factors, which need no packing.
@@ -19,10 +19,10 @@ namespace {
 constexpr int most_tokens = 256;
 constexpr int block_words = 192;
 
-/// Tokens in one pass: even shares, in whole vectors.
+/// Returns the number of tokens in one pass. The passes get even shares, in whole vectors.
 int tokens_at_once(int rows) { return round_up(ceil_div(rows, ceil_div(rows, most_tokens)), 16); }
 
-/// A stride that is no multiple of a large power of two, whose rows would crowd into a few cache sets.
+/// Returns a stride that is no multiple of a large power of two, whose rows would crowd into a few cache sets.
 int spread(int cols) { return round_up(cols, 32) + 16; }
 
 class LossPass {
@@ -34,7 +34,7 @@ class LossPass {
     return rows * spread(tokens) + size_t{1} * tokens * spread(loss.hidden.cols);
   }
 
-  /// For the tokens [first, first + count).
+  /// This pass is for the tokens [first, first + count).
   LossPass(const OutputLoss& loss, int first, int count, float* scratch, int threads)
       : loss_(&loss),
         hidden_(loss.hidden.row_range(first, count)),
@@ -75,7 +75,7 @@ class LossPass {
       exponentiate(first, logits);
     });
 
-    // -sum q log p, where q is the smoothed target.
+    // The loss is -sum q log p, where q is the smoothed target.
     const double smoothing = loss_->smoothing;
     double total = -(1 - smoothing) * target_logits;
     for (int token = 0; token < hidden_.rows; ++token) {
@@ -119,7 +119,7 @@ class LossPass {
     }
   }
 
-  /// Empty past the last word.
+  /// The result is empty past the last word.
   static View block_of(const View& by_word, int first) {
     return first < by_word.rows ? by_word.row_range(first, std::min(block_words, by_word.rows - first)) : View{};
   }
@@ -167,7 +167,7 @@ class LossPass {
     }
   }
 
-  /// p - smoothing / vocabulary, and zero in the lanes past the last token.
+  /// The gradient is p - smoothing / vocabulary, and zero in the lanes past the last token.
   void form_gradient(int first, const View d_logits, float* d_bias) const {
     alignas(64) float factor[most_tokens];
     alignas(64) float floor[most_tokens];
@@ -204,10 +204,10 @@ class LossPass {
   View d_hidden_columns_;
   View hidden_rows_;
   View exponentials_;
-  /// One block's logits in the first pass, and their gradient in the second.
+  /// This holds one block's logits in the first pass, and their gradient in the second.
   View d_logits_;
   View block_tops_;
-  // For each token: the largest logit, the sum of e^(logit - top), and the sum of the logits.
+  // These hold each token's largest logit, its sum of e^(logit - top), and the sum of its logits.
   float* top_;
   float* sum_;
   float* logit_sum_;

@@ -1,4 +1,4 @@
-// Attention over lists of (query, key) pairs: what any score, window or beam's cache can be written with.
+// This is attention over lists of (query, key) pairs, with which any score, window or beam's cache can be written.
 #include "backend/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace heed::HWY_NAMESPACE {
 namespace {
 
-/// scores[p] = the sum over columns of term(chunk, key row, sum so far).
+/// Sets scores[p] to the sum over the columns of term(chunk, key row, sum so far). scores is [P, 1].
 template <typename Term>
 HWY_INLINE void score_keys(const View keys, std::span<const int> seen, float* scores, const Term& term) {
   each_chunk(static_cast<int>(seen.size()), [&](Chunk some) HEED_SIMD {

@@ -6,7 +6,7 @@ namespace heed {
 
 void run_parts(int parts, const void* job, void (*call)(const void*, int));
 
-/// Into how many parts to split `items` that take `flops` in all. Starting threads costs a few microseconds.
+/// Returns into how many parts to split `items` that take `flops` in all. Starting threads costs a few microseconds.
 inline int part_count(int threads, int items, double flops) {
   constexpr double least_flops = 1e5;
   return std::max(1, static_cast<int>(std::min<double>(std::min(threads, items), flops / least_flops)));

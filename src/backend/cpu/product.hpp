@@ -6,7 +6,8 @@
 
 namespace heed {
 
-/// c (+)= a b, on factors that are ready for the innermost kernel.
+/// Describes c = a b, or c += a b, on factors that are ready for the innermost kernel. a is [rows, depth], b is [depth,
+/// cols], and c is [rows, cols].
 struct Product {
   /// a(i, k) is a[i * a_row + k * a_step], so either order in memory will do.
   const float* a;
@@ -22,10 +23,10 @@ struct Product {
   bool relu = false;
   /// If set, b is packed panels this far apart, and each tile's rows of a pass over all of them in turn.
   ptrdiff_t panel_stride = 0;
-  /// What follows b's first panel, to be fetched meanwhile, and likewise for each other panel. A thin product has too
-  /// few tiles for a Lookahead.
+  /// This follows b's first panel, and is fetched meanwhile; likewise for each other panel. A thin product has too few
+  /// tiles for a Lookahead.
   const float* next_panel = nullptr;
-  /// Other matrices that will be needed soon.
+  /// This fetches other matrices that will be needed soon.
   std::array<View, 2> soon;
 };
 

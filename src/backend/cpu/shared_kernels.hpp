@@ -6,7 +6,7 @@
 
 namespace heed {
 
-/// The part of the CPU back end that is the same for every instruction set: working memory and plain copies.
+/// Holds the part of the CPU back end that is the same for every instruction set: working memory and plain copies.
 class SharedKernels : public HostBackend {
  public:
   SharedKernels(int threads, bool has_vnni) : threads_(threads), has_vnni_(has_vnni) {}

@@ -1,4 +1,4 @@
-// Vector helpers, parsed once for each Highway target.
+// These helpers for vectors are parsed once for each Highway target.
 #if defined(HEED_SIMD_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef HEED_SIMD_INL
 #undef HEED_SIMD_INL
@@ -19,7 +19,7 @@ using Ints = hn::RebindToSigned<Floats>;
 using Words = hn::RebindToUnsigned<Floats>;
 using Vec = hn::Vec<Floats>;
 inline constexpr int lanes = hn::MaxLanes(Floats());
-/// Below every real score, yet finite, so that differences of it are not NaN.
+/// This is below every real score, yet finite, so that differences of it are not NaN.
 inline constexpr float lowest = -1e30F;
 
 HWY_INLINE Vec splat(float value) { return hn::Set(Floats(), value); }
@@ -29,7 +29,7 @@ HWY_INLINE void store(Vec v, float* to) { hn::StoreU(v, Floats(), to); }
 HWY_INLINE float sum_of(Vec v) { return hn::GetLane(hn::SumOfLanes(Floats(), v)); }
 HWY_INLINE float max_of(Vec v) { return hn::GetLane(hn::MaxOfLanes(Floats(), v)); }
 
-/// Up to one vector's worth of a row: `count` floats from column `at`.
+/// A chunk is up to one vector's worth of a row: `count` floats from column `at`.
 struct Chunk {
   int at;
   int count;
@@ -57,7 +57,7 @@ struct Chunk {
   }
   HWY_INLINE void add_to(Vec v, float* row) const { store(v + load(row), row); }
   HWY_INLINE void put(Vec v, float* row, bool accumulate) const { accumulate ? add_to(v, row) : store(v, row); }
-  /// `v`, with `other` in the missing lanes.
+  /// Returns `v`, with `other` in the missing lanes.
   HWY_INLINE Vec only(Vec v, float other = 0) const {
     return count == lanes ? v : hn::IfThenElse(hn::FirstN(Floats(), count), v, splat(other));
   }
@@ -71,14 +71,14 @@ HWY_INLINE void each_chunk(int count, const Body& body) {
   if (at < count) body(Chunk{at, count - at});
 }
 
-/// e^x for x <= 88, to a relative 4e-7; exactly 0 from -88 down; NaN stays NaN.
+/// Returns e^x for x <= 88, to a relative 4e-7. The result is exactly 0 from -88 down, and NaN stays NaN.
 HWY_INLINE Vec exp_bounded(Vec x) {
   x = hn::Max(splat(-88), x);
   // Adding 1.5 * 2^23 rounds x / ln 2 to an integer n in the low bits, where 127 more makes it 2^n's exponent field.
   const Vec shift = splat(12582912.0F + 127);
   const Vec shifted = hn::MulAdd(x, splat(1.44269504F), shift);
   const Vec r = hn::NegMulAdd(shifted - shift, splat(0.693147181F), x);
-  // A minimax fit of e^r on |r| <= ln 2 / 2.
+  // This polynomial is a minimax fit of e^r on |r| <= ln 2 / 2.
   Vec p = hn::MulAdd(splat(0.0082902295F), r, splat(0.0418983908F));
   p = hn::MulAdd(p, r, splat(0.166676401F));
   p = hn::MulAdd(p, r, splat(0.499991461F));
@@ -106,7 +106,7 @@ HWY_INLINE void transpose_square(Vec (&v)[lanes]) {
   }
 }
 
-/// Lane i of the result is the sum of vector i of `count` at `vectors`: far cheaper than a sum_of() for each.
+/// Lane i of the result is the sum of vector i of `count` at `vectors`. That is far cheaper than a sum_of() for each.
 template <int count = lanes>
 HWY_INLINE Vec sums_of(const Vec* vectors) {
   if constexpr (count == 1) {

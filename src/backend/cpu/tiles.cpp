@@ -1,4 +1,4 @@
-// The innermost matrix product, and the copies that ready its factors.
+// This file has the innermost matrix product, and the copies that ready its factors.
 #include "backend/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -11,14 +11,14 @@ HWY_BEFORE_NAMESPACE();
 namespace heed::HWY_NAMESPACE {
 namespace {
 
-/// Where one tile lies within a product.
+/// Says where one tile lies within a product.
 struct Tile {
   const float* a;
   const float* b;
   float* c;
   const float* bias;
   const float* ahead;
-  /// Columns in the last vector.
+  /// The last vector has this many columns.
   int last;
 };
 

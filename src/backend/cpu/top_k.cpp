@@ -1,4 +1,4 @@
-// The output layer for decoding: each block of logits is searched and summed while it is in cache, then dropped.
+// This is the output layer for decoding. Each block of logits is searched and summed in cache, and then dropped.
 #include "backend/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -13,7 +13,7 @@ namespace {
 
 constexpr int block_words = 256;
 
-/// What one thread has learnt of each row, from its share of the vocabulary.
+/// Holds what one thread has learnt of each row, from its share of the vocabulary.
 class RowFindings {
  public:
   static size_t floats(int rows, int count) {
@@ -26,10 +26,10 @@ class RowFindings {
         logits_(memory + state_.size()) {}
 
   View logits(int words) const { return host_view(logits_, state_.rows, words, block_words); }
-  // For each lane: the largest logit, and the sum of e^(logit - that).
+  // These hold each lane's largest logit, and its sum of e^(logit - largest).
   float* tops(int row) const { return row_of(state_, row); }
   float* sums(int row) const { return row_of(state_, row) + lanes; }
-  /// Largest first, and holding logits until the end.
+  /// These are in falling order, and hold logits until the end.
   std::span<TokenScore> best(int row) const {
     return {reinterpret_cast<TokenScore*>(sums(row) + lanes), static_cast<size_t>(count_)};
   }
@@ -48,8 +48,8 @@ class RowFindings {
   float* logits_;
 };
 
-/// A value that `count` of the logits reach, given the largest in each lane. It spares most comparisons in the first
-/// block.
+/// Returns a value that `count` of the logits reach, given the largest in each lane. It spares most comparisons in the
+/// first block.
 HWY_INLINE float sure_floor(Vec largest, int count) {
   if (count > lanes) return lowest;
   float values[lanes];

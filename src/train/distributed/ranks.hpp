@@ -3,11 +3,11 @@
 #include "train/distributed/communicator.hpp"
 #include "train/train_step.hpp"
 
-// Training on several ranks. Rank 0 reads the data, keeps the clock, validates and writes, as a lone process does, and
+// When several ranks train, rank 0 reads the data, keeps the clock, validates and writes, as a lone process does. It
 // sends the others all that they need, so they touch no file.
 namespace heed {
 
-/// The side of rank 0. Its calls come in the order below, and without a communicator they send nothing.
+/// This is the side of rank 0. Its calls come in the order below, and without a communicator they send nothing.
 class RootRank {
  public:
   RootRank(Communicator* ranks, int threads);

@@ -7,23 +7,23 @@
 
 namespace heed {
 
-/// What a run may spend. It ends with whichever runs out first; 0 is no limit.
+/// Says what a run may spend. It ends with whichever runs out first, and 0 is no limit.
 struct Budget {
   int64_t steps = 0;
-  /// The time left when the first step began.
+  /// This is the time that was left when the first step began.
   double seconds = 0;
 
-  /// From 0 to 1.
+  /// Returns a share from 0 to 1.
   double share_used(int64_t steps_done, double seconds_used) const;
   std::string describe() const;
 };
 
-/// The learning rate: a linear warm-up, then the chosen decay, both fitted to the budget.
+/// Sets the learning rate: a linear warm-up, and then the chosen decay, both fitted to the budget.
 class Schedule {
  public:
   Schedule(const TrainingConfig& config, const Budget& budget);
 
-  /// The share of the peak rate for `step`, which counts from 1 and begins `seconds_used` into the budget.
+  /// Returns the share of the peak rate for `step`, which counts from 1 and begins `seconds_used` into the budget.
   double rate_factor(int64_t step, double seconds_used) const;
   std::string describe() const;
 
