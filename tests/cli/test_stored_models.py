@@ -1,4 +1,4 @@
-"""Model folders that earlier builds wrote must still load, translate as they did, and resume.
+"""Model folders that earlier builds wrote must still load, translate as they did, resume and average.
 
 As a script, it writes the folders of the current format version. Those of a released version stay as they are.
 """
@@ -9,10 +9,11 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from safetensors.numpy import load_file
 from support import ROOT, bundled, metrics, run_heed, write_lines
 
 STORED = ROOT / "tests/checkpoint/formats"
-CURRENT = STORED / "version-1"
+CURRENT = STORED / "version-2"
 STACK = {"layers": 1, "heads": 2}
 ARCHITECTURES = {
     "transformer": ({"type": "transformer", **STACK}, {"type": "transformer", **STACK}, "muon"),
@@ -53,6 +54,20 @@ def test_it_resumes(stored, tmp_path):
     last = metrics(resumed, "valid")[-1]
     assert last["step"] == END
     assert last["loss"] == pytest.approx(recorded["final_loss"], rel=0.01)
+
+
+def test_its_checkpoint_averages_with_one_of_today(stored, tmp_path):
+    model, _ = stored
+    copy = shutil.copytree(model.parent, tmp_path / "moved") / model.name
+    run_heed("train", copy / "config.json", "--resume", "--threads", 1, "--set", "training.keep_checkpoints=2")
+    run_heed("average", copy, "--out", tmp_path / "both")
+    # The stored checkpoint is from the step of the stored weights, which have names in every version.
+    paused = load_file(model / "model.safetensors")
+    last = load_file(max((copy / "checkpoints").iterdir()))
+    means = load_file(tmp_path / "both/model.safetensors")
+    assert means.keys() == paused.keys()
+    for name, mean in means.items():
+        assert mean == pytest.approx((paused[name] + last[f"weights/{name}"]) / 2, abs=1e-6)
 
 
 def write_model(name, encoder, decoder, optimizer):
