@@ -11,7 +11,7 @@
 namespace heed {
 namespace {
 
-// Places in a sentence's statistics.
+// These index a sentence's statistics.
 constexpr int hypothesis_length_at = 0;
 constexpr int reference_length_at = 1;
 constexpr int matches_at = 2;

@@ -10,18 +10,20 @@ namespace heed {
 struct BleuOptions {
   BleuTokenizer tokenizer = BleuTokenizer::v13a;
   bool lowercase = false;
-  /// Leave out the n-gram orders that the hypothesis is too short for. For scoring single sentences.
+  /// This leaves out the n-gram orders that the hypothesis is too short for, as scoring a single sentence needs.
   bool effective_order = false;
 };
 
-/// BLEU (Papineni et al. 2002), with the exponential smoothing of NIST's mteval.
+/// Computes BLEU (Papineni et al. 2002), with the exponential smoothing of NIST's mteval:
+///   BLEU = brevity_penalty * (p1 * p2 * p3 * p4) ^ (1 / 4), where pn is the precision of n-grams
+///   brevity_penalty = min(1, exp(1 - reference_length / hypothesis_length))
 class Bleu : public Metric {
  public:
   static constexpr int max_order = 4;
 
   struct Details {
     double score = 0;
-    /// In percent, for 1-grams to 4-grams.
+    /// These are in percent, for 1-grams to 4-grams.
     std::array<double, max_order> precisions{};
     double brevity_penalty = 0;
     double hypothesis_length = 0;

@@ -85,8 +85,8 @@ Text separate_13a(View line) {
   return separate_ascii_marks(text);
 }
 
-// What sacreBLEU's `zh` really isolates. It means to cover the ideographs from U+20000, but through a slip in an escape
-// it covers U+2001 to U+2A6D in their place, and every published score depends on that.
+// sacreBLEU's `zh` means to isolate the ideographs from U+20000, but through a slip in an escape it covers U+2001 to
+// U+2A6D in their place, and every published score depends on that.
 bool stands_alone_in_chinese(char32_t c) {
   constexpr std::array<std::pair<char32_t, char32_t>, 13> ranges{{{0x2001, 0x2a6d},
                                                                   {0x2e80, 0x2fdf},

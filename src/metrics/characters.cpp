@@ -14,7 +14,7 @@ bool in_categories(char32_t c, utf8proc_category_t first, utf8proc_category_t la
 
 char32_t simple_lower(char32_t c) { return utf8proc_tolower(static_cast<utf8proc_int32_t>(c)); }
 
-// Unicode's properties Cased and Case_Ignorable, which utf8proc does not offer.
+// These are Unicode's properties Cased and Case_Ignorable, which utf8proc does not offer.
 bool is_cased(char32_t c) {
   const auto upper = static_cast<char32_t>(utf8proc_toupper(static_cast<utf8proc_int32_t>(c)));
   return in_categories(c, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LT) || simple_lower(c) != upper || c == U'ª' ||

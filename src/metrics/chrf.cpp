@@ -9,7 +9,7 @@ namespace {
 
 constexpr int character_order = 6;
 constexpr double beta_squared = 4;
-// For each order: the hypothesis's n-grams, the reference's, and the matches.
+// Each order has three counts: the hypothesis's n-grams, the reference's, and the matches.
 constexpr size_t counts_per_order = 3;
 
 // chrF++ splits one mark off each word: its last character if it can, else its first.

@@ -5,18 +5,18 @@
 
 namespace heed {
 
-/// A cheapest way to edit a hypothesis into its reference.
+/// Describes a cheapest way to edit a hypothesis into its reference.
 struct EditAlignment {
-  /// For each reference word, how many hypothesis words come up to and including its partner.
+  /// Counts, for each reference word, the hypothesis words up to and including its partner.
   std::vector<int> ends;
   std::vector<bool> hypothesis_matched;
   std::vector<bool> reference_matched;
 };
 
-/// Levenshtein's table, kept to the band around the diagonal that sacreBLEU searches, so its size is linear.
+/// Keeps Levenshtein's table to the band around the diagonal that sacreBLEU searches, so its size is linear.
 class EditTable {
  public:
-  /// For hypotheses of one length. `reference` must outlive the table.
+  /// One table serves hypotheses of one length. `reference` must outlive the table.
   EditTable(int hypothesis_length, std::u32string_view reference);
 
   int distance(std::u32string_view hypothesis);
@@ -28,7 +28,7 @@ class EditTable {
     std::vector<int> costs;
   };
 
-  /// Of editing the first `row` words into the reference's first `column`.
+  /// Returns the cost of editing the first `row` words into the reference's first `column`.
   int cost(int row, int column) const;
 
   std::u32string_view reference_;

@@ -10,25 +10,26 @@ namespace heed {
 /// references[r][i] is the r-th reference translation of sentence i.
 using References = std::vector<std::vector<std::string>>;
 
-/// Counts that add up over sentences. A score is a function of their sum, so resampling needs no text.
+/// These counts add up over sentences. A score is a function of their sum, so resampling needs no text.
 using Statistics = std::vector<double>;
 
 void add_to(Statistics& total, const Statistics& part);
 Statistics sum(std::span<const Statistics> sentences);
 
-/// A corpus-level score of UTF-8 text, equal to sacreBLEU's. Safe to share between threads.
+/// Scores a corpus of UTF-8 text exactly as sacreBLEU does. It is safe to share between threads.
 class Metric {
  public:
   virtual ~Metric() = default;
 
-  /// As sacreBLEU prints it: BLEU, chrF2, chrF2++ or TER.
+  /// Returns the name that sacreBLEU prints: BLEU, chrF2, chrF2++ or TER.
   virtual std::string name() const = 0;
-  /// The settings in sacreBLEU's notation, such as "nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:heed-0.1.0".
+  /// Gives the settings in sacreBLEU's notation, such as
+  /// "nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:heed-0.1.0".
   std::string signature(size_t reference_count) const;
 
-  /// One entry a sentence. Throws InputError if there is no sentence or reference, or if the counts differ.
+  /// Returns an entry for each sentence. Throws InputError if there is no sentence or reference, or the counts differ.
   std::vector<Statistics> statistics(std::span<const std::string> hypotheses, const References& references) const;
-  /// The score, in percent, of the sentences whose statistics sum to `total`. Never NaN.
+  /// Scores, in percent, the sentences whose statistics sum to `total`. The result is never NaN.
   virtual double score(const Statistics& total) const = 0;
 
   double corpus_score(std::span<const std::string> hypotheses, const References& references) const {

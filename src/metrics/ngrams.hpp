@@ -17,16 +17,16 @@ class WordSymbols {
   std::unordered_map<std::u32string, char32_t> symbols_;
 };
 
-/// The distinct n-grams of a hypothesis, as a trie whose edges lie in one hash table.
+/// Holds the distinct n-grams of a hypothesis, as a trie whose edges lie in one hash table.
 class Ngrams {
  public:
-  /// One count for each of the hypothesis's n-grams.
+  /// There is one count for each of the hypothesis's n-grams.
   using Counts = std::vector<int>;
 
   Ngrams(std::u32string_view hypothesis, int max_order);
 
   Counts count_in(std::u32string_view reference) const;
-  /// For each order from 1, how many of the hypothesis's n-grams are found, each at most as often as `limits` says.
+  /// Counts, for each order from 1, the hypothesis's n-grams that are found, each at most as often as `limits` says.
   std::vector<int> matches(const Counts& limits) const;
 
  private:
@@ -46,7 +46,7 @@ class Ngrams {
   Counts counts_{0};
 };
 
-/// How many n-grams of this order a sequence of this length has.
+/// Counts the n-grams of this order in a sequence of this length.
 inline double ngram_count(size_t length, size_t order) {
   return length < order ? 0 : static_cast<double>(length - order + 1);
 }

@@ -31,21 +31,21 @@ Values each_minus(Values values, const Values& others) {
   return values;
 }
 
-/// The middle 95%.
+/// Bounds the middle 95% of the samples.
 std::pair<double, double> central_range(Values values) {
   std::ranges::sort(values);
   const size_t tail = values.size() / 40;
   return {values[tail], values[values.size() - 1 - tail]};
 }
 
-/// A system's runs, taken together.
+/// Takes a system's runs together.
 struct RunSet {
   double count;
   double mean;
-  /// The mean over the runs, on each resampled test set.
+  /// Each is the mean over the runs on one resampled test set.
   Values samples;
   double seed_variance;
-  /// The part of seed_variance that comes from runs doing well on different sentences.
+  /// This part of seed_variance comes from runs doing well on different sentences.
   double residual_variance = 0;
 
   explicit RunSet(std::span<const Resampled> runs) : count(static_cast<double>(runs.size())) {
@@ -63,7 +63,7 @@ struct RunSet {
   }
 };
 
-/// A standard error and its degrees of freedom (Satterthwaite 1946).
+/// Holds a standard error and its degrees of freedom (Satterthwaite 1946).
 struct Uncertainty {
   double error;
   double degrees;
@@ -97,7 +97,7 @@ double detectable_with(const Uncertainty& uncertainty) {
   return uncertainty.half_width(significance_level) + uncertainty.half_width(2 * missed);
 }
 
-/// As sacreBLEU defines it, but a tie is no evidence of a difference.
+/// The p-value is as sacreBLEU defines it, except that a tie is no evidence of a difference.
 double bootstrap_p_value(Values differences, double observed) {
   for (double& difference : differences) difference = std::abs(difference);
   const double centre = mean_of(differences);

@@ -14,7 +14,7 @@
 namespace heed {
 namespace {
 
-// The limits of Tercom, and sacreBLEU's on the whole search.
+// These are Tercom's limits, and sacreBLEU's on the whole search.
 constexpr int max_shift_length = 10;
 constexpr int max_shift_distance = 50;
 constexpr int max_shifts_tried = 1000;
@@ -50,7 +50,7 @@ void propose_phrase(const EditAlignment& alignment, int start, int place, int le
   }
 }
 
-// Nothing, if there are `limit` or more.
+// Returns nothing if there are `limit` or more shifts.
 std::optional<std::vector<Shift>> propose_shifts(std::u32string_view words, std::u32string_view reference,
                                                  const EditAlignment& alignment, int limit) {
   std::vector<Shift> shifts;
@@ -67,7 +67,7 @@ std::optional<std::vector<Shift>> propose_shifts(std::u32string_view words, std:
   return shifts;
 }
 
-// Greedy: makes the shift that saves most edits until none saves any. Ties go to the longest, then to the earliest.
+// Makes the shift that saves most edits, until none saves any. Ties go to the longest, then to the earliest.
 int count_edits(std::u32string words, std::u32string_view reference) {
   EditTable table(static_cast<int>(words.size()), reference);
   int distance = table.distance(words);

@@ -8,7 +8,9 @@ struct TerOptions {
   bool lowercase = true;
 };
 
-/// Translation edit rate (Snover et al. 2006) over words split at white space. Lower is better; it can pass 100.
+/// Computes the translation edit rate (Snover et al. 2006), over words split at white space:
+///   TER = 100 * (insertions + deletions + substitutions + shifts) / mean reference length
+/// Lower is better, and it can pass 100.
 class Ter : public Metric {
  public:
   explicit Ter(TerOptions options = {}) : options_(options) {}

@@ -17,7 +17,7 @@ bool is_visible(char32_t character) {
   return !is_spacing(character) && utf8proc_category(static_cast<utf8proc_int32_t>(character)) != UTF8PROC_CATEGORY_CF;
 }
 
-// The commonest characters that are in NFC and never join the one before them.
+// The commonest characters are in NFC and never join the one before them, so they need no normalising.
 bool is_stable(char32_t character) {
   return character < 0x300 || (character >= 0x400 && character < 0x483) ||
          (character >= 0x2010 && character < 0x2060) || (character >= 0x3001 && character < 0x302A) ||

@@ -8,7 +8,7 @@
 namespace heed {
 namespace {
 
-// The two-letter code, and then other spellings, each between spaces.
+// Each entry has the two-letter code and then other spellings, each followed by a space.
 constexpr std::array<std::string_view, 58> language_spellings{"af afr afrikaans ",
                                                               "am amh amharic ",
                                                               "ar ara arabic ",

@@ -13,9 +13,9 @@ namespace {
 
 struct Abbreviations {
   std::string_view language;
-  /// Those that a capital often follows, each between spaces.
+  /// Only abbreviations that a capital often follows are listed, each between spaces.
   std::string_view words;
-  /// Whether a number with a full stop is an ordinal: "am 3. Mai".
+  /// In some languages a number with a full stop is an ordinal, as in "am 3. Mai".
   bool dotted_ordinals;
 };
 
@@ -72,7 +72,7 @@ bool stop_belongs_to_word(std::string_view before, char32_t next, const Abbrevia
   if (word.find_first_not_of("0123456789") == std::string::npos) {
     return word.size() <= 2 && (own.dotted_ordinals || word.size() == before.size());
   }
-  // An initial, or the last letter of "e.g." or "U.S.".
+  // A single letter is an initial, or the end of "e.g." or "U.S.".
   const std::string_view last_part = written.substr(written.rfind('.') + 1);
   size_t position = 0;
   const auto category = last_part.empty() ? UTF8PROC_CATEGORY_CN : category_of(next_character(last_part, position));
@@ -83,7 +83,7 @@ bool stop_belongs_to_word(std::string_view before, char32_t next, const Abbrevia
          (next >= '0' && next <= '9' && is_listed(before_numbers, word));
 }
 
-/// Where the stops from `position` on end, with the quotes and brackets that close after them.
+/// Finds the end of the stops at `position`, with the quotes and brackets that close after them.
 size_t end_of_closers(std::string_view line, size_t position, bool wide) {
   const std::u32string_view closers = wide ? U"”’」』）》】)]\"" : U"\"'”’“‘»«)]";
   for (size_t next = position; next < line.size(); position = next) {

@@ -7,7 +7,7 @@
 
 namespace heed {
 
-/// The sentences of a cleaned line, as views into it. Only the single spaces between them are left out.
+/// Returns the sentences of a cleaned line, as views into it. Only the single spaces between them are left out.
 /// `language` is a code such as "de", or empty; it adds that language's abbreviations and ordinal numbers.
 std::vector<std::string_view> split_sentences(std::string_view line, std::string_view language = {});
 

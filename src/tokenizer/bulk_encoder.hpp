@@ -9,7 +9,8 @@
 
 namespace heed {
 
-/// Gives what Tokenizer::encode does, several times faster on a corpus, by remembering words. Keep one a thread.
+/// Gives what Tokenizer::encode does, several times faster on a corpus, by remembering words. Each thread needs its
+/// own.
 class BulkEncoder {
  public:
   BulkEncoder(Tokenizer tokenizer, size_t most_words) : tokenizer_(std::move(tokenizer)), most_words_(most_words) {}

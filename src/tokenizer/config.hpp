@@ -11,16 +11,16 @@ enum class UnitType { bpe, unigram, character, word };
 struct UnitConfig {
   UnitType type = UnitType::bpe;
   int size = 8000;
-  /// An existing SentencePiece model, used in place of training one.
+  /// If this names a SentencePiece model, none is trained.
   Path model;
 };
 
 struct TokenizerConfig {
-  /// Serves both sides, unless either side has units of its own; then it is what each side starts from.
+  /// These units serve both sides. If either side has units of its own, they are what each side starts from.
   UnitConfig units;
   std::optional<UnitConfig> source;
   std::optional<UnitConfig> target;
-  /// Subword sampling while training, 0 for none: BPE's chance of skipping a merge, or unigram's smoothing exponent.
+  /// Subword sampling is off at 0. Otherwise this is BPE's chance of skipping a merge, or unigram's smoothing exponent.
   float sampling = 0;
 
   bool shared() const { return !source && !target; }

@@ -12,20 +12,20 @@ class SentencePieceProcessor;
 
 namespace heed {
 
-/// How a piece spells the space before a word.
+/// A piece spells the space before a word with this mark.
 constexpr std::string_view word_mark = "▁";
 
 enum class PieceKind {
   text,
-  /// Such as "<0x0A>".
+  /// A byte piece is spelled like "<0x0A>".
   byte,
-  /// Such as ">>fr<<": read in a source, and never written.
+  /// A tag, such as ">>fr<<", is read in a source and never written.
   tag,
-  /// Never matches text.
+  /// A special piece never matches text.
   special
 };
 
-/// A SentencePiece model, as a way to split text. The ids that a translation model uses are a Vocabulary's.
+/// Splits text with a SentencePiece model. The ids that a translation model uses are a Vocabulary's.
 class Segmenter {
  public:
   struct Segment {
@@ -42,11 +42,11 @@ class Segmenter {
   Segmenter& operator=(const Segmenter&) = delete;
 
   std::vector<Segment> split(std::string_view text) const;
-  /// Whether splitting each word alone comes to the same as splitting the sentence.
+  /// If this holds, splitting each word alone comes to the same as splitting the sentence.
   bool splits_at_spaces() const { return splits_at_spaces_; }
 
   Method method() const { return method_; }
-  /// Higher for an earlier merge; for unigram, the log-probability. None if `piece` is not a piece of text.
+  /// The score is higher for an earlier BPE merge; for unigram it is the log-probability. Only pieces of text have one.
   std::optional<float> score(std::string_view piece) const;
 
   int size() const;

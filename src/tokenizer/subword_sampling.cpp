@@ -25,7 +25,7 @@ double score_between(const Segmenter& segmenter, std::string_view word, size_t b
 std::vector<size_t> merge_with_dropout(const Segmenter& segmenter, std::string_view word, float chance,
                                        Random& random) {
   std::vector<size_t> bounds = character_bounds(word);
-  // The score of the merge that removes each bound.
+  // Each bound has the score of the merge that would remove it.
   std::vector<double> scores(bounds.size(), impossible);
   const auto rescore = [&](size_t at) {
     if (at > 0 && at + 1 < bounds.size()) scores[at] = score_between(segmenter, word, bounds[at - 1], bounds[at + 1]);

@@ -11,31 +11,30 @@
 
 namespace heed {
 
-/// File name to contents.
+/// Maps a file's name to its contents.
 using NamedBytes = std::map<std::string, std::string>;
 
-/// Tokenizers as bytes and settings.
+/// Holds the bytes and settings from which Tokenizers are built.
 struct TokenizerParts {
-  /// Serialised SentencePiece models. An empty target_model: the source's serves both sides.
+  /// These are serialised SentencePiece models. If target_model is empty, the source's serves both sides.
   std::string source_model;
   std::string target_model;
-  /// Each id's piece, where the ids are not SentencePiece's own, as in OPUS-MT. Such a vocabulary has "</s>" and
-  /// "<unk>"; "<pad>", if there, starts the decoder and is never generated; a leading ">>xx<<" is one token.
-  /// An empty target_vocabulary: the source's serves both sides.
+  /// These give each id's piece where the ids are not SentencePiece's own, as in OPUS-MT. Such a vocabulary has "</s>"
+  /// and "<unk>"; "<pad>", if there, starts the decoder and is never generated; a leading ">>xx<<" is one token. If
+  /// target_vocabulary is empty, the source's serves both sides.
   std::vector<std::string> source_vocabulary;
   std::vector<std::string> target_vocabulary;
-  /// Whether the target side is written with no spaces between Chinese or Japanese characters.
+  /// This is set if the target side has no spaces between Chinese or Japanese characters.
   bool unspaced_cjk = false;
 };
 
-/// A model's two tokenizers. Cheap to copy, and safe to share between threads.
+/// Holds a model's two tokenizers. It is cheap to copy, and safe to share between threads.
 class Tokenizers {
  public:
   /// Throws InputError if a part is damaged.
   explicit Tokenizers(TokenizerParts parts);
 
-  /// The name of every file that files() may give: tokenizer.json, and tokenizer.model or source.model and
-  /// target.model.
+  /// Names every file that files() may give: tokenizer.json, and tokenizer.model or source.model and target.model.
   static const std::vector<std::string>& file_names();
   /// Takes those of file_names() that a folder has. Throws InputError if one is missing or damaged.
   static Tokenizers from_files(const NamedBytes& files);
@@ -46,9 +45,9 @@ class Tokenizers {
   const TokenizerParts& parts() const { return *parts_; }
 
   VocabularyShape shape() const;
-  /// Whether an id means the same on both sides, as tying all embeddings needs.
+  /// Tying all embeddings needs an id to mean the same on both sides.
   bool share_vocabulary() const { return &source().vocabulary() == &target().vocabulary(); }
-  /// Stable, so it may be stored.
+  /// The fingerprint is the same on every machine, so it may be stored.
   uint64_t fingerprint() const;
 
  private:

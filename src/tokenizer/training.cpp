@@ -16,7 +16,7 @@ namespace {
 using Sentences = std::vector<std::string_view>;
 using CharacterCounts = std::unordered_map<char32_t, int64_t>;
 
-// <unk>, <s> and </s>.
+// They are <unk>, <s> and </s>.
 constexpr int special_pieces = 3;
 
 /// Counts the characters that are to have an id. Those rarer than one in five million are noise in a large corpus.
@@ -35,7 +35,7 @@ CharacterCounts alphabet_of(const Sentences& sentences) {
   return counts;
 }
 
-/// The sentences, with a space for each character outside the alphabet.
+/// Feeds the sentences to SentencePiece, with a space for each character outside the alphabet.
 class Feed : public sentencepiece::SentenceIterator {
  public:
   Feed(const Sentences& sentences, const CharacterCounts& alphabet) : sentences_(&sentences), alphabet_(&alphabet) {
@@ -82,7 +82,7 @@ std::string train(const UnitConfig& units, const Sentences& sentences, std::stri
     refuse("{0}.size is {1}, too few for this corpus's {2} characters and {3} special tokens: set it to at least {4}",
            key, units.size, alphabet.size(), special_pieces, least);
   }
-  // No byte fallback: every character of the corpus has an id, so its 256 would never be trained.
+  // There is no byte fallback: every character of the corpus has an id, so its 256 ids would never be trained.
   const std::unordered_map<std::string, std::string> options{
       {"model_type", sentencepiece_name(units.type)},
       {"vocab_size", std::to_string(units.size)},
@@ -90,7 +90,7 @@ std::string train(const UnitConfig& units, const Sentences& sentences, std::stri
       {"character_coverage", "1"},
       {"normalization_rule_name", "identity"},
       {"max_sentence_length", std::to_string(longest_sample_sentence)},
-      {"num_threads", "4"},  // Fixed, because the order of unigram's sums follows it.
+      {"num_threads", "4"},  // This is fixed, because the order of unigram's sums follows it.
       {"minloglevel", "2"}};
   Feed feed(sentences, alphabet);
   std::string model;
@@ -118,7 +118,7 @@ std::string model_for(const UnitConfig& units, std::initializer_list<const std::
   return train(units, sentences, key);
 }
 
-// Not so where spaces are more than slips, as in text that was split into words beforehand.
+// A few spaces are slips. Many mean that the text was split into words beforehand.
 bool is_unspaced_cjk(const std::vector<std::string>& sentences) {
   int64_t joined = 0;
   int64_t spaced = 0;

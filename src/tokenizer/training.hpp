@@ -8,7 +8,7 @@
 
 namespace heed {
 
-/// Cleaned sentences of each side.
+/// The sentences must have been cleaned.
 struct TextSample {
   std::vector<std::string> source;
   std::vector<std::string> target;
@@ -17,7 +17,7 @@ struct TextSample {
 /// SentencePiece learns from no longer sentence than this, in bytes.
 constexpr size_t longest_sample_sentence = 4192;
 
-/// The distinct characters of both sides, each of which takes a piece.
+/// Counts the distinct characters of both sides, each of which takes a piece.
 int count_characters(const TextSample& sample);
 
 /// Loads the models that `config` names, and trains the others. The same sample always gives the same bytes.

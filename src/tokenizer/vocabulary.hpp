@@ -9,12 +9,12 @@
 
 namespace heed {
 
-/// The ids of a translation model, and their pieces.
+/// Maps a translation model's ids to their pieces, and back.
 class Vocabulary {
  public:
-  /// The segmenter's own ids, and one more for end-of-sentence if it has none.
+  /// Takes the segmenter's own ids, and one more for end-of-sentence if it has none.
   explicit Vocabulary(const Segmenter& segmenter);
-  /// Ids of another's choosing: see TokenizerParts.
+  /// Takes ids that another toolkit chose; see TokenizerParts.
   explicit Vocabulary(std::vector<std::string> pieces);
   Vocabulary(const Vocabulary&) = delete;
   Vocabulary& operator=(const Vocabulary&) = delete;
@@ -23,13 +23,13 @@ class Vocabulary {
   int size() const { return static_cast<int>(pieces_.size()); }
   const std::vector<std::string>& pieces() const { return pieces_; }
   PieceKind kind(int id) const { return kinds_.at(id); }
-  /// unknown() for a missing or special piece.
+  /// Returns unknown() for a missing or special piece.
   int find(std::string_view piece) const;
 
   int unknown() const { return unknown_; }
   int start() const { return start_; }
   int end() const { return end_; }
-  /// Whether the ids are separate from the segmenter's.
+  /// Tells whether the ids are separate from the segmenter's.
   bool separate() const { return separate_; }
 
  private:
