@@ -6,19 +6,19 @@
 
 namespace heed {
 
-/// Either two aligned files, or one file of pairs.
+/// A corpus is either two aligned files, or one file of pairs.
 struct CorpusConfig {
   Path source;
   Path target;
   Path file;
-  /// Of `file`: tsv, csv, jsonl, tmx or po. Empty: as its name says.
+  /// This is one of corpus_format_names(). If it is empty, the file's name or first lines decide.
   std::string format;
-  /// Empty: UTF-8, or what a byte-order mark or the format's own declaration says.
+  /// If this is empty, a byte-order mark or the format's own declaration decides, and UTF-8 is the default.
   std::string encoding;
-  /// A header or field name, or a column number from 1. Empty: found from the header, else the first two.
+  /// Each is a header or field name, or a column number from 1. An empty one is guessed.
   std::string source_column;
   std::string target_column;
-  /// How many times an epoch sees each pair; fractions sample.
+  /// An epoch sees each pair this many times. A fraction draws a sample.
   double weight = 1;
 };
 

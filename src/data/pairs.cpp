@@ -4,7 +4,6 @@
 #include "data/formats/formats.hpp"
 #include "io/lines.hpp"
 #include "text/clean.hpp"
-#include "text/unicode.hpp"
 
 namespace heed {
 namespace {
@@ -44,28 +43,6 @@ void read_aligned(const CorpusConfig& corpus, const PairSink& sink) {
   }
 }
 
-std::string format_by_name(Path path) {
-  if (ascii_lowercase(path.extension().string()) == ".gz") path.replace_extension();
-  const std::string extension = ascii_lowercase(path.extension().string());
-  if (extension == ".ndjson" || extension == ".json") return "jsonl";
-  if (extension == ".tab") return "tsv";
-  for (const char* format : {"tsv", "csv", "jsonl", "tmx", "po"}) {
-    if (extension == std::string(".") + format) return format;
-  }
-  return {};
-}
-
-// Empty for a table of some kind.
-std::string format_by_contents(std::string_view head) {
-  head = trim(head);
-  const auto has = [&](std::string_view text) { return head.find(text) != std::string_view::npos; };
-  const std::string_view first_line = trim(head.substr(0, head.find('\n')));
-  if (head.starts_with('<') && (has("<tmx") || head.starts_with("<?xml"))) return "tmx";
-  if (head.starts_with('{') && has("\"") && (first_line.ends_with('}') || first_line == head)) return "jsonl";
-  if (head.starts_with("[\"") && first_line.ends_with(']')) return "jsonl";
-  return (head.starts_with("msgid \"") || has("\nmsgid \"")) && has("\nmsgstr") ? "po" : "";
-}
-
 }  // namespace
 
 void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices) {
@@ -73,22 +50,7 @@ void read_pairs(const CorpusConfig& corpus, const Languages& languages, const Pa
     read_aligned(corpus, sink);
     return;
   }
-  PairFile file{std::make_unique<TextStream>(corpus.file, corpus.encoding), corpus, languages, notices};
-  std::string& format = file.config.format;
-  if (format.empty()) format = format_by_name(corpus.file);
-  if (format.empty()) format = format_by_contents(file.stream->peek());
-
-  if (format.empty() || format == "tsv" || format == "csv") {
-    read_table(std::move(file), sink);
-  } else if (format == "jsonl") {
-    read_json_lines(std::move(file), sink);
-  } else if (format == "tmx") {
-    read_tmx(std::move(file), sink);
-  } else if (format == "po") {
-    read_po(std::move(file), sink);
-  } else {
-    refuse("{}: the format \"{}\" is unknown; choose tsv, csv, jsonl, tmx or po", corpus.file.string(), format);
-  }
+  read_pair_file({std::make_unique<TextStream>(corpus.file, corpus.encoding), corpus, languages, notices}, sink);
 }
 
 std::vector<TextPair> read_pairs(const std::vector<CorpusConfig>& corpora, const Languages& languages) {

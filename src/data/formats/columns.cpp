@@ -25,7 +25,7 @@ bool among(const Words& words, std::string_view word) {
 
 std::string plain_name(std::string_view cell) { return ascii_lowercase(clean_text(cell)); }
 
-/// What a header's cell says of its column. Both are empty if it has any other word, as a sentence does.
+/// Holds what a header's cell says of its column. Both are empty if it has any other word, as a sentence does.
 struct Label {
   std::string side;
   std::string language;
@@ -40,7 +40,7 @@ Label label_of(std::string_view cell, const std::string& wanted_language = {}) {
   if (name.ends_with('.')) return {};
   const auto is_tag = [&](const std::string& word) {
     const bool wanted = language_match(word, wanted_language) > 0;
-    return word == "id" ? wanted && word == name : wanted || is_language(word);  // Seldom Indonesian.
+    return word == "id" ? wanted && word == name : wanted || is_language(word);  // "id" is seldom Indonesian.
   };
   Label label;
   for (size_t begin = 0, end = 0; begin < name.size(); begin = end + 1) {
@@ -71,7 +71,7 @@ std::optional<size_t> column_number(const std::string& setting) {
 
 bool is_name(const std::string& setting) { return !setting.empty() && !column_number(setting); }
 
-/// The first of the best-scoring cells, other than `taken`. None if all score 0.
+/// Finds the first of the best-scoring cells other than `taken`, or none if all score 0.
 template <typename Score>
 std::optional<size_t> best_column(const Row& names, std::optional<size_t> taken, const Score& score) {
   std::optional<size_t> best;

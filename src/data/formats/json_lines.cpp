@@ -5,18 +5,113 @@
 #include "base/log.hpp"
 #include "data/formats/columns.hpp"
 #include "data/formats/formats.hpp"
-#include "data/formats/json_records.hpp"
+#include "io/lines.hpp"
+#include "text/clean.hpp"
 #include "text/unicode.hpp"
 
 namespace heed {
 namespace {
+
+/// Gives the text of each record in a JSON Lines file, a JSON array of records, or a row of indented records.
+class JsonRecords {
+ public:
+  explicit JsonRecords(std::unique_ptr<TextStream> stream);
+
+  bool next(std::string& record);
+
+  /// The last record started on this line.
+  int64_t line_number() const { return record_line_; }
+  std::string place() const;
+
+ private:
+  enum class Form { lines, array, indented };
+
+  static Form form_of(std::string_view head);
+  bool next_line();
+  bool skip_to_record();
+  void take_balanced(std::string& record);
+
+  Form form_;
+  LineReader lines_;
+  std::string line_;
+  size_t position_ = 0;
+  bool in_array_ = false;
+  int64_t record_line_ = 0;
+};
+
+JsonRecords::JsonRecords(std::unique_ptr<TextStream> stream)
+    : form_(form_of(stream->peek())), lines_(std::move(stream)) {}
+
+std::string JsonRecords::place() const { return fmt::format("{}, line {}", lines_.name(), record_line_); }
+
+bool JsonRecords::next(std::string& record) {
+  if (form_ == Form::lines) {
+    bool found = lines_.next(record);
+    while (found && is_blank(record)) found = lines_.next(record);
+    record_line_ = lines_.line_number();
+    return found;
+  }
+  const bool found = skip_to_record();
+  record_line_ = lines_.line_number();
+  if (found) take_balanced(record);
+  if (!found && in_array_) refuse("{}: the file ends before its array does, so it was cut short", place());
+  return found;
+}
+
+JsonRecords::Form JsonRecords::form_of(std::string_view head) {
+  head = trim(head);
+  if (trim(head.substr(0, head.find('\n'))) == "{") return Form::indented;
+  const std::string_view inside = head.starts_with('[') ? trim(head.substr(1)) : "";
+  return inside.starts_with('{') || inside.starts_with('[') || inside.starts_with(']') ? Form::array : Form::lines;
+}
+
+bool JsonRecords::next_line() {
+  position_ = 0;
+  line_.clear();
+  return lines_.next(line_);
+}
+
+bool JsonRecords::skip_to_record() {
+  while (true) {
+    position_ = line_.find_first_not_of(" \t\r,", position_);
+    if (position_ == std::string::npos) {
+      if (!next_line()) return false;
+    } else if (form_ == Form::array && line_[position_] == (in_array_ ? ']' : '[')) {
+      in_array_ = !in_array_;
+      ++position_;
+    } else {
+      return true;
+    }
+  }
+}
+
+// Only finds where the record ends. What is wrong with it is for the parser to say.
+void JsonRecords::take_balanced(std::string& record) {
+  record.clear();
+  bool in_string = false;
+  bool escaped = false;
+  int64_t depth = 0;
+  while (record.size() <= longest_line) {
+    while (position_ < line_.size()) {
+      const char byte = line_[position_++];
+      record += byte;
+      if (!in_string && (byte == '{' || byte == '[')) ++depth;
+      if (!in_string && (byte == '}' || byte == ']')) --depth;
+      if (depth <= 0) return;
+      in_string = in_string != (byte == '"' && !escaped);
+      escaped = byte == '\\' && !escaped;
+    }
+    if (in_string || !next_line()) return;
+    record += '\n';
+  }
+}
 
 /// Collects a record's values under dotted names, such as "translation.en". An array's items are named from 1.
 class Fields : public nlohmann::json::json_sax_t {
  public:
   Row names;
   Row values;
-  /// Which of them are strings.
+  /// These index the values that are strings.
   std::vector<size_t> texts;
   std::string fault;
   int64_t line = 0;
@@ -112,6 +207,13 @@ bool next_fields(JsonRecords& records, Fields& fields) {
 }
 
 }  // namespace
+
+bool looks_like_json_lines(std::string_view head) {
+  const std::string_view first_line = trim(head.substr(0, head.find('\n')));
+  if (head.starts_with("[\"")) return first_line.ends_with(']');
+  return head.starts_with('{') && head.find('"') != std::string_view::npos &&
+         (first_line.ends_with('}') || first_line == head);
+}
 
 void read_json_lines(PairFile file, const PairSink& sink) {
   constexpr size_t records_to_judge_by = 20;

@@ -28,7 +28,15 @@ RowReader::RowReader(std::unique_ptr<TextStream> stream, std::string_view format
   if (!is_csv()) detect_quoting();
 }
 
-bool RowReader::next(Row& row) {
+bool RowReader::next(NumberedRow& row) {
+  while (read_cells(row.cells)) {
+    row.line = row_line_;
+    if (!std::ranges::all_of(row.cells, is_blank)) return true;
+  }
+  return false;
+}
+
+bool RowReader::read_cells(Row& row) {
   while (have_line(0) && is_blank(ahead_.front())) ahead_.pop_front();
   if (ahead_.empty()) return false;
   row_line_ = lines_.line_number() + 1 - static_cast<int64_t>(ahead_.size());
@@ -69,7 +77,8 @@ Row RowReader::split(std::string_view line) const {
   return fields;
 }
 
-// From just after an opening quote to just after the closing one, which may be lines later. False if there is none.
+// Reads from just after an opening quote to just after the closing one, which may be lines later. Returns false if
+// there is none.
 bool RowReader::read_quoted(size_t& line, size_t& position, std::string& field, bool& escaped) {
   for (const size_t last = line + most_lines_in_a_field; field.size() <= longest_line;) {
     const std::string& text = ahead_[line];
@@ -92,7 +101,7 @@ bool RowReader::read_quoted(size_t& line, size_t& position, std::string& field, 
   return false;
 }
 
-// None if the quotes of the record at line `first` are not as RFC 4180 has them. Spaces around them are let pass.
+// Returns nothing if the quotes of the record at line `first` break RFC 4180. Spaces around them are let pass.
 std::optional<RowReader::Record> RowReader::parse_quoted(size_t first) {
   Record record;
   size_t line = first;
@@ -131,7 +140,7 @@ bool RowReader::is_really_quoted(const Record& record, size_t first) {
   return (same_width || record.fields.size() == width_) && (quoting_ || record.escaped > 0);
 }
 
-// How well the current separator divides the sample.
+// Measures how well the current separator divides the sample.
 RowReader::Fit RowReader::fit() {
   constexpr size_t header_lines = 10;
   Fit result;
@@ -166,7 +175,7 @@ RowReader::Fit RowReader::fit() {
 
 void RowReader::choose_separator(std::string_view format) {
   std::vector<std::string> candidates{"\t", "|||", ",", ";", "|"};
-  if (!ahead_.empty() && ahead_[0].size() == 5 && ahead_[0].starts_with("sep=")) {  // Excel's own notice.
+  if (!ahead_.empty() && ahead_[0].size() == 5 && ahead_[0].starts_with("sep=")) {  // Excel writes this notice.
     candidates = {ahead_[0].substr(4)};
     ahead_[0].clear();
   }

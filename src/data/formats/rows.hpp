@@ -9,20 +9,24 @@
 
 namespace heed {
 
-/// The rows of a TSV or CSV file. Finds the separator and the use of quotes from the first lines.
+struct NumberedRow {
+  Row cells;
+  /// The row starts on this line.
+  int64_t line = 0;
+};
+
+/// Reads the rows of a TSV or CSV file, once its first lines have shown the separator and the use of quotes.
 class RowReader {
  public:
   /// `format` is tsv, csv, or empty if unknown.
   RowReader(std::unique_ptr<TextStream> stream, std::string_view format);
 
-  /// Skips blank lines. False at the end.
-  bool next(Row& row);
+  /// Skips rows with no text. Returns false at the end.
+  bool next(NumberedRow& row);
 
-  /// Where the last row started.
-  int64_t line_number() const { return row_line_; }
   const std::string& name() const { return lines_.name(); }
   std::string_view separator() const { return separator_; }
-  /// Whether the separator is common in sentences, which must then be quoted as RFC 4180 says.
+  /// CSV's separators are common in sentences, which must then be quoted as RFC 4180 says.
   bool is_csv() const { return separator_ == "," || separator_ == ";"; }
 
  private:
@@ -30,7 +34,7 @@ class RowReader {
     Row fields;
     size_t lines = 1;
     int quoted = 0;
-    /// Quoted fields that hold a doubled quote, a separator or a line break, and so could not do without.
+    /// These quoted fields hold a doubled quote, a separator or a line break, and so needed their quotes.
     int escaped = 0;
     int bare_quotes = 0;
   };
@@ -41,6 +45,7 @@ class RowReader {
     bool header = false;
   };
 
+  bool read_cells(Row& row);
   bool have_line(size_t index);
   Row split(std::string_view line) const;
   bool read_quoted(size_t& line, size_t& position, std::string& field, bool& escaped);

@@ -3,8 +3,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "data/formats/layout.hpp"
-#include "data/formats/rows.hpp"
+#include "data/formats/table_guess.hpp"
 #include "text/clean.hpp"
 
 namespace heed {
@@ -12,7 +11,7 @@ namespace {
 
 size_t used_width(const Row& row) { return row.rend() - std::find_if_not(row.rbegin(), row.rend(), is_blank); }
 
-/// Rows that are wider or narrower than the rest, to be reported together.
+/// Counts rows that are wider or narrower than the rest, so that they are reported together.
 struct OddRows {
   int64_t count = 0;
   int64_t first_line = 0;
@@ -26,21 +25,11 @@ struct OddRows {
 }  // namespace
 
 void read_table(PairFile file, const PairSink& sink) {
-  constexpr size_t rows_to_judge_by = 100;
-  RowReader reader(std::move(file.stream), file.config.format);
-  const auto next = [&](NumberedRow& row) {
-    while (reader.next(row.cells)) {
-      row.line = reader.line_number();
-      if (used_width(row.cells) > 0) return true;
-    }
-    return false;
-  };
-  std::vector<NumberedRow> first_rows;
-  for (NumberedRow row; first_rows.size() < rows_to_judge_by && next(row);) first_rows.push_back(row);
-  if (first_rows.empty()) return;
-
-  const Layout layout = find_layout(first_rows, file, reader.name());
-  const Row header = layout.skipped > 0 ? first_rows[layout.skipped - 1].cells : Row();
+  std::optional<GuessedTable> table = guess_table(file);
+  if (!table) return;
+  RowReader& reader = *table->rows;
+  const Layout& layout = table->layout;
+  const Row header = layout.skipped > 0 ? table->first_rows[layout.skipped - 1].cells : Row();
   OddRows wide;
   OddRows narrow;
   const auto take = [&](NumberedRow& row) {
@@ -59,8 +48,8 @@ void read_table(PairFile file, const PairSink& sink) {
     TextPair pair{std::move(row.cells[layout.source]), std::move(row.cells[layout.target]), row.line};
     sink(pair);
   };
-  for (NumberedRow& row : std::span(first_rows).subspan(layout.skipped)) take(row);
-  for (NumberedRow row; next(row);) take(row);
+  for (NumberedRow& row : std::span(table->first_rows).subspan(layout.skipped)) take(row);
+  for (NumberedRow row; reader.next(row);) take(row);
   if (!file.notices) return;
   wide.report(reader.name(),
               "more columns than the other rows; the last are ignored, so check for a separator inside a sentence");

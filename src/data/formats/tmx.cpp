@@ -1,5 +1,3 @@
-#include <expat.h>
-
 #include <algorithm>
 #include <set>
 
@@ -7,18 +5,12 @@
 #include "base/log.hpp"
 #include "data/formats/columns.hpp"
 #include "data/formats/formats.hpp"
+#include "data/formats/xml_parser.hpp"
 #include "io/lines.hpp"
 #include "text/languages.hpp"
 
 namespace heed {
 namespace {
-
-std::string attribute(const XML_Char** attributes, std::string_view name) {
-  for (; *attributes != nullptr; attributes += 2) {
-    if (name == *attributes) return attributes[1];
-  }
-  return {};
-}
 
 // These hold the original document's formatting codes, not its text.
 bool is_native_code(std::string_view element) {
@@ -26,7 +18,7 @@ bool is_native_code(std::string_view element) {
 }
 
 /// Gathers each translation unit's variants, and passes on the two that are wanted.
-class Units {
+class Units final : public XmlHandler {
  public:
   Units(const PairFile& file, const PairSink& sink)
       : name_(file.stream->name()),
@@ -35,32 +27,31 @@ class Units {
         notices_(file.notices),
         sink_(&sink) {}
 
-  void open(std::string_view element, const XML_Char** attributes, int64_t line) {
-    if (++depth_ > deepest_nesting) refuse("{}, line {}: nested more than {} deep", name_, line, deepest_nesting);
-    if (depth_ == 1 && element != "tmx") refuse("{}, line {}: this is <{}>, not TMX", name_, line, element);
+  void open(const XmlTag& tag, int depth) override {
+    const std::string_view element = tag.name;
+    if (depth == 1 && element != "tmx") refuse("{}, line {}: this is <{}>, not TMX", name_, tag.line, element);
     if (segment_depth_ > 0) {
-      if (code_depth_ == 0 && is_native_code(element)) code_depth_ = depth_;
+      if (code_depth_ == 0 && is_native_code(element)) code_depth_ = depth;
     } else if (element == "header") {
-      declared_source_ = attribute(attributes, "srclang");
+      declared_source_ = tag.attribute("srclang");
     } else if (element == "tu") {
       variants_.clear();
-      line_ = line;
+      line_ = tag.line;
     } else if (element == "tuv") {
-      const std::string language = attribute(attributes, "xml:lang");
-      variants_.push_back({language.empty() ? attribute(attributes, "lang") : language});
+      const std::string language = tag.attribute("xml:lang");
+      variants_.push_back({language.empty() ? tag.attribute("lang") : language});
     } else if (element == "seg" && !variants_.empty()) {
-      segment_depth_ = depth_;
+      segment_depth_ = depth;
     }
   }
 
-  void close(std::string_view element) {
+  void close(std::string_view element, int depth) override {
     if (element == "tu" && segment_depth_ == 0) finish_unit();
-    if (depth_ == code_depth_) code_depth_ = 0;
-    if (depth_ == segment_depth_) segment_depth_ = 0;
-    --depth_;
+    if (depth == code_depth_) code_depth_ = 0;
+    if (depth == segment_depth_) segment_depth_ = 0;
   }
 
-  void add_text(std::string_view text) {
+  void add_text(std::string_view text) override {
     if (segment_depth_ == 0 || code_depth_ > 0) return;
     if ((variants_.back().text += text).size() > longest_line) {
       refuse("{}, line {}: a segment is over {} MiB long", name_, line_, longest_line >> 20U);
@@ -138,106 +129,19 @@ class Units {
   int64_t line_ = 0;
   int64_t pairs_ = 0;
   int64_t incomplete_ = 0;
-  int depth_ = 0;
   int segment_depth_ = 0;
   int code_depth_ = 0;
 };
 
-/// Expat, feeding Units. It opens nothing itself, so no external entity or DTD is ever loaded.
-class TmxParser {
- public:
-  TmxParser(Units& units, std::string name)
-      : units_(&units), name_(std::move(name)), parser_(XML_ParserCreate("UTF-8"), XML_ParserFree) {
-    if (!parser_) throw std::bad_alloc();
-    XML_SetUserData(parser_.get(), this);
-    XML_SetStartElementHandler(parser_.get(), [](void* data, const XML_Char* element, const XML_Char** attributes) {
-      guarded(data, [&](TmxParser& self) { self.units_->open(element, attributes, self.line()); });
-    });
-    XML_SetEndElementHandler(parser_.get(), [](void* data, const XML_Char* element) {
-      guarded(data, [&](TmxParser& self) { self.units_->close(element); });
-    });
-    XML_SetCharacterDataHandler(parser_.get(), [](void* data, const XML_Char* text, int size) {
-      guarded(data, [&](TmxParser& self) { self.units_->add_text({text, static_cast<size_t>(size)}); });
-    });
-    XML_SetSkippedEntityHandler(parser_.get(), [](void* data, const XML_Char* entity, int /*is_parameter*/) {
-      guarded(data, [&](TmxParser& self) { self.meet_undefined(entity); });
-    });
-    XML_SetExternalEntityRefHandler(
-        parser_.get(), [](XML_Parser, const XML_Char*, const XML_Char*, const XML_Char*, const XML_Char*) -> int {
-          return XML_STATUS_ERROR;
-        });
-  }
-
-  void parse(std::string_view text, bool last) {
-    constexpr int64_t longest_markup = int64_t{4} << 20U;
-    const XML_Status status = XML_Parse(parser_.get(), text.data(), static_cast<int>(text.size()), last ? 1 : 0);
-    if (failure_) std::rethrow_exception(failure_);
-    if (status != XML_STATUS_OK) {
-      const XML_Error error = XML_GetErrorCode(parser_.get());
-      if (error == XML_ERROR_EXTERNAL_ENTITY_HANDLING) {
-        refuse("{}, line {}: it uses an external entity, and those are never loaded; put the text in its place", name_,
-               line());
-      }
-      refuse("{}, line {}: not well-formed XML: {}", name_, line(), XML_ErrorString(error));
-    }
-    fed_ += std::ssize(text);
-    parsed_ = std::max<int64_t>(parsed_, XML_GetCurrentByteIndex(parser_.get()));
-    if (fed_ - parsed_ > longest_markup)
-      refuse("{}, line {}: a tag or comment is over {} MiB long", name_, line(), longest_markup >> 20U);
-  }
-
- private:
-  // An exception must not pass through expat's C frames.
-  template <typename Step>
-  static void guarded(void* data, const Step& step) {
-    auto& self = *static_cast<TmxParser*>(data);
-    try {
-      if (!self.failure_) step(self);
-    } catch (...) {
-      self.failure_ = std::current_exception();
-      XML_StopParser(self.parser_.get(), XML_FALSE);
-    }
-  }
-
-  int64_t line() const { return static_cast<int64_t>(XML_GetCurrentLineNumber(parser_.get())); }
-
-  void meet_undefined(std::string_view entity) {
-    if (entity != "nbsp")
-      refuse("{}, line {}: the entity &{}; is not defined; put its text in its place", name_, line(), entity);
-    units_->add_text(" ");
-  }
-
-  Units* units_;
-  std::string name_;
-  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_;
-  std::exception_ptr failure_;
-  int64_t fed_ = 0;
-  int64_t parsed_ = 0;
-};
-
-std::string xml_encoding(std::string_view head) {
-  const std::string_view declaration = head.substr(0, head.find('>'));
-  const size_t quote = declaration.find_first_of("\"'", declaration.find("encoding"));
-  if (quote == std::string_view::npos) return {};
-  return std::string(declaration.substr(quote + 1, declaration.find(declaration[quote], quote + 1) - quote - 1));
-}
-
 }  // namespace
 
+bool looks_like_tmx(std::string_view head) {
+  return head.starts_with("<?xml") || (head.starts_with('<') && head.find("<tmx") != std::string_view::npos);
+}
+
 void read_tmx(PairFile file, const PairSink& sink) {
-  file.stream->assume(xml_encoding(file.stream->peek()));
   Units units(file, sink);
-  TmxParser parser(units, file.stream->name());
-  bool started = false;
-  for (std::string text; file.stream->read(text); text.clear()) {
-    // XML forbids both, yet real memories have control characters, and blank lines before the declaration.
-    std::ranges::replace_if(
-        text, [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\r'; }, ' ');
-    if (!started) text.erase(0, text.find_first_not_of(" \r\n"));
-    started = started || !text.empty();
-    parser.parse(text, false);
-  }
-  parser.parse({}, true);
+  parse_xml(*file.stream, units);
   units.finish();
 }
 

@@ -1,7 +1,9 @@
-#include "data/formats/layout.hpp"
+#include "data/formats/table_guess.hpp"
 
 #include <algorithm>
 #include <numeric>
+#include <span>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -20,7 +22,7 @@ bool is_title(const Row& row) {
 
 bool is_label(const std::string& cell) { return names_a_language(cell) || names_a_side(cell); }
 
-// A number, a date or a score; or a key such as "s-0042", which has digits and no space.
+// A figure is a number, a date or a score; or a key such as "s-0042", which has digits and no space.
 bool is_figure(const std::string& cell) {
   const auto is_key_character = [](unsigned char byte) { return byte > ' ' && byte < 0x7F; };
   return cell.find_first_of("0123456789") != std::string::npos && std::ranges::all_of(cell, is_key_character);
@@ -31,7 +33,7 @@ bool holds_figures(Rows rows, size_t column) {
          std::ranges::all_of(rows, [&](const NumberedRow& row) { return is_figure(cell_at(row.cells, column)); });
 }
 
-// Not so a column that is empty, is of figures, or gives each row's language.
+// A column holds no text if it is empty, is of figures, or gives each row's language.
 bool holds_text(Rows rows, size_t column) {
   return std::ranges::any_of(rows, [&](const NumberedRow& row) {
     const std::string cell = cell_at(row.cells, column);
@@ -48,7 +50,7 @@ size_t usual_width(Rows rows) {
   return widths.empty() ? 2 : widths[(widths.size() - 1) / 2];
 }
 
-// Weaker signs of a header, good only for the first row after any titles.
+// These weaker signs of a header are good only for the first row after any titles.
 bool reads_like_header(const Row& cells, Rows below, const Columns& named, const CorpusConfig& config) {
   const auto labels = std::ranges::count_if(cells, is_label);
   if (labels >= 2 || (named.source && !config.source_column.empty()) || (named.target && !config.target_column.empty()))
@@ -103,9 +105,7 @@ Columns choose_columns(const Row& header, Rows body, size_t width, const PairFil
   return columns;
 }
 
-}  // namespace
-
-Layout find_layout(std::span<const NumberedRow> rows, const PairFile& file, const std::string& name) {
+Layout find_layout(Rows rows, const PairFile& file, const std::string& name) {
   const std::optional<size_t> header = find_header(rows, file);
   Layout layout{.skipped = header ? *header + 1 : 0};
   while (!header && layout.skipped + 1 < rows.size() && rows[layout.skipped].cells.size() < 2) ++layout.skipped;
@@ -128,6 +128,19 @@ Layout find_layout(std::span<const NumberedRow> rows, const PairFile& file, cons
               layout.source + 1, layout.target + 1);
   }
   return layout;
+}
+
+}  // namespace
+
+std::optional<GuessedTable> guess_table(PairFile& file) {
+  constexpr size_t rows_to_judge_by = 100;
+  GuessedTable table{.rows = std::make_unique<RowReader>(std::move(file.stream), file.config.format)};
+  for (NumberedRow row; table.first_rows.size() < rows_to_judge_by && table.rows->next(row);) {
+    table.first_rows.push_back(row);
+  }
+  if (table.first_rows.empty()) return std::nullopt;
+  table.layout = find_layout(table.first_rows, file, table.rows->name());
+  return table;
 }
 
 }  // namespace heed

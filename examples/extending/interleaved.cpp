@@ -1,0 +1,34 @@
+// An example corpus format, in which each source line is followed by its translation:
+//
+//     a dog
+//     ein Hund
+//
+//     a cat
+//     eine Katze
+//
+// Blank lines may come between pairs. To give heed this format, copy the file to src/data/formats/ and list
+// read_interleaved in registry.cpp there.
+
+#include <utility>
+
+#include "base/error.hpp"
+#include "data/formats/formats.hpp"
+#include "io/lines.hpp"
+#include "text/clean.hpp"
+
+namespace heed {
+
+void read_interleaved(PairFile file, const PairSink& sink) {
+  // The stream already deals with gzip and encodings, and LineReader with every kind of line end.
+  LineReader lines(std::move(file.stream));
+  for (TextPair pair; lines.next(pair.source);) {
+    if (is_blank(pair.source)) continue;
+    pair.line = lines.line_number();
+    if (!lines.next(pair.target) || is_blank(pair.target)) {
+      refuse("{}, line {}: this sentence has no translation on the next line", lines.name(), pair.line);
+    }
+    sink(pair);
+  }
+}
+
+}  // namespace heed
