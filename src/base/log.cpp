@@ -2,9 +2,10 @@
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
-#include <unistd.h>
 
 #include <memory>
+
+#include "base/os/process.hpp"
 
 namespace heed::log {
 namespace {
@@ -13,7 +14,7 @@ spdlog::logger& logger() {
   static spdlog::logger instance = [] {
     spdlog::logger made("heed", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
     // On a terminal, a message takes the place of any progress bar.
-    made.set_pattern(std::string(isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "") + "%H:%M:%S %^%l%$: %v");
+    made.set_pattern(std::string(is_terminal(StandardStream::error) ? "\r\033[K" : "") + "%H:%M:%S %^%l%$: %v");
     return made;
   }();
   return instance;

@@ -6,13 +6,13 @@
 #include <string_view>
 #include <utility>
 
-/// Logging to stderr. spdlog stays behind this header, which keeps builds quick.
+/// Messages go to stderr. spdlog stays behind this header, which keeps builds quick.
 namespace heed::log {
 
 enum class Level { info, warning, error };
 
 void write(Level level, std::string_view message);
-/// The same, past any Redirect.
+/// Ignores any Redirect, so that a sink can pass a message on.
 void write_to_stderr(Level level, std::string_view message);
 /// Drops messages below `level`.
 void set_level(Level level);

@@ -1,13 +1,13 @@
 #include "base/progress_bar.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+
+#include "base/os/process.hpp"
 
 namespace heed {
 namespace {
@@ -16,12 +16,7 @@ constexpr const char* erase_line = "\r\033[K";
 
 bool can_redraw() {
   const char* terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
-
-size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  return is_terminal(StandardStream::error) && (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
 }  // namespace

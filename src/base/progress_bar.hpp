@@ -15,7 +15,7 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// Such as "42 s", "3 min 05 s" or "2 h 07 min".
+/// Gives text such as "42 s", "3 min 05 s" or "2 h 07 min".
 std::string format_duration(double seconds);
 
 /// A line of stderr that is drawn over and over, if stderr is a terminal. Log messages push it down.
@@ -27,9 +27,9 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   bool visible() const { return visible_; }
-  /// Whether it is time to draw again. Work that is over in a moment never shows a bar.
+  /// Tells whether it is time to draw again. Work that is over in a moment never shows a bar.
   bool due() const;
-  /// `share` is from 0 to 1, if known. `text` is ASCII.
+  /// `share` runs from 0 to 1, if it is known. `text` must be ASCII, because it is cut by bytes to fit the line.
   void draw(std::optional<double> share, std::string_view text);
   void erase();
 

@@ -21,9 +21,9 @@ class Random {
   explicit Random(uint64_t seed) : key_(mix(0, seed)) {}
 
   uint64_t bits() { return mix(key_, count_++); }
-  /// In [0, 1).
+  /// Draws from [0, 1).
   double uniform() { return static_cast<double>(bits() >> 11U) * 0x1p-53; }
-  /// In [0, bound).
+  /// Draws from [0, bound).
   uint64_t below(uint64_t bound) { return bits() % bound; }
   double normal() {
     const double radius = std::sqrt(-2 * std::log(1 - uniform()));

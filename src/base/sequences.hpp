@@ -5,7 +5,7 @@
 
 namespace heed {
 
-/// Token sequences end to end, with no padding: sequence i is tokens[offsets[i] .. offsets[i + 1]).
+/// Holds token sequences end to end, with no padding: sequence i is tokens[offsets[i] .. offsets[i + 1]).
 struct Sequences {
   std::vector<int> tokens;
   std::vector<int> offsets{0};
@@ -26,7 +26,7 @@ struct Sequences {
   }
 };
 
-/// Sentence pairs. Every sequence, on both sides, ends in its end-of-sentence token.
+/// Holds sentence pairs. Every sequence, on both sides, ends in its end-of-sentence token.
 struct Batch {
   Sequences source;
   Sequences target;

@@ -1,24 +1,8 @@
 #include "base/thread_pool.hpp"
 
-#include <sched.h>
-
-#include <algorithm>
-#include <fstream>
 #include <utility>
 
 namespace heed {
-
-int available_cores() {
-  cpu_set_t mask;
-  int cores = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask)
-                                                            : static_cast<int>(std::thread::hardware_concurrency());
-  int64_t quota = 0;
-  int64_t period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-    cores = std::min(cores, static_cast<int>((quota + period - 1) / period));
-  }
-  return std::max(cores, 1);
-}
 
 ThreadPool::ThreadPool(int size) {
   for (int member = 1; member < size; ++member) helpers_.emplace_back([this, member] { serve(member); });

@@ -7,13 +7,12 @@
 #include <thread>
 #include <vector>
 
+#include "base/os/process.hpp"
+
 namespace heed {
 
-/// The cores that this process may use, under its affinity mask and its container's CPU quota.
-int available_cores();
-
-/// Lasting threads that run one job together. They sleep between jobs, so a busy machine slows them only in
-/// proportion, and each may open an OpenMP region of its own inside a kernel.
+/// Keeps threads that run one job together. They sleep between jobs, so a busy machine slows them only in proportion,
+/// and each may open an OpenMP region of its own inside a kernel.
 class ThreadPool {
  public:
   explicit ThreadPool(int size);

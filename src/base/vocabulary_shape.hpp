@@ -6,7 +6,7 @@ namespace heed {
 
 /// All that a model and a search need to know of the vocabularies. The ids are the target side's.
 struct VocabularyShape {
-  /// As `start`: the decoder starts from a zero vector, not from a token's embedding.
+  /// With this as `start`, the decoder starts from a zero vector and not from a token's embedding.
   static constexpr int zero_start = -1;
 
   int source_size = 0;

@@ -1,38 +1,35 @@
 #include "checkpoint/metrics_log.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
+#include <nlohmann/json.hpp>
 
-#include <cerrno>
 #include <sstream>
 #include <string>
 
-#include "base/error.hpp"
 #include "checkpoint/model_folder.hpp"
-#include "io/json_object.hpp"
+#include "io/json.hpp"
 
 namespace heed {
 namespace {
 
 // The file may have been shortened or edited since, so the cut is moved back to the end of a line.
 uint64_t whole_lines_within(const Path& path, uint64_t limit) {
-  if (limit == 0 || !std::filesystem::exists(path)) return 0;
+  if (limit == 0) return 0;
   return read_file(path).rfind('\n', limit - 1) + 1;
 }
 
-void add_point(const JsonObject& line, LearningCurves& curves) {
+void add_point(const OrderedJson& line, LearningCurves& curves) {
   std::string event;
   LoggedPoint point;
-  line.get("event", event);
-  line.get("step", point.step);
-  line.get("seconds", point.seconds);
-  line.get("loss", point.loss);
+  line.at("event").get_to(event);
+  line.at("step").get_to(point.step);
+  line.at("seconds").get_to(point.seconds);
+  line.at("loss").get_to(point.loss);
   if (event == "train") {
-    line.get("tokens", point.tokens);
+    line.at("tokens").get_to(point.tokens);
     curves.train.push_back(point);
   } else if (event == "valid") {
-    line.get("bleu", point.bleu);
-    line.get("chrf", point.chrf);
+    line.at("bleu").get_to(point.bleu);
+    line.at("chrf").get_to(point.chrf);
     curves.valid.push_back(point);
   }
 }
@@ -46,8 +43,8 @@ LearningCurves read_curves(const Path& model_folder) {
   std::istringstream lines(read_file(path));
   for (std::string line; std::getline(lines, line);) {
     try {
-      add_point(JsonObject(line), curves);
-    } catch (const InputError&) {
+      add_point(OrderedJson::parse(line), curves);
+    } catch (const OrderedJson::exception&) {
       continue;  // A kill may leave half a line, and a plot can do without it.
     }
   }
@@ -55,33 +52,25 @@ LearningCurves read_curves(const Path& model_folder) {
 }
 
 MetricsLog::MetricsLog(const Path& model_folder, uint64_t keep_bytes)
-    : path_(model_folder / metrics_file_name),
-      size_(whole_lines_within(path_, keep_bytes)),
-      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
-  if (descriptor_ < 0) throw_os_error("write", path_);
-  if (ftruncate(descriptor_, static_cast<off_t>(size_)) == 0) return;
-  const int cause = errno;
-  close(descriptor_);
-  errno = cause;
-  throw_os_error("write", path_);
+    : file_(OpenFile::for_appending(model_folder / metrics_file_name, OpenFile::IfMissing::create)),
+      size_(whole_lines_within(file_.name(), keep_bytes)) {
+  file_.truncate(size_);
 }
-
-MetricsLog::~MetricsLog() { close(descriptor_); }
 
 void MetricsLog::append(std::string_view object) {
   const std::string line = std::string(object) + "\n";
   try {
-    write_all(descriptor_, line, path_);
+    file_.write(line);
   } catch (...) {
     std::error_code ignored;
-    std::filesystem::resize_file(path_, size_, ignored);
+    std::filesystem::resize_file(file_.name(), size_, ignored);
     throw;
   }
   size_ += line.size();
 }
 
 uint64_t MetricsLog::sync() {
-  if (fsync(descriptor_) != 0) throw_os_error("write", path_);
+  file_.sync();
   return size_;
 }
 

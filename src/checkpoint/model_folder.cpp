@@ -1,10 +1,6 @@
 #include "checkpoint/model_folder.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cerrno>
+#include <system_error>
 
 #include "base/error.hpp"
 #include "checkpoint/checkpoints.hpp"
@@ -25,7 +21,7 @@ bool has_own_config(const Path& folder) {
   return text.find("\"format_version\"") != std::string::npos;
 }
 
-// All but config.json and the checkpoints.
+// Lists every file that heed writes, except config.json and the checkpoints.
 std::vector<std::string> own_file_names() {
   std::vector<std::string> names = Tokenizers::file_names();
   names.emplace(names.begin(), weights_file_name);
@@ -60,6 +56,22 @@ void refuse_others_files(const Path& folder) {
         "even with --overwrite. Move the file, or choose another output folder",
         (folder / name).string());
   }
+}
+
+// The kernel drops the lock with the process, so a killed run leaves none. The file itself means nothing.
+OpenFile claim_folder(const Path& folder) {
+  if (fs::exists(folder) && !fs::is_directory(folder)) refuse("{} is a file, and a folder is needed", folder.string());
+  if (!has_own_config(folder)) refuse_others_files(folder);
+  std::error_code failure;
+  fs::create_directories(folder, failure);
+  if (failure) throw std::system_error(failure, "cannot create " + folder.string());
+
+  OpenFile lock = OpenFile::for_appending(folder / ".lock", OpenFile::IfMissing::create);
+  if (!lock.try_lock()) {
+    refuse("{} is in use: another heed process is writing to it. Wait for it, or choose another output",
+           folder.string());
+  }
+  return lock;
 }
 
 }  // namespace
@@ -109,27 +121,7 @@ SavedModel open_model(const Path& model, const Overrides& overrides) {
   return saved;
 }
 
-ModelFolderWriter::ModelFolderWriter(Path folder) : folder_(std::move(folder)) {
-  if (fs::exists(folder_) && !fs::is_directory(folder_))
-    refuse("{} is a file, and a folder is needed", folder_.string());
-  if (!holds_run()) refuse_others_files(folder_);
-  std::error_code failure;
-  fs::create_directories(folder_, failure);
-  if (failure) throw std::system_error(failure, "cannot create " + folder_.string());
-
-  // The kernel drops the lock with the process, so a killed run leaves none. The file itself means nothing.
-  const Path lock_file = folder_ / ".lock";
-  lock_ = open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (lock_ < 0) throw_os_error("write in", folder_);
-  // Some cluster file systems have no locks, which must not stop a run.
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(lock_);
-    refuse("{} is in use: another heed process is writing to it. Wait for it, or choose another output",
-           folder_.string());
-  }
-}
-
-ModelFolderWriter::~ModelFolderWriter() { close(lock_); }
+ModelFolderWriter::ModelFolderWriter(Path folder) : folder_(std::move(folder)), lock_(claim_folder(folder_)) {}
 
 bool ModelFolderWriter::holds_run() const { return has_own_config(folder_); }
 

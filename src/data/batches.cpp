@@ -11,7 +11,7 @@
 namespace heed {
 namespace {
 
-/// How many times more target tokens there are under subword sampling.
+/// Estimates how many times more target tokens there are under subword sampling.
 double sampling_growth(const Corpus& corpus, float strength) {
   constexpr int64_t trials = 1000;
   std::vector<int> source;
@@ -32,7 +32,7 @@ double tokens_in(std::span<const Item> items) {
                          [](double sum, const Item& item) { return sum + item.length; });
 }
 
-/// The bounds of `count` stretches of nearly equal tokens, none empty. There must be that many items.
+/// Finds the bounds of `count` stretches of nearly equal tokens, none empty. There must be that many items.
 template <typename Item>
 std::vector<size_t> even_cuts(const std::vector<Item>& items, size_t count) {
   const double share = tokens_in<Item>(items) / static_cast<double>(count);
@@ -121,7 +121,7 @@ void BatchStream::fill(int64_t number, Batch& batch) {
   }
 }
 
-// An epoch's pairs, by length, and at random within a length.
+// Orders an epoch's pairs by length, and at random within a length.
 std::vector<BatchStream::Item> BatchStream::draw_items(Random& random) const {
   std::vector<std::vector<uint32_t>> by_length(corpus_->facts().target.longest + 1);
   size_t total = 0;

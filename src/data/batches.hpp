@@ -10,27 +10,28 @@
 namespace heed {
 
 struct BatchOptions {
-  /// Target tokens, end-of-sentence included. A batch passes it by at most its corpus's longest sentence.
+  /// This counts target tokens, with end-of-sentence. A batch passes it by at most its corpus's longest sentence.
   int batch_tokens = 2048;
   uint64_t seed = 1;
   /// A batch joins about this many runs, each of sentences of one length. Fewer shorten an RNN's time loop; more make
   /// an update a fairer sample of the corpus.
   int runs = 4;
-  /// TokenizerConfig::sampling.
+  /// This is TokenizerConfig::sampling.
   float sampling = 0;
 };
 
-/// Every epoch's batches. Each depends only on the corpus, the options and its number, so there is no state to save.
+/// Gives every epoch's batches. Each depends only on the corpus, the options and its number, so there is no state to
+/// save.
 class BatchStream {
  public:
   /// `corpus` must outlive the stream.
   BatchStream(const Corpus& corpus, const BatchOptions& options);
 
-  /// The same in every epoch.
+  /// The count is the same in every epoch.
   int64_t batches_per_epoch() const { return batches_per_epoch_; }
 
-  /// Replaces `batch` by batch `number`, counted from 0 through all epochs: step - 1. Longest target first.
-  /// Any order works; entering another epoch costs one shuffle.
+  /// Replaces `batch` by batch `number`, which counts from 0 through all epochs and so is step - 1. The longest target
+  /// comes first. Any order of calls works; entering another epoch costs one shuffle.
   void fill(int64_t number, Batch& batch);
 
  private:

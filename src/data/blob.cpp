@@ -1,9 +1,6 @@
 #include "data/blob.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cstdlib>
+#include <algorithm>
 #include <system_error>
 #include <utility>
 
@@ -39,47 +36,41 @@ bool Blob::intact() const {
 }
 
 BlobWriter::BlobWriter(Path path) : path_(std::move(path)) {
-  if (!path_.empty() && create(path_)) return;
+  if (!path_.empty()) partial_ = OpenFile::with_unique_name(path_);
+  if (partial_) return;
   path_.clear();
   std::error_code error;
   const Path temporary = std::filesystem::temp_directory_path(error);
-  if (!error) create(temporary / "heed");
+  if (!error) partial_ = OpenFile::with_unique_name(temporary / "heed");
 }
 
 BlobWriter::~BlobWriter() { discard_file(); }
 
 void BlobWriter::write(std::string_view bytes) {
   buffer_ += bytes;
-  while (descriptor_ >= 0 && buffer_.size() >= checked_block) {
+  while (partial_ && buffer_.size() >= checked_block) {
     if (flush(std::string_view(buffer_).substr(0, checked_block))) buffer_.erase(0, checked_block);
   }
 }
 
 std::shared_ptr<const Blob> BlobWriter::finish() {
-  if (descriptor_ >= 0 && !buffer_.empty() && flush(buffer_)) buffer_.clear();
+  if (partial_ && !buffer_.empty() && flush(buffer_)) buffer_.clear();
   const uint64_t checksum = checksum_;
-  if (descriptor_ < 0 || !flush(raw_bytes(checksum))) return std::make_shared<const Blob>(std::move(buffer_));
-  auto blob = std::make_shared<const Blob>(partial_);
+  if (!partial_ || !flush(raw_bytes(checksum))) return std::make_shared<const Blob>(std::move(buffer_));
+  auto blob = std::make_shared<const Blob>(partial_->name());
   std::error_code ignored;
-  if (!path_.empty()) std::filesystem::rename(partial_, path_, ignored);
+  if (!path_.empty()) std::filesystem::rename(partial_->name(), path_, ignored);
   discard_file();
   return blob;
-}
-
-bool BlobWriter::create(const Path& stem) {
-  std::string name = stem.string() + ".XXXXXX";
-  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
-  partial_ = name;
-  return descriptor_ >= 0;
 }
 
 // On failure, takes what was written back into the buffer, which then holds everything.
 bool BlobWriter::flush(std::string_view bytes) {
   try {
-    write_all(descriptor_, bytes, partial_);
+    partial_->write(bytes);
   } catch (const std::system_error& error) {
     log::warn("{}; keeping the prepared data in memory instead (data.cache sets the folder)", error.what());
-    std::string written = read_file(partial_);
+    std::string written = read_file(partial_->name());
     written.resize(std::exchange(flushed_, 0));
     written += buffer_;
     buffer_ = std::move(written);
@@ -92,9 +83,11 @@ bool BlobWriter::flush(std::string_view bytes) {
 }
 
 void BlobWriter::discard_file() {
-  if (descriptor_ < 0) return;
-  close(std::exchange(descriptor_, -1));
-  unlink(partial_.c_str());
+  if (!partial_) return;
+  const Path name = partial_->name();
+  partial_.reset();
+  std::error_code ignored;
+  std::filesystem::remove(name, ignored);
 }
 
 }  // namespace heed

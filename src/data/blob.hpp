@@ -6,19 +6,19 @@
 #include <string>
 #include <string_view>
 
-#include "base/os/files.hpp"
+#include "base/os/open_file.hpp"
 
 namespace heed {
 
-/// Bytes that may be too many for memory: a mapped file, unless none could be written.
+/// Holds bytes that may be too many for memory. They are in a mapped file, unless none could be written.
 class Blob {
  public:
   explicit Blob(std::string bytes) : memory_(std::move(bytes)) {}
-  /// A file that a BlobWriter made.
+  /// The file must have been made by a BlobWriter.
   explicit Blob(const Path& path) : file_(std::in_place, path) {}
 
   std::string_view bytes() const;
-  /// Whether a file still has the checksum that it was written with.
+  /// Tells whether a file still has the checksum that it was written with.
   bool intact() const;
 
  private:
@@ -41,13 +41,11 @@ class BlobWriter {
   std::shared_ptr<const Blob> finish();
 
  private:
-  bool create(const Path& stem);
   bool flush(std::string_view bytes);
   void discard_file();
 
   Path path_;
-  Path partial_;
-  int descriptor_ = -1;
+  std::optional<OpenFile> partial_;
   std::string buffer_;
   uint64_t flushed_ = 0;
   uint64_t checksum_ = 0;

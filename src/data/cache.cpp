@@ -1,8 +1,5 @@
 #include "data/cache.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -10,6 +7,7 @@
 
 #include "base/hash.hpp"
 #include "base/log.hpp"
+#include "base/os/open_file.hpp"
 #include "base/random.hpp"
 #include "data/records.hpp"
 
@@ -39,7 +37,7 @@ std::shared_ptr<const Blob> open_intact(const Path& path) {
     fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
     return blob->intact() ? blob : nullptr;
   } catch (const std::runtime_error&) {
-    return nullptr;  // Absent or unreadable, so it is made again.
+    return nullptr;  // The file is absent or unreadable, so it is made again.
   }
 }
 
@@ -55,7 +53,7 @@ std::shared_ptr<const Blob> Cache::get(uint64_t key, const std::function<void(Bl
 
   std::error_code error;
   fs::create_directories(folder_, error);
-  const bool writable = !error && access(folder_.c_str(), W_OK) == 0;
+  const bool writable = !error && is_writable(folder_);
   if (!writable)
     log::info("cannot write to the cache folder \"{}\", so this step is not kept; data.cache sets another",
               folder_.string());
@@ -67,7 +65,7 @@ std::shared_ptr<const Blob> Cache::get(uint64_t key, const std::function<void(Bl
 }
 
 void Cache::prune() const {
-  constexpr size_t always_kept = 3;  // One run's survey, tokenizers and ids.
+  constexpr size_t always_kept = 3;  // One run needs its RawCorpus, its tokenizers and its ids.
   constexpr std::chrono::hours abandoned_after{24};
   std::vector<std::pair<fs::file_time_type, Path>> files;
   std::error_code error;
@@ -92,12 +90,15 @@ void Cache::prune() const {
 std::optional<uint64_t> file_stamp(const Path& path) {
   // A small file can be rewritten within one tick of the file system's clock, so its bytes are hashed.
   constexpr int64_t largest_hashed = int64_t{64} << 20U;
-  struct stat status {};
-  if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  if (status.st_size <= largest_hashed) return hash(MappedFile(path).bytes());
-  const std::array<int64_t, 6> marks{status.st_size,        static_cast<int64_t>(status.st_ino),
-                                     status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+  const std::optional<FileStatus> status = path == "-" ? std::nullopt : file_status(path);
+  if (!status || !status->is_regular) return std::nullopt;
+  if (status->size <= largest_hashed) return hash(MappedFile(path).bytes());
+  const std::array<int64_t, 6> marks{status->size,
+                                     static_cast<int64_t>(status->inode),
+                                     status->modified.seconds,
+                                     status->modified.nanoseconds,
+                                     status->changed.seconds,
+                                     status->changed.nanoseconds};
   return hash(raw_bytes(marks));
 }
 

@@ -23,7 +23,7 @@ class Cache {
   explicit Cache(const Path& folder) : Cache(folder, Limits()) {}
   Cache(Path folder, Limits limits);
 
-  /// What `produce` writes, now or in an earlier call with the same key.
+  /// Returns what `produce` writes, now or in an earlier call with the same key.
   std::shared_ptr<const Blob> get(uint64_t key, const std::function<void(BlobWriter&)>& produce) const;
 
  private:
@@ -33,7 +33,7 @@ class Cache {
   Limits limits_;
 };
 
-/// Changes whenever a regular file's contents do. None for anything else, such as a FIFO, which is left unread.
+/// The stamp changes whenever a regular file's contents do. Anything else, such as a FIFO, has none and is left unread.
 std::optional<uint64_t> file_stamp(const Path& path);
 
 }  // namespace heed

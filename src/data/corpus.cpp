@@ -1,18 +1,17 @@
 #include "data/corpus.hpp"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <deque>
 
 #include "base/log.hpp"
+#include "base/os/process.hpp"
 #include "base/random.hpp"
 #include "base/thread_pool.hpp"
 #include "data/cache.hpp"
 #include "data/records.hpp"
 #include "tokenizer/bulk_encoder.hpp"
 
-// The file holds every pair's ids, source first; an Entry for each pair; where each part ends; and TokenStats.
+// The file holds every pair's ids, source first; an Entry for each pair; where each subcorpus ends; and TokenStats.
 
 namespace heed {
 namespace {
@@ -63,7 +62,7 @@ class LengthTally {
   Lengths lengths_;
 };
 
-/// Encodes pairs on a team, a chunk at a time, and writes those that pass the filters in their order.
+/// Encodes pairs on a thread pool, a chunk at a time, and writes those that pass the filters in their order.
 class CorpusWriter {
  public:
   CorpusWriter(BlobWriter& writer, const DataConfig& config, const Tokenizers& tokenizers, int threads)
@@ -197,9 +196,7 @@ Corpus::Corpus(const RawCorpus& raw, Tokenizers tokenizers, int threads)
     subcorpora_.push_back({subcorpora_.empty() ? 0 : subcorpora_.back().end, ends.value<int64_t>(), subcorpus.weight});
   }
   index_ = take_from_end(facts_.kept * sizeof(Entry));
-#ifdef __GLIBC__
-  malloc_trim(0);  // Preparing frees many small blocks, which would stay resident all through training.
-#endif
+  return_free_memory();  // Preparing frees many small blocks, which would stay resident all through training.
 }
 
 int Corpus::target_length(int64_t pair) const { return entry_at(index_, pair).target_length; }

@@ -10,7 +10,7 @@
 
 namespace heed {
 
-/// Of one side's kept sentences, in pieces with end-of-sentence.
+/// Describes one side's kept sentences, in pieces with end-of-sentence.
 struct Lengths {
   int64_t total = 0;
   int64_t unknown = 0;
@@ -27,10 +27,10 @@ struct TokenStats {
   Lengths target;
 };
 
-/// The training pairs as ids, filtered, in a mapped file of the cache.
+/// Holds the filtered training pairs as ids, in a mapped file of the cache.
 class Corpus {
  public:
-  /// One of DataConfig::train: the pairs from `begin` up to `end`.
+  /// Each entry of DataConfig::train gives one subcorpus, which has the pairs from `begin` up to `end`.
   struct Subcorpus {
     int64_t begin;
     int64_t end;
@@ -44,7 +44,7 @@ class Corpus {
   const TokenStats& facts() const { return facts_; }
   const std::vector<Subcorpus>& subcorpora() const { return subcorpora_; }
   const Tokenizers& tokenizers() const { return tokenizers_; }
-  /// The most pieces that the filter lets a sentence have, end-of-sentence not counted.
+  /// The filter lets a sentence have this many pieces, not counting end-of-sentence.
   int max_length() const { return max_length_; }
 
   int target_length(int64_t pair) const;

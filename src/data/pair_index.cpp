@@ -68,7 +68,7 @@ int64_t PairIndex::find_duplicates() {
   return std::count(duplicate_.begin(), duplicate_.end(), true);
 }
 
-// For each pair, the first of those that it is linked to by shared sentences.
+// Gives each pair the first of those that it is linked to by shared sentences.
 std::vector<uint32_t> PairIndex::groups() const {
   std::vector<uint32_t> parents(hashes_.size());
   std::iota(parents.begin(), parents.end(), 0);

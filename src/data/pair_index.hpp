@@ -10,23 +10,23 @@
 
 namespace heed {
 
-/// What is remembered of cleaned training pairs as they stream past: the hashes of all, and the text of a bounded
-/// sample. The sample is the distinct pairs with the lowest hashes, so it does not depend on their order.
+/// Remembers cleaned training pairs as they stream past: the hashes of all, and the text of a bounded sample. The
+/// sample is the distinct pairs with the lowest hashes, so it does not depend on their order.
 class PairIndex {
  public:
   struct Split {
-    /// Numbers of pairs, rising. None shares a sentence with a pair that is left.
+    /// These numbers of pairs rise. None shares a sentence with a pair that is left.
     std::vector<int64_t> held_out;
-    /// Distinct pairs among them.
+    /// These are the distinct pairs among them.
     std::vector<TextPair> valid;
   };
 
   explicit PairIndex(size_t sample_bytes = size_t{24} << 20U) : sample_budget_(sample_bytes) {}
 
-  /// Gives the pair's hash. May move from it.
+  /// Returns the pair's hash, and may move from the pair.
   uint64_t add(TextPair& pair);
   int64_t size() const { return static_cast<int64_t>(hashes_.size()); }
-  /// Pairs that were too long for the sample.
+  /// Counts the pairs that were too long for the sample.
   int64_t unsampled() const { return unsampled_; }
 
   /// Call once all are added. Marks, and counts, the repeats of an earlier pair.
@@ -35,7 +35,7 @@ class PairIndex {
   /// if there are too few. Those no longer count for overlap() or sample().
   Split hold_out(int64_t most);
 
-  /// How many of `pairs` have a sentence that is trained on.
+  /// Counts those of `pairs` that have a sentence which is trained on.
   int64_t overlap(const std::vector<TextPair>& pairs) const;
   TextSample sample() const;
 

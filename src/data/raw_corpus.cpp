@@ -16,7 +16,7 @@ namespace {
 
 constexpr int64_t most_held_out = 1000;
 
-// False if a side is empty.
+// Returns false if a side is empty.
 bool clean_pair(TextPair& pair) {
   pair.source = clean_text(pair.source);
   pair.target = clean_text(pair.target);
@@ -140,7 +140,8 @@ void RawCorpus::read_training_pairs(size_t subcorpus, const PairSink& sink) cons
     refuse("{} changed while being read; start again", corpus_name(config_.train[subcorpus]));
 }
 
-// None if a part can be read only once; or if all are so small that it is better to give their warnings again.
+// There is no key if a subcorpus can be read only once, or if all are so small that it is better to give their warnings
+// again.
 std::optional<uint64_t> RawCorpus::cache_key() const {
   if (std::ranges::all_of(config_.train, is_small)) return std::nullopt;
   uint64_t key = hash(config_.languages.source, hash(config_.languages.target, valid_.size()));

@@ -1,11 +1,13 @@
 #include "evaluate/evaluation.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "io/json_object.hpp"
+#include "io/json.hpp"
 #include "io/lines.hpp"
 #include "metrics/bleu.hpp"
 #include "metrics/chrf.hpp"
@@ -41,7 +43,7 @@ void match_lengths(std::span<const Path> paths, std::span<std::vector<std::strin
   if (count == 0) refuse("{} and {} are empty, so there is nothing to score", paths[0].string(), paths[1].string());
 }
 
-/// Whether any line has a combining accent, U+0300 to U+033F.
+/// The combining accents U+0300 to U+033F all begin with the byte CC.
 bool has_loose_accents(std::span<const std::string> lines) {
   return std::ranges::any_of(lines, [](const std::string& line) { return line.find('\xCC') != std::string::npos; });
 }
@@ -154,12 +156,15 @@ std::string Evaluation::table() const {
 }
 
 std::string Evaluation::json() const {
-  JsonObject object;
-  for (const NamedScore& score : scores) object.set(score.key, score.value);
-  if (loss) object.set("loss", *loss).set("perplexity", std::exp(*loss));
-  object.set("sentences", sentences);
-  for (const NamedScore& score : scores) object.set(score.key + "_signature", score.signature);
-  return object.text() + '\n';
+  OrderedJson object;
+  for (const NamedScore& score : scores) object[score.key] = score.value;
+  if (loss) {
+    object["loss"] = *loss;
+    object["perplexity"] = std::exp(*loss);
+  }
+  object["sentences"] = sentences;
+  for (const NamedScore& score : scores) object[score.key + "_signature"] = score.signature;
+  return json_text(object) + '\n';
 }
 
 }  // namespace heed

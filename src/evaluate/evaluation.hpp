@@ -10,9 +10,9 @@
 // Validation during training and `heed evaluate` both go through here, so their figures agree.
 namespace heed {
 
-/// Lines with their references: sources to translate, or a system's translations.
+/// Holds lines with their references. The lines are sources to translate, or a system's translations.
 struct TestSet {
-  /// For messages.
+  /// Messages call the set by this name.
   std::string name;
   std::vector<SourceLine> lines;
   References references;
@@ -24,13 +24,13 @@ TestSet make_test_set(std::string name, std::span<const TextPair> pairs);
 /// surplus is blank lines at the end.
 TestSet read_test_set(const Path& file, std::span<const Path> references, const std::string& encoding = {});
 
-/// The config's data.test.
+/// Reads the config's data.test.
 TestSet read_test_set(const Config& config);
 
 std::vector<std::string> texts_of(const TestSet& set);
 
 struct TestRun {
-  /// Whether to log the warnings about single lines.
+  /// Warnings about single lines are logged only if this is set.
   bool warn = true;
   ProgressCallback on_progress;
 };
@@ -38,10 +38,10 @@ struct TestRun {
 std::vector<std::string> translate_set(const TextTranslator& translator, const TestSet& set,
                                        const DecodeOptions& options, const TestRun& run = {});
 
-/// The cross-entropy of the first references, in nats for a piece, without label smoothing.
+/// Returns the cross-entropy of the first references, in nats for a piece, without label smoothing.
 double measure_loss(const TextTranslator& translator, const TestSet& set, const TestRun& run = {});
 
-/// The tokenizer that suits the references, with a notice unless it is the usual one.
+/// Picks the tokenizer that suits the references, with a notice unless it is the usual one.
 BleuTokenizer pick_bleu_tokenizer(const References& references);
 
 struct MetricOptions {
@@ -50,7 +50,7 @@ struct MetricOptions {
 };
 
 struct NamedScore {
-  /// In JSON.
+  /// This names the score in JSON.
   std::string key;
   std::string name;
   double value;
@@ -59,9 +59,9 @@ struct NamedScore {
 
 struct Evaluation {
   size_t sentences = 0;
-  /// BLEU, chrF, chrF++ and TER.
+  /// They are BLEU, chrF, chrF++ and TER.
   std::vector<NamedScore> scores;
-  /// Known only with a model.
+  /// The loss is known only with a model.
   std::optional<double> loss;
 
   std::string table() const;

@@ -5,13 +5,14 @@
 #include <optional>
 #include <string>
 
-#include "base/os/files.hpp"
+#include "base/os/open_file.hpp"
 
 struct z_stream_s;
 
 namespace heed {
 
-/// The bytes of a file, a FIFO or standard input (the path "-"), unpacked if they are gzipped.
+/// Reads the bytes of a file, a FIFO or standard input (the path "-"), and unpacks them if they are gzipped. It calls
+/// inflate itself, because gzread waits on pipes and drops what follows padding.
 class ByteStream {
  public:
   explicit ByteStream(const Path& path);
@@ -19,24 +20,22 @@ class ByteStream {
   ByteStream(const ByteStream&) = delete;
   ByteStream& operator=(const ByteStream&) = delete;
 
-  /// Appends some bytes, perhaps none, after waiting at most once. False at the end.
+  /// Appends some bytes, perhaps none, after waiting at most once. Returns false at the end.
   bool read(std::string& bytes);
-  /// Whether read() would not wait.
+  /// Tells whether read() would return without waiting.
   bool ready() const;
 
-  const std::string& name() const { return name_; }
-  /// The share of the file that has been given out, if its size is known.
+  const std::string& name() const { return file_.name().native(); }
+  /// Returns the share of the file that has been given out, if its size is known.
   std::optional<double> progress() const;
 
  private:
-  bool wait_for_input(int milliseconds) const;
   void fetch();
   void identify();
   bool unpack(std::string& bytes);
 
-  std::string name_;
-  int descriptor_;
-  int64_t file_size_ = 0;
+  OpenFile file_;
+  int64_t file_size_;
   int64_t fetched_ = 0;
   int64_t unpacked_ = 0;
   std::string input_;

@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// Null if unknown. Suffixes such as //IGNORE would drop text silently, so they count as unknown.
+// Returns null for an unknown name. Suffixes such as //IGNORE would drop text silently, so they count as unknown.
 iconv_t open_converter(std::string encoding) {
   if (encoding.find('/') != std::string::npos) return nullptr;
   const std::string lower = ascii_lowercase(encoding);
@@ -23,53 +23,6 @@ iconv_t open_converter(std::string encoding) {
   if (lower == "shift_jis" || lower == "shift-jis") encoding = "cp932";
   iconv_t state = iconv_open("UTF-8", encoding.c_str());
   return reinterpret_cast<intptr_t>(state) == -1 ? nullptr : state;
-}
-
-/// Text in `trial` should have at least `share` of its non-ASCII characters between `first` and `last`.
-struct Candidate {
-  const char* name;
-  const char* trial;
-  char32_t first;
-  char32_t last;
-  double share;
-  int least_characters;
-};
-
-constexpr std::array<Candidate, 7> legacy_encodings{{
-    {"shift_jis", "cp932", 0x3041, 0x30FF, 0.25, 2},
-    {"euc-jp", "euc-jp", 0x3041, 0x30FF, 0.4, 8},
-    {"euc-kr", "euc-kr", 0xAC00, 0xD7A3, 0.95, 20},
-    {"gbk", "gb2312", 0x3000, 0xFFEF, 0.7, 1},
-    {"big5", "big5", 0x3000, 0xFFEF, 0.9, 8},
-    {"gbk", "gbk", 0x3000, 0xFFEF, 0.7, 1},
-    {"windows-1251", "windows-1251", 0x400, 0x45F, 0.8, 1},
-}};
-
-bool fits(const Candidate& candidate, std::string_view bytes) {
-  std::string text;
-  if (!is_known_encoding(candidate.trial) || !Converter(candidate.trial).convert(bytes, text)) return false;
-  int foreign = 0;
-  int expected = 0;
-  for (size_t position = 0; position < text.size();) {
-    const char32_t character = next_character(text, position);
-    foreign += character >= 0x80 ? 1 : 0;
-    expected += character >= candidate.first && character <= candidate.last ? 1 : 0;
-  }
-  return foreign >= candidate.least_characters && expected >= candidate.share * foreign;
-}
-
-// In Latin scripts, accented letters mostly stand alone among ASCII ones.
-bool looks_latin(std::string_view bytes) {
-  const auto high = [&](size_t index) {
-    return index < bytes.size() && static_cast<unsigned char>(bytes[index]) >= 0x80;
-  };
-  int total = 0;
-  int alone = 0;
-  for (size_t index = 0; index < bytes.size(); ++index) {
-    total += high(index) ? 1 : 0;
-    alone += high(index) && !high(index - 1) && !high(index + 1) ? 1 : 0;
-  }
-  return 3 * alone >= total;
 }
 
 }  // namespace
@@ -125,17 +78,6 @@ std::string evident_encoding(std::string_view first_bytes) {
   if (zeros == "000x") return "utf-32be";
   if (zeros == "x0x0") return "utf-16le";
   return zeros == "0x0x" ? "utf-16be" : "";
-}
-
-std::string likely_encoding(std::string_view bytes) {
-  if (bytes.find("\n\0"sv) != std::string_view::npos) return "utf-16le";
-  if (bytes.find("\0\n"sv) != std::string_view::npos) return "utf-16be";
-  if (!looks_latin(bytes)) {
-    for (const Candidate& candidate : legacy_encodings) {
-      if (fits(candidate, bytes)) return candidate.name;
-    }
-  }
-  return "windows-1252";
 }
 
 }  // namespace heed

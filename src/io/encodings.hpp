@@ -14,7 +14,7 @@ class Converter {
   Converter(const Converter&) = delete;
   Converter& operator=(const Converter&) = delete;
 
-  /// Takes from `bytes` all but an unfinished last character. False if it stopped at bytes that mean nothing.
+  /// Takes from `bytes` all but an unfinished last character. Returns false if it stopped at bytes that mean nothing.
   bool convert(std::string_view& bytes, std::string& text);
   /// Gives up a last letter that was held back in case an accent followed.
   void finish(std::string& text);
@@ -25,10 +25,8 @@ class Converter {
 
 bool is_known_encoding(const std::string& encoding);
 
-/// The Unicode encoding that a file's first bytes show, by a byte-order mark or by their zeros. Else empty.
+/// Names the Unicode encoding that a file's first bytes show, by a byte-order mark or by their zeros, or returns "".
+/// ICU's detector cannot stand in: it takes Russian in UTF-16 with no mark for Latin-1.
 std::string evident_encoding(std::string_view first_bytes);
-
-/// A guess for bytes that are not UTF-8, to offer in a message.
-std::string likely_encoding(std::string_view bytes);
 
 }  // namespace heed

@@ -9,16 +9,22 @@
 namespace heed {
 
 using Json = nlohmann::json;
+/// Results and records use this type, which keeps keys in the order that they were set.
+using OrderedJson = nlohmann::ordered_json;
 
 inline constexpr int max_json_depth = 32;
 
 /// Accepts comments. Refuses bad syntax, repeated keys and deep nesting, with `name` and the line.
 Json parse_json(std::string_view text, std::string_view name);
 
-/// `text` as a JSON string.
+/// Prints on one line, unless `indented`. A number that is not finite becomes null, and a byte that is not UTF-8, as a
+/// path may hold, becomes U+FFFD.
+std::string json_text(const OrderedJson& value, bool indented = false);
+
+/// Quotes and escapes `text` as a JSON string.
 std::string json_string(std::string_view text);
 
-/// The start of a value, for a message.
+/// Prints the start of a value, for a message.
 std::string json_excerpt(const Json& value);
 
 }  // namespace heed

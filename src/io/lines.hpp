@@ -15,27 +15,28 @@ constexpr size_t longest_line = size_t{64} << 20U;
 
 class TextStream;
 
-/// The lines of a file, a FIFO or standard input (the path "-"), as valid UTF-8, however they were saved: gzipped, with
-/// a byte-order mark, as UTF-16 or UTF-32, with CRLF or with CR alone. Faults throw InputError with the file and line.
+/// Reads the lines of a file, a FIFO or standard input (the path "-") as valid UTF-8, however they were saved: gzipped,
+/// with a byte-order mark, as UTF-16 or UTF-32, with CRLF or with CR alone. Faults throw InputError with the file and
+/// line.
 class LineReader {
  public:
-  /// `encoding` is a name that iconv knows. Empty: UTF-8, or what the first bytes show.
+  /// `encoding` is a name that iconv knows. If it is empty, the first bytes decide, and UTF-8 is the default.
   explicit LineReader(const Path& path, const std::string& encoding = {});
   explicit LineReader(std::unique_ptr<TextStream> stream);
   ~LineReader();
   LineReader(const LineReader&) = delete;
   LineReader& operator=(const LineReader&) = delete;
 
-  /// The next line without its line end, and otherwise untouched; see clean_text. False at the end of the input.
+  /// Gives the next line without its line end, and otherwise untouched; see clean_text. Returns false at the end.
   bool next(std::string& line);
-  /// Whether next() would return, with a line or at the end, without waiting for a writer. Never waits itself.
+  /// Tells whether next() would return without waiting for a writer. It never waits itself.
   bool ready();
 
-  /// Of the line that next() gave last, from 1.
+  /// Numbers the line that next() gave last, from 1.
   int64_t line_number() const { return line_number_; }
-  /// The path, or "standard input".
+  /// Returns the path, or "standard input".
   const std::string& name() const;
-  /// The share of the file's bytes behind the lines given so far. None for a pipe or a terminal.
+  /// Returns the share of the file's bytes behind the lines given so far. A pipe or a terminal has none.
   std::optional<double> progress() const;
 
  private:
@@ -53,10 +54,10 @@ class LineReader {
   int64_t bytes_given_ = 0;
 };
 
-/// Every line, only decoded and split, as a file to score needs. A last line that is empty but ended counts.
+/// The lines are only decoded and split, as a file to score needs. A last line that is empty but ended counts.
 std::vector<std::string> read_lines(const Path& path, const std::string& encoding = {});
 
-/// A whole small file, such as a config, decoded. Its line ends become LF.
+/// Reads and decodes a small file, such as a config. Its line ends become LF.
 std::string read_text(const Path& path, const std::string& encoding = {});
 
 }  // namespace heed

@@ -4,18 +4,15 @@
 #include <span>
 #include <string_view>
 
-#include "base/os/files.hpp"
+#include "base/os/open_file.hpp"
 
 namespace heed {
 
-/// Where results go: standard output (the path "-"), a pipe or a device, or a file that changes only on finish().
+/// Takes results to standard output (the path "-"), a pipe or a device, or to a file that changes only on finish().
 class OutputFile {
  public:
   /// If `path` is one of `inputs`, finish() keeps what it held under another name.
   OutputFile(const Path& path, std::span<const Path> inputs);
-  ~OutputFile();
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
 
   void write(std::string_view text);
   void finish();
@@ -25,8 +22,9 @@ class OutputFile {
 
   Path path_;
   bool replaces_input_ = false;
+  /// Exactly one of these two is open.
   std::optional<AtomicFile> file_;
-  int descriptor_ = -1;
+  std::optional<OpenFile> stream_;
 };
 
 }  // namespace heed

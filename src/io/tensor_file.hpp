@@ -9,40 +9,40 @@
 
 #include "base/os/files.hpp"
 
-// The safetensors format: the header's length in eight bytes, a JSON header, and the tensors end to end.
+// A safetensors file holds the header's length in eight bytes, a JSON header, and the tensors end to end.
 namespace heed {
 
 using Shape = std::vector<int64_t>;
 using Metadata = std::map<std::string, std::string>;
 
-/// Such as "[8000, 128]".
+/// Gives text such as "[8000, 128]".
 std::string shape_text(const Shape& shape);
 
-/// The product of the sizes. Throws InputError if one is negative or the product is absurd.
+/// Multiplies the sizes. Throws InputError if one is negative or the product is absurd.
 size_t element_count(const Shape& shape);
 
 struct StoredTensor {
-  /// As the format spells it, such as "F32".
+  /// The type is spelled as in the file, such as "F32".
   std::string type;
   Shape shape;
   std::span<const std::byte> bytes;
 };
 
-/// A mapped safetensors file, whose header has been checked against its size. A fault is an InputError.
+/// Maps a safetensors file, and checks its header against its size. A fault is an InputError.
 class TensorFile {
  public:
   explicit TensorFile(Path path);
 
   const Path& path() const { return path_; }
   const std::map<std::string, StoredTensor>& tensors() const { return tensors_; }
-  /// Whether heed wrote it, and so it has checksums.
+  /// Only files that heed wrote have checksums.
   bool has_checksums() const { return has_checksums_; }
   /// Refuses if there is no such entry.
   const std::string& metadata(const std::string& key) const;
 
-  /// A float32 tensor, not yet checked.
+  /// Returns a float32 tensor without checking its values.
   std::span<const float> floats(const std::string& name) const;
-  /// The same, checked against its checksum if the file has them.
+  /// Also checks the values against their checksum or, if the file has none, that they are finite.
   std::span<const float> checked_floats(const std::string& name) const;
   /// Lets a tensor that has been read leave this process's memory.
   void release(const std::string& name) const;
@@ -60,7 +60,7 @@ class TensorFile {
 struct TensorToWrite {
   std::string name;
   Shape shape;
-  /// Lends the values to its argument. Called twice, because checksums come before the data.
+  /// Lends the values to its argument. It is called twice, because checksums come before the data.
   std::function<void(const std::function<void(std::span<const float>)>&)> lend;
 };
 

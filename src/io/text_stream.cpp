@@ -19,6 +19,7 @@ bool is_utf8_name(std::string_view encoding) { return encoding.empty() || encodi
 
 size_t non_ascii_bytes(std::string_view bytes) { return bytes.size() - std::ranges::count_if(bytes, is_ascii); }
 
+// ICU's detector cannot stand in: it rates 谢谢 in GBK as likely UTF-8, and 你好吗 in UTF-8 as windows-1252.
 bool is_surely_utf8(std::string_view bytes) {
   const size_t valid = valid_utf8_prefix(bytes);
   const size_t unfinished = bytes.size() >= peeked_bytes ? longest_character - 1 : 0;
@@ -93,32 +94,20 @@ void TextStream::decode(std::string& text) {
   } else {
     const size_t valid = valid_utf8_prefix(rest);
     text += rest.substr(0, valid);
-    if (utf8_evidence_ < proof_of_utf8) utf8_evidence_ += non_ascii_bytes(rest.substr(0, valid));
     rest.remove_prefix(valid);
     failing_ = rest.size() >= longest_character || std::ranges::any_of(rest, is_ascii);
   }
   failing_ = failing_ || (ended_ && !rest.empty());
-  // The line that failed is kept, for guessing its encoding.
-  const size_t taken = undecoded_.size() - rest.size();
-  undecoded_.erase(0, failing_ ? undecoded_.find_last_of("\r\n", taken) + 1 : taken);
+  undecoded_.erase(0, undecoded_.size() - rest.size());
 }
 
 void TextStream::refuse_bytes() const {
   const int64_t line = 1 + (line_feeds_ > 0 ? line_feeds_ : returns_);
-  const std::string guess = likely_encoding(std::string_view(undecoded_).substr(0, peeked_bytes));
-  if (utf8_evidence_ >= proof_of_utf8) {
-    refuse(
-        "{}, line {}: not valid UTF-8, though the text before it is. The line looks like {}, but no one "
-        "`encoding` reads a mixed file: mend the line",
-        name(), line, guess);
-  }
-  if (guess == encoding_ || encoding_.starts_with("utf-16") || encoding_.starts_with("utf-32")) {
-    refuse("{}, line {}: not valid {}; mend the line, or name the file's true `encoding`", name(), line, encoding_);
-  }
   refuse(
-      "{0}, line {1}: not valid {2}. It looks like {3}: set \"encoding\": \"{3}\" beside the file's name in the "
-      "config (on the command line, --encoding {3}), or save the file as UTF-8",
-      name(), line, converter_ ? encoding_ : "UTF-8", guess);
+      "{}, line {}: not valid {}. If the whole file has another encoding, such as windows-1252 or gbk, name it with "
+      "--encoding, or with \"encoding\" beside the file's name in the config; otherwise mend the line. An office "
+      "document, or an archive other than gzip, must be saved as text first",
+      name(), line, converter_ ? encoding_ : "UTF-8");
 }
 
 }  // namespace heed

@@ -8,22 +8,22 @@
 
 namespace heed {
 
-/// A ByteStream as valid UTF-8, with no byte-order mark.
+/// Decodes a ByteStream to valid UTF-8, with no byte-order mark.
 class TextStream {
  public:
   TextStream(const Path& path, const std::string& encoding);
 
-  /// The first bytes, undecoded but without zeros or a byte-order mark, so that ASCII reads as itself in any encoding.
-  /// Each CR becomes LF. Like assume(), only before the first read().
+  /// Returns the first bytes, undecoded but without zeros or a byte-order mark, so that ASCII reads as itself in any
+  /// encoding. Each CR becomes LF. Like assume(), it may be called only before the first read().
   std::string peek();
-  /// The encoding that the file declares for itself. Serves if the user gave none, and iconv knows it.
+  /// Takes the encoding that the file declares for itself, if the user gave none and iconv knows it.
   void assume(const std::string& encoding);
 
-  /// Appends some text, perhaps none, after waiting at most once. False at the end.
-  /// The text before a byte that cannot be decoded is given out first; the call after that throws.
+  /// Appends some text, perhaps none, after waiting at most once. Returns false at the end. The text before a byte that
+  /// cannot be decoded is given out first; the call after that throws.
   bool read(std::string& text);
   bool ready() const { return ended_ || bytes_.ready(); }
-  /// Whether the next read() will throw.
+  /// Tells whether the next read() will throw.
   bool failing() const { return failing_; }
 
   const std::string& name() const { return bytes_.name(); }
@@ -42,7 +42,6 @@ class TextStream {
   bool started_ = false;
   bool ended_ = false;
   bool failing_ = false;
-  size_t utf8_evidence_ = 0;
   int64_t line_feeds_ = 0;
   int64_t returns_ = 0;
 };

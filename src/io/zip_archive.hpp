@@ -10,7 +10,7 @@ struct zip;
 
 namespace heed {
 
-/// A zip file in memory that outlives this object. A fault is an InputError.
+/// Reads a zip file in memory, which must outlive this object. A fault is an InputError.
 class ZipArchive {
  public:
   explicit ZipArchive(std::string_view bytes);

@@ -12,7 +12,7 @@
 namespace heed {
 namespace {
 
-/// Up to five groups of about equal size. Sentences of one length stay together.
+/// Makes up to five groups of about equal size. Sentences of one length stay together.
 std::vector<LengthGroup> group_by_length(const std::vector<std::string>& texts) {
   std::vector<std::pair<int, size_t>> lengths;
   for (size_t index = 0; index < texts.size(); ++index) lengths.emplace_back(length_in_words(texts[index]), index);
@@ -30,7 +30,7 @@ std::vector<LengthGroup> group_by_length(const std::vector<std::string>& texts) 
   return groups;
 }
 
-/// [system][run][sentence]
+/// The indices are [system][run][sentence].
 using AllStatistics = std::vector<std::vector<std::vector<Statistics>>>;
 
 AllStatistics judge_by(const Metric& metric, MetricResult SystemResult::*field, const Comparison& comparison,

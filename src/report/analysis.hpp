@@ -11,9 +11,9 @@ namespace heed {
 
 struct MetricResult {
   Estimate estimate;
-  /// One for each run.
+  /// There is one score for each run.
   std::vector<double> scores;
-  /// From the baseline. None for the baseline itself, or if it has no run.
+  /// The difference is from the baseline, so there is none for the baseline itself, or if the baseline has no run.
   std::optional<Difference> difference;
   double holm_p_value = 1;
 
@@ -23,7 +23,7 @@ struct MetricResult {
   }
 };
 
-/// Of a system that has a run. The optional figures are means over its runs.
+/// Only a system with a finished run has a result. The optional figures are means over its runs.
 struct SystemResult {
   MetricResult bleu;
   MetricResult chrf;
@@ -33,11 +33,11 @@ struct SystemResult {
   std::optional<double> training_speed;
   std::optional<double> training_minutes;
   std::optional<double> decoding_speed;
-  /// For each of Analysis::length_groups.
+  /// There is one for each of Analysis::length_groups.
   std::vector<double> bleu_by_length;
-  /// The first run's chrF on each sentence.
+  /// These are the first run's chrF on each sentence.
   std::vector<double> sentence_scores;
-  /// Indices of the runs that were still improving when they ended.
+  /// These index the runs that were still improving when they ended.
   std::vector<size_t> unconverged;
 };
 
@@ -48,11 +48,11 @@ struct LengthGroup {
 };
 
 struct Analysis {
-  /// One for each system. None for one without a run.
+  /// There is one for each system, which is empty if the system has no run.
   std::vector<std::optional<SystemResult>> results;
-  /// By the words of the source, or of the reference if the source is unknown.
+  /// Length is in words of the source, or of the reference if the source is unknown.
   std::vector<LengthGroup> length_groups;
-  /// The sentences on which the systems differ most, in that order.
+  /// The systems differ most on these sentences, in this order.
   std::vector<size_t> contested;
   std::string bleu_signature;
   std::string chrf_signature;
@@ -61,13 +61,13 @@ struct Analysis {
 
 Analysis analyse(const Comparison& comparison);
 
-/// Words, where each Chinese or Japanese character counts as one.
+/// Each Chinese or Japanese character counts as one word.
 int length_in_words(std::string_view text);
 
 /// A run has not converged if its validation loss fell by more than this over the second half of its steps.
 inline constexpr double still_improving = 0.02;
 
-/// Also true of a run with too few validations to tell, but not of a model with no training log.
+/// This also holds for a run with too few validations to tell, but not for a model with no training log.
 bool had_not_converged(const LearningCurves& curves);
 
 }  // namespace heed

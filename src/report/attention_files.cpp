@@ -1,10 +1,13 @@
 #include "report/attention_files.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/error.hpp"
-#include "io/json_object.hpp"
+#include "io/json.hpp"
 #include "report/heat_map.hpp"
 #include "report/markup.hpp"
 
@@ -16,28 +19,42 @@ const char* kind_name(AttentionKind kind) {
   return kind == AttentionKind::encoder ? "encoder" : "decoder";
 }
 
-JsonObject map_object(const AttentionMap& map, int decimals) {
-  JsonObject object;
-  object.set("kind", kind_name(map.kind)).set("layer", map.layer + 1);
-  object.set_array("weights", map.weights, std::array{map.heads, map.queries, map.keys}, decimals);
+/// Nests `values` as lists of [sizes[0]][sizes[1]]..., each value rounded to a multiple of 1 / scale.
+OrderedJson rounded_lists(std::span<const float> values, std::span<const int> sizes, double scale) {
+  if (sizes.empty()) return std::round(values[0] * scale) / scale;
+  OrderedJson list = OrderedJson::array();
+  const size_t each = values.size() / sizes[0];
+  for (int index = 0; index < sizes[0]; ++index) {
+    list.push_back(rounded_lists(values.subspan(index * each, each), sizes.subspan(1), scale));
+  }
+  return list;
+}
+
+OrderedJson map_object(const AttentionMap& map, int decimals) {
+  const double scale = std::pow(10.0, decimals);
+  OrderedJson object{{"kind", kind_name(map.kind)},
+                     {"layer", map.layer + 1},
+                     {"weights", rounded_lists(map.weights, std::array{map.heads, map.queries, map.keys}, scale)}};
   if (map.mixture.empty()) return object;
   const auto ways = static_cast<int>(mixture_names().size());
-  object.set("mixture_of", mixture_names());
-  object.set_array("mixture", map.mixture, std::array{map.heads, map.queries, ways}, decimals);
+  object["mixture_of"] = mixture_names();
+  object["mixture"] = rounded_lists(map.mixture, std::array{map.heads, map.queries, ways}, scale);
   return object;
 }
 
 std::string sentences_json(std::span<const PairAttention> pairs, int decimals) {
-  std::vector<JsonObject> sentences;
+  OrderedJson sentences = OrderedJson::array();
   for (const PairAttention& pair : pairs) {
-    std::vector<JsonObject> maps;
-    maps.reserve(pair.maps.size());
+    OrderedJson maps = OrderedJson::array();
     for (const AttentionMap& map : pair.maps) maps.push_back(map_object(map, decimals));
-    JsonObject& sentence = sentences.emplace_back();
-    sentence.set("source", pair.source).set("target", pair.target).set_flag("shortened", pair.shortened);
-    sentence.set("source_pieces", pair.source_pieces).set("target_pieces", pair.target_pieces).set("maps", maps);
+    sentences.push_back({{"source", pair.source},
+                         {"target", pair.target},
+                         {"shortened", pair.shortened},
+                         {"source_pieces", pair.source_pieces},
+                         {"target_pieces", pair.target_pieces},
+                         {"maps", std::move(maps)}});
   }
-  return JsonObject().set("sentences", sentences).text();
+  return json_text({{"sentences", std::move(sentences)}});
 }
 
 std::vector<HeatMap> heads_of(const PairAttention& pair, const AttentionMap& map, const AttentionChoice& choice) {

@@ -6,7 +6,7 @@
 
 #include "translate/pair_attention.hpp"
 
-// What `heed attention` writes. Layers and heads count from 1 in all of it.
+// These make the files of `heed attention`. Layers and heads count from 1 in all of them.
 namespace heed {
 
 struct AttentionChoice {
@@ -19,12 +19,12 @@ struct AttentionChoice {
 /// Drops the maps of other kinds and layers. Refuses a choice that the model does not have.
 void keep_chosen(std::span<PairAttention> pairs, const AttentionChoice& choice);
 
-/// One object, with the list `sentences`.
+/// Gives one object, with the list `sentences`.
 std::string attention_json(std::span<const PairAttention> pairs);
 
 std::string attention_page(std::span<const PairAttention> pairs, const std::string& model_name);
 
-/// A row for each sentence and layer, with the chosen heads side by side.
+/// Draws a row for each sentence and layer, with the chosen heads side by side.
 std::string attention_figure(std::span<const PairAttention> pairs, const AttentionChoice& choice);
 
 }  // namespace heed

@@ -8,7 +8,7 @@
 namespace heed {
 
 struct AttentionRequest {
-  /// Either one sentence, or a file of them. Each may come with its translation; otherwise the model makes one.
+  /// The source is one sentence, or a file of them. Each may come with its translation; otherwise the model makes one.
   std::string text;
   std::string target_text;
   Path input = "-";

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
-#include "report/axis.hpp"
 #include "report/markup.hpp"
 
 namespace heed {
@@ -19,7 +19,52 @@ constexpr double row_height = 20;
 constexpr std::string_view centred = R"(text-anchor="middle")";
 constexpr std::string_view right_aligned = R"(text-anchor="end")";
 
-/// From the palettes of Okabe and Ito, and of Tol, which colour-blind readers can tell apart.
+/// Maps values to pixels, over a range that is widened to round numbers.
+class Axis {
+ public:
+  Axis(double least, double most, double first_pixel, double last_pixel);
+
+  double pixel(double value) const { return first_ + (value - low_) / (high_ - low_) * (last_ - first_); }
+  std::vector<double> ticks() const;
+  std::string label(double tick) const;
+
+ private:
+  double step_;
+  double low_;
+  double high_;
+  double first_;
+  double last_;
+};
+
+/// The step is 1, 2 or 5 times a power of ten, and gives at most about six ticks.
+double round_step(double least, double most) {
+  const double size = std::max(std::abs(least), std::abs(most));
+  const double range = most - least > 1e-6 * size ? most - least : std::max(size, 1.0) / 2;
+  const double power = std::pow(10.0, std::floor(std::log10(range / 6)));
+  for (const double factor : {1, 2, 5}) {
+    if (factor * power >= range / 6) return factor * power;
+  }
+  return 10 * power;
+}
+
+Axis::Axis(double least, double most, double first_pixel, double last_pixel)
+    : step_(round_step(least, most)),
+      low_(std::floor(least / step_) * step_),
+      high_(std::max(std::ceil(most / step_) * step_, low_ + step_)),
+      first_(first_pixel),
+      last_(last_pixel) {}
+
+std::vector<double> Axis::ticks() const {
+  std::vector<double> values;
+  for (int index = 0; index <= std::lround((high_ - low_) / step_); ++index) values.push_back(low_ + index * step_);
+  return values;
+}
+
+std::string Axis::label(double tick) const {
+  return fmt::format("{:.{}f}", tick, std::max(0, static_cast<int>(std::ceil(-std::log10(step_) - 1e-9))));
+}
+
+/// The colours are from the palettes of Okabe and Ito, and of Tol, which colour-blind readers can tell apart.
 const char* colour_of(size_t look) {
   constexpr std::array colours{"#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00",
                                "#56B4E9", "#222222", "#882255", "#999933"};

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-// Charts as SVG.
+// Charts are drawn as SVG.
 namespace heed {
 
 struct Point {
@@ -16,7 +16,7 @@ struct Series {
   std::string name;
   /// Picks the colour and the mark, so that a system looks the same in every figure.
   size_t look = 0;
-  /// Such as one for each seed. A line of one point is drawn as a mark.
+  /// A series may have a line for each seed. A line of one point is drawn as a mark.
   std::vector<std::vector<Point>> lines;
 };
 
@@ -29,7 +29,7 @@ struct Chart {
   std::vector<std::string> categories;
 };
 
-/// Empty if there is no point to draw.
+/// Returns "" if there is no point to draw.
 std::string line_chart(const Chart& chart);
 
 struct RankedValue {
@@ -38,11 +38,11 @@ struct RankedValue {
   double value = 0;
   double low = 0;
   double high = 0;
-  /// Drawn as small ticks.
+  /// These are drawn as small ticks.
   std::vector<double> singles;
 };
 
-/// A row for each value with its interval, in the order given, and a line down from `mark`.
+/// Draws a row for each value with its interval, in the order given, and a line down from `mark`.
 std::string interval_chart(const std::string& title, const std::string& x_label, std::span<const RankedValue> rows,
                            double mark);
 

@@ -7,13 +7,13 @@
 
 #include "checkpoint/model_folder.hpp"
 
-// Models and runs in words, for logs and for `heed info`.
+// These put models and runs in words, for logs and for `heed info`.
 namespace heed {
 
-/// Such as "dim 128; encoder: transformer, 4 layers, 4 heads, FFN 256; decoder: gru, 1 layer".
+/// Gives text such as "dim 128; encoder: transformer, 4 layers, 4 heads, FFN 256; decoder: gru, 1 layer".
 std::string describe_layers(const ModelConfig& model);
 
-/// The score with which the decoder reads the source, and its formula.
+/// Names the score with which the decoder reads the source, and its formula.
 std::string describe_attention(const ModelConfig& model);
 
 using Facts = std::vector<std::pair<std::string, std::string>>;
@@ -21,7 +21,7 @@ using Facts = std::vector<std::pair<std::string, std::string>>;
 Facts describe_build(int threads);
 Facts describe_model(const SavedModel& model);
 
-/// The time that training spent in one kernel, or on one other task.
+/// Holds the time that training spent in one kernel, or on one other task.
 struct ProfileEntry {
   std::string name;
   /// The time is summed over threads.
@@ -29,7 +29,7 @@ struct ProfileEntry {
   int64_t calls;
 };
 
-/// A line for each fact, in two columns.
+/// Gives a line for each fact, in two columns.
 std::string format_facts(const Facts& facts);
 std::string format_profile(std::span<const ProfileEntry> profile);
 

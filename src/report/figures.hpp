@@ -5,18 +5,18 @@
 namespace heed {
 
 struct NamedFigure {
-  /// Its file's, without the extension.
+  /// This names the figure's file, without the extension.
   std::string name;
   std::string svg;
 };
 
-/// A comparison's figures. One for which there is no data is left out.
+/// A figure for which there is no data is left out.
 struct ComparisonFigures {
   std::vector<NamedFigure> ranking;
   std::vector<NamedFigure> learning;
   std::vector<NamedFigure> length;
   std::vector<NamedFigure> cost;
-  /// For each of Comparison::attended, one for each system that has attention.
+  /// Each of Comparison::attended has a figure for each system that has attention.
   std::vector<std::vector<NamedFigure>> attention;
 };
 

@@ -4,13 +4,13 @@
 
 namespace heed {
 
-/// In plain sentences: which differences are real, how small a one could have shown, and what to beware of.
+/// Says in plain sentences which differences are real, how small a one could have shown, and what to beware of.
 std::vector<std::string> findings_of(const Comparison& comparison, const Analysis& analysis);
 
-/// "baseline", "better", "worse", "noise" or "failed"; empty if there is nothing to compare with.
+/// Returns "baseline", "better", "worse", "noise" or "failed"; or "" if there is nothing to compare with.
 std::string verdict_on(size_t system, const Analysis& analysis);
 
-/// Such as "0.032" or "<0.001".
+/// Gives text such as "0.032" or "<0.001".
 std::string format_p_value(double p_value);
 
 }  // namespace heed

@@ -26,7 +26,7 @@ std::string figure_row(const std::vector<NamedFigure>& figures) {
   return html.empty() ? "" : "<div class=\"row\">\n" + html + "</div>\n";
 }
 
-/// Empty if `content`, which is HTML, is.
+/// `content` is HTML. A section with no content is left out.
 std::string section(std::string_view title, std::string_view note, const std::string& content) {
   if (content.empty()) return {};
   return fmt::format("<h2>{}</h2>\n{}{}", title, note.empty() ? "" : fmt::format("<p class=\"note\">{}</p>\n", note),

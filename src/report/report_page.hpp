@@ -4,7 +4,7 @@
 
 namespace heed {
 
-/// report.html: one file, which loads nothing.
+/// Makes report.html as one file that loads nothing, so that it can be sent on its own.
 std::string report_page(const Comparison& comparison, const Analysis& analysis, const ComparisonFigures& figures);
 
 }  // namespace heed

@@ -1,12 +1,13 @@
 #include "report/results.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 
-#include "io/json_object.hpp"
+#include "io/json.hpp"
 #include "report/findings.hpp"
 
 namespace heed {
@@ -50,14 +51,16 @@ Figures figures_of(const ComparedSystem& system, const std::optional<SystemResul
   return figures;
 }
 
-std::vector<JsonObject> run_objects(const ComparedSystem& system, const std::optional<SystemResult>& result) {
-  std::vector<JsonObject> objects(system.runs.size());
-  for (size_t index = 0; index < objects.size(); ++index) {
+OrderedJson run_objects(const ComparedSystem& system, const std::optional<SystemResult>& result) {
+  OrderedJson objects = OrderedJson::array();
+  for (size_t index = 0; index < system.runs.size(); ++index) {
     const SystemRun& run = system.runs[index];
-    objects[index].set("label", run.label).set("origin", run.origin).set("bleu", result->bleu.scores[index]);
-    objects[index].set("chrf", result->chrf.scores[index]).set("ter", result->ter.scores[index]);
-    if (run.curves.valid.empty()) continue;
-    objects[index].set_flag("converged", std::ranges::count(result->unconverged, index) == 0);
+    objects.push_back({{"label", run.label},
+                       {"origin", run.origin},
+                       {"bleu", result->bleu.scores[index]},
+                       {"chrf", result->chrf.scores[index]},
+                       {"ter", result->ter.scores[index]}});
+    if (!run.curves.valid.empty()) objects.back()["converged"] = std::ranges::count(result->unconverged, index) == 0;
   }
   return objects;
 }
@@ -158,32 +161,34 @@ std::string results_csv(const Comparison& comparison, const Analysis& analysis) 
 }
 
 std::string results_json(const Comparison& comparison, const Analysis& analysis) {
-  std::vector<JsonObject> systems(comparison.systems.size());
-  for (size_t index = 0; index < systems.size(); ++index) {
+  OrderedJson systems = OrderedJson::array();
+  for (size_t index = 0; index < comparison.systems.size(); ++index) {
     const ComparedSystem& system = comparison.systems[index];
     const std::optional<SystemResult>& result = analysis.results[index];
-    JsonObject& object = systems[index];
-    object.set("name", system.name).set("verdict", verdict_on(index, analysis)).set("tuned", system.tuned);
+    OrderedJson object{{"name", system.name}, {"verdict", verdict_on(index, analysis)}, {"tuned", system.tuned}};
     for (const auto& [name, figure] : figures_of(system, result)) {
       const bool is_count = name == "parameters" || name.ends_with("_runs");
-      figure&& is_count ? object.set(name, std::llround(*figure)) : object.set(name, figure.value_or(NAN));
+      object[name] = figure && is_count ? OrderedJson(std::llround(*figure)) : OrderedJson(figure.value_or(NAN));
     }
-    if (result) object.set("bleu_by_length", result->bleu_by_length);
-    object.set("runs", run_objects(system, result)).set("failures", system.failures);
+    if (result) object["bleu_by_length"] = result->bleu_by_length;
+    object["runs"] = run_objects(system, result);
+    object["failures"] = system.failures;
+    systems.push_back(std::move(object));
   }
-  std::vector<JsonObject> groups;
+  OrderedJson groups = OrderedJson::array();
   for (const LengthGroup& group : analysis.length_groups) {
-    groups.emplace_back()
-        .set("shortest", group.shortest)
-        .set("longest", group.longest)
-        .set("sentences", group.sentences.size());
+    groups.push_back({{"shortest", group.shortest}, {"longest", group.longest}, {"sentences", group.sentences.size()}});
   }
-  JsonObject all;
-  all.set("systems", systems).set("findings", findings_of(comparison, analysis)).set("test_set", comparison.test_name);
-  all.set("sentences", comparison.references[0].size()).set("length_groups", groups);
-  all.set_flag("training_time_by_thread", comparison.time_by_thread).set("bleu_signature", analysis.bleu_signature);
-  all.set("chrf_signature", analysis.chrf_signature).set("ter_signature", analysis.ter_signature);
-  return all.text(/*indented=*/true) + '\n';
+  const OrderedJson all{{"systems", systems},
+                        {"findings", findings_of(comparison, analysis)},
+                        {"test_set", comparison.test_name},
+                        {"sentences", comparison.references[0].size()},
+                        {"length_groups", groups},
+                        {"training_time_by_thread", comparison.time_by_thread},
+                        {"bleu_signature", analysis.bleu_signature},
+                        {"chrf_signature", analysis.chrf_signature},
+                        {"ter_signature", analysis.ter_signature}};
+  return json_text(all, /*indented=*/true) + '\n';
 }
 
 }  // namespace heed

@@ -3,13 +3,13 @@
 #include "report/analysis.hpp"
 #include "report/table.hpp"
 
-// A comparison's figures as tables. Columns that no system fills are left out of those for people.
+// These set out a comparison's figures. Tables for people leave out the columns that no system fills.
 namespace heed {
 
-/// Scores, and the test against the baseline.
+/// Shows the scores, and the test against the baseline.
 TextTable quality_table(const Comparison& comparison, const Analysis& analysis);
 
-/// Sizes and speeds. None if only translations were given.
+/// Shows sizes and speeds. There is no such table if only translations were given.
 std::optional<TextTable> cost_table(const Comparison& comparison, const Analysis& analysis);
 
 /// Both have every figure in full precision, under the same names.

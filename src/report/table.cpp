@@ -41,7 +41,7 @@ std::string body_rows(const TextTable& table, const RowForm& form, const CellWri
   return text;
 }
 
-/// On one line, with each of `special` replaced by replace(letter).
+/// Puts the text on one line, with each of `special` replaced by replace(letter).
 std::string with_replaced(std::string_view text, std::string_view special, std::string (*replace)(char)) {
   std::string result;
   for (const char letter : text) {

@@ -11,17 +11,17 @@ struct TableColumn {
   std::vector<std::string> cells;
 };
 
-/// Columns of one length. In every form, a cell's text stays text.
+/// The columns must have one length. Every form escapes its cells, so that their text is never read as markup.
 struct TextTable {
   std::vector<TableColumn> columns;
 
   std::string plain() const;
   std::string markdown() const;
-  /// A tabular, with the rules of the booktabs package.
+  /// Gives a tabular, with the rules of the booktabs package.
   std::string latex() const;
-  /// The rows, for a table element.
+  /// Gives the rows of a table element.
   std::string html() const;
-  /// With a byte-order mark only if the text needs one to be read as UTF-8 by a spreadsheet.
+  /// Adds a byte-order mark only if a spreadsheet needs one to read the text as UTF-8.
   std::string csv() const;
 };
 

@@ -21,7 +21,7 @@ class Batcher {
   Batcher(const Batcher&) = delete;
   Batcher& operator=(const Batcher&) = delete;
 
-  /// Waits for the result. Many lines go a part at a time, so that other callers get their turns.
+  /// Waits for the result. A long request is sent in slices, so that other callers get their turns.
   std::vector<TranslatedLine> translate(std::span<const SourceLine> lines, int n_best);
 
  private:
@@ -32,7 +32,7 @@ class Batcher {
   };
 
   void work();
-  /// Empty once the batcher closes.
+  /// Returns no jobs once the batcher closes.
   std::vector<Job> take_batch(size_t expected_jobs);
 
   const TextTranslator& translator_;

@@ -8,7 +8,7 @@
 
 namespace heed {
 
-/// A request that is not served. InputError stands for status 400.
+/// Refuses a request with an HTTP status. An InputError stands for status 400.
 class HttpError : public std::runtime_error {
  public:
   HttpError(int status, const std::string& message) : std::runtime_error(message), status_(status) {}
@@ -18,10 +18,10 @@ class HttpError : public std::runtime_error {
   int status_;
 };
 
-/// The parameters of LibreTranslate's /translate, in valid UTF-8.
+/// Holds the parameters of LibreTranslate's /translate, in valid UTF-8.
 struct TranslateRequest {
   std::vector<std::string> texts;
-  /// Whether `q` was a list, which the answer then is too.
+  /// If `q` was a list, the answer must be one too.
   bool is_list = false;
   std::string source;
   std::string target;
@@ -34,7 +34,7 @@ using FormFields = std::multimap<std::string, std::string>;
 
 TranslateRequest request_from_form(const FormFields& fields);
 
-/// The body's members count before `query`'s.
+/// Where the body and `query` both give a parameter, the body wins.
 TranslateRequest request_from_json(std::string_view body, FormFields query);
 
 }  // namespace heed

@@ -1,14 +1,16 @@
 #include "server/server.hpp"
 
 #include <httplib.h>
+#include <nlohmann/json.hpp>
 
 #include <chrono>
 #include <cstring>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "io/json_object.hpp"
-#include "server/page.hpp"
+#include "base/os/sockets.hpp"
+#include "io/json.hpp"
+#include "report/markup.hpp"
 #include "text/unicode.hpp"
 
 namespace heed {
@@ -20,13 +22,27 @@ using httplib::Response;
 
 constexpr const char* json_type = "application/json";
 
+constexpr std::string_view form_source =
+#include "embedded/page.html.inc"
+    ;
+
+constexpr std::string_view script_source =
+#include "embedded/page.js.inc"
+    ;
+
+/// Returns the page on which a user types a sentence, and sees its translation and attention.
+std::string translation_page(bool needs_key) {
+  return html_page("heed", fmt::format("{}{}<script>\n{}startPage({});\n</script>\n", form_source, explorer_script(),
+                                       script_source, needs_key));
+}
+
 void answer_error(Response& response, int status, std::string_view message) {
   response.status = status;
   if (status == 429) response.set_header("Retry-After", "1");
-  response.set_content(JsonObject().set("error", message).text(), json_type);
+  response.set_content(json_text({{"error", message}}), json_type);
 }
 
-/// Takes as long for a near miss as for a far one.
+/// Takes as long for a near miss as for a far one, so that timing does not reveal the key.
 bool is_same_secret(std::string_view given, std::string_view secret) {
   size_t difference = given.size() ^ secret.size();
   for (size_t index = 0; index < given.size(); ++index) {
@@ -35,7 +51,7 @@ bool is_same_secret(std::string_view given, std::string_view secret) {
   return difference == 0;
 }
 
-/// A place in the queue, for as long as it lives.
+/// Holds a place in the queue for as long as it lives.
 class Ticket {
  public:
   Ticket(std::atomic<int>& taken, int places) : taken_(taken) {
@@ -74,8 +90,7 @@ class HttpServer {
     int listener = -1;
     // The library's default would let a second server share the port unnoticed.
     http_.set_socket_options([&listener](int socket) {
-      const int yes = 1;
-      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+      reuse_address(socket);
       listener = socket;
     });
     errno = 0;
@@ -85,8 +100,8 @@ class HttpServer {
       refuse("cannot listen on {}, port {}: {}. Choose another --host or --port", options_.host, options_.port,
              listener < 0 ? "the host is unknown" : std::strerror(errno));
     }
-    // Its backlog of five would keep a burst of clients waiting for seconds.
-    ::listen(listener, SOMAXCONN);
+    // The library's backlog of five would keep a burst of clients waiting for seconds.
+    lengthen_backlog(listener);
     return port;
   }
 
@@ -115,7 +130,7 @@ class HttpServer {
       };
     };
     http_.Get("/", fixed(translation_page(!options_.api_key.empty()), "text/html; charset=utf-8"));
-    http_.Get("/health", fixed(JsonObject().set("status", "ok").text(), json_type));
+    http_.Get("/health", fixed(json_text({{"status", "ok"}}), json_type));
     http_.Get("/languages", fixed(service_.languages(), json_type));
     add_post("/languages", [this](const TranslateRequest&, const Request&) { return service_.languages(); });
     add_work("/translate", &Service::translate);

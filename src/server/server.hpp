@@ -10,14 +10,14 @@ namespace heed {
 
 struct ServerOptions {
   std::string host = "127.0.0.1";
-  /// 0: any free one.
+  /// Port 0 takes any free one.
   int port = 5000;
-  /// Empty: none is asked for.
+  /// If this is empty, clients need no key.
   std::string api_key;
   size_t max_body = size_t{1} << 20U;
-  /// Requests that may wait or be translated at once.
+  /// This many requests may wait or be translated at once.
   int max_queue = 128;
-  /// The origin, or "*", whose pages may read the answers. Empty: none but the server's own.
+  /// Pages of this origin, or of any with "*", may read the answers. If it is empty, only the server's own may.
   std::string allowed_origin;
 };
 

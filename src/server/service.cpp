@@ -22,12 +22,12 @@ std::string pair_name(const Languages& pair) {
 
 bool leaves_open(const std::string& asked) { return asked.empty() || asked == "auto"; }
 
-/// 0 if the model cannot serve it, and more the better it does.
+/// Returns 0 if the model cannot serve the language, and more the better it does.
 int suitability(const std::string& asked, const std::string& served) {
   return leaves_open(asked) || served.empty() ? 1 : 2 * language_match(asked, served);
 }
 
-/// A text as its lines and the line ends between them, so that its layout survives.
+/// Holds a text as its lines and the line ends between them, so that its layout survives.
 struct Paragraphs {
   size_t first_line = 0;
   std::vector<std::string> ends;
@@ -42,7 +42,7 @@ struct Paragraphs {
     } while (!text.empty());
   }
 
-  /// The whole text's translations, best first: the k-th joins the k-th of each line, or its last.
+  /// Returns the whole text's translations, best first. The k-th joins the k-th of each line, or that line's last.
   std::vector<std::string> join(std::span<const TranslatedLine> all) const {
     const std::span lines = all.subspan(first_line, ends.size());
     size_t count = 1;

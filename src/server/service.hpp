@@ -11,7 +11,8 @@
 
 namespace heed {
 
-/// What the server answers, as JSON, with no HTTP in it. Thread-safe. docs/serving.md describes the answers.
+/// Makes the server's answers as JSON, and knows nothing of HTTP. It is thread-safe. docs/serving.md describes the
+/// answers.
 class Service {
  public:
   /// Refuses two models for one pair of languages.
@@ -26,7 +27,7 @@ class Service {
     ServedModel(const Path& path, const LoadSettings& loading, bool split_sentences);
 
     std::unique_ptr<TextTranslator> translator;
-    /// Empty where the model's config names none. It then serves any.
+    /// A language that the model's config does not name is empty, and matches any request.
     Languages languages;
     Batcher batcher;
   };

@@ -1,15 +1,7 @@
 #include "train/memory.hpp"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <fstream>
 #include <vector>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "base/error.hpp"
 #include "models/shape.hpp"
@@ -78,28 +70,11 @@ double Workload::bytes_needed() const {
   return TrainStep::memory_needed(config, vocabulary, threads, longest) + validation_copy + program_and_text;
 }
 
-double memory_limit() {
-  double limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (double bytes = 0; std::ifstream(file) >> bytes) limit = std::min(limit, bytes);
-  }
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    if (rlimit set{}; getrlimit(resource, &set) == 0) limit = std::min(limit, static_cast<double>(set.rlim_cur));
-  }
-  return limit;
-}
-
 void check_memory(const Workload& work, double limit) {
   const double needed = work.bytes_needed();
   if (needed <= limit) return;
   refuse("this run needs about {} of memory, and can have at most {}; lower {}", format_bytes(needed),
          format_bytes(limit), best_savings(work, needed));
-}
-
-void return_free_memory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
 }
 
 std::string format_bytes(double bytes) {

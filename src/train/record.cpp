@@ -1,7 +1,9 @@
 #include "train/record.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "base/error.hpp"
-#include "io/json_object.hpp"
+#include "io/json.hpp"
 
 namespace heed {
 namespace {
@@ -38,15 +40,19 @@ bool ValidationScores::beat(const ValidationScores& other, ValidationMetric metr
 }
 
 std::string RunRecord::to_json() const {
-  JsonObject object;
-  for_each_field(*this, [&](const char* key, auto value) { object.set(key, value); });
-  return object.text();
+  OrderedJson object;
+  for_each_field(*this, [&](const char* key, auto value) { object[key] = value; });
+  return json_text(object);
 }
 
 RunRecord RunRecord::from_json(std::string_view text) {
-  const JsonObject object(text);
+  const OrderedJson object = OrderedJson::parse(text, nullptr, /*allow_exceptions=*/false);
   RunRecord record;
-  for_each_field(record, [&](const char* key, auto& value) { object.get(key, value); });
+  for_each_field(record, [&](const char* key, auto& value) {
+    const auto found = object.find(key);
+    if (found == object.end() || !found->is_number()) refuse("a stored record has no number named \"{}\"", key);
+    found->get_to(value);
+  });
   if (record.step < 0) refuse("a checkpoint holds the impossible step {}", record.step);
   return record;
 }

@@ -9,7 +9,7 @@
 namespace heed {
 
 struct ValidationScores {
-  /// Negative: there has been no validation.
+  /// The step is negative until there has been a validation.
   int64_t step = -1;
   double loss = 0;
   double bleu = 0;
@@ -19,20 +19,21 @@ struct ValidationScores {
   bool beat(const ValidationScores& other, ValidationMetric metric) const;
 };
 
-/// Sums over the steps since the last line of metrics.jsonl.
+/// These are sums over the steps since the last line of metrics.jsonl.
 struct LogInterval {
   int64_t tokens = 0;
   double total_loss = 0;
   double seconds = 0;
 };
 
-/// How far a run has come. With the TrainStep's state, it is all that a checkpoint holds.
+/// Records how far a run has come. With the TrainStep's state, it is all that a checkpoint holds.
 struct RunRecord {
   int64_t step = 0;
   int64_t tokens = 0;
   double training_seconds = 0;
   double learning_rate = 0;
-  /// What counts against max_minutes: the wall time of every command so far, and the part of it before the first step.
+  /// These count against max_minutes: the wall time of every command so far, and how much of it came before the first
+  /// step.
   double clock_seconds = 0;
   double clock_at_first_step = 0;
   LogInterval interval;

@@ -1,15 +1,16 @@
 #include "translate/formats.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <cmath>
 
-#include "io/json_object.hpp"
+#include "io/json.hpp"
 
 namespace heed {
 namespace {
 
-/// To six places, which is all that single precision knows of a log-probability.
+/// Six places are all that single precision knows of a log-probability.
 double rounded(double value) { return std::round(value * 1e6) / 1e6; }
 
 std::string pharaoh(std::span<const WordLink> links) {
@@ -28,28 +29,27 @@ std::string token_columns(std::span<const std::string> tokens, std::span<const d
   return fmt::format("\t{}\t{}", pieces, numbers);
 }
 
-void add_tokens(JsonObject& object, std::span<const std::string> tokens, std::vector<double> scores) {
+void add_tokens(OrderedJson& object, const std::vector<std::string>& tokens, std::vector<double> scores) {
   for (double& score : scores) score = rounded(score);
-  object.set("tokens", tokens).set("token_scores", scores);
+  object["tokens"] = tokens;
+  object["token_scores"] = scores;
 }
 
-JsonObject to_object(const Alternative& translation, const DecodeOptions& options) {
-  JsonObject object;
-  object.set("text", translation.text).set("score", rounded(translation.score));
-  if (options.alignments) object.set("alignment", pharaoh(translation.alignment));
+OrderedJson to_object(const Alternative& translation, const DecodeOptions& options) {
+  OrderedJson object{{"text", translation.text}, {"score", rounded(translation.score)}};
+  if (options.alignments) object["alignment"] = pharaoh(translation.alignment);
   if (options.token_scores) add_tokens(object, translation.tokens, translation.token_scores);
   return object;
 }
 
 std::string to_jsonl(const TranslatedLine& line, const DecodeOptions& options) {
-  JsonObject object = to_object(line.alternatives.front(), options);
+  OrderedJson object = to_object(line.alternatives.front(), options);
   if (options.n_best > 1) {
-    std::vector<JsonObject> list;
-    for (const Alternative& translation : line.alternatives) list.push_back(to_object(translation, options));
-    object.set("n_best", list);
+    for (const Alternative& translation : line.alternatives)
+      object["n_best"].push_back(to_object(translation, options));
   }
-  if (!line.warning.empty()) object.set("warning", line.warning);
-  return object.text() + '\n';
+  if (!line.warning.empty()) object["warning"] = line.warning;
+  return json_text(object) + '\n';
 }
 
 }  // namespace
@@ -74,13 +74,12 @@ std::string format_score(const ScoredPair& pair, OutputFormat format, double len
                        token_scores ? token_columns(pair.tokens, pair.token_scores) : "");
   }
   const size_t length = pair.token_scores.size();
-  JsonObject object;
-  object.set("log_probability", rounded(pair.log_probability))
-      .set("length", length)
-      .set("score", rounded(pair.log_probability / std::pow(length, length_penalty)));
+  OrderedJson object{{"log_probability", rounded(pair.log_probability)},
+                     {"length", length},
+                     {"score", rounded(pair.log_probability / std::pow(length, length_penalty))}};
   if (token_scores) add_tokens(object, pair.tokens, pair.token_scores);
-  if (!pair.warning.empty()) object.set("warning", pair.warning);
-  return object.text() + '\n';
+  if (!pair.warning.empty()) object["warning"] = pair.warning;
+  return json_text(object) + '\n';
 }
 
 }  // namespace heed

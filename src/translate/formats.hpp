@@ -10,7 +10,7 @@ namespace heed {
 
 enum class OutputFormat { text, jsonl };
 
-/// With its line end. Only an n-best list as text takes more than one line.
+/// The result has its line end. Only an n-best list as text takes more than one line.
 std::string format_translation(const TranslatedLine& line, int64_t number, OutputFormat format,
                                const DecodeOptions& options);
 

@@ -11,14 +11,14 @@ class LineWarnings {
  public:
   explicit LineWarnings(std::string file) : file_(std::move(file)) {}
 
-  /// An empty warning is none.
+  /// An empty warning is ignored.
   void add(int64_t line, const std::string& warning);
   /// Says how many were held back.
   void finish() const;
 
  private:
   std::string file_;
-  /// By a warning's words, without its numbers.
+  /// Warnings are counted by their words, without their numbers.
   std::map<std::string, int64_t> counts_;
   int64_t held_back_ = 0;
 };

@@ -21,7 +21,7 @@ double entropy_in_bits(std::span<const float> weights) {
   return bits;
 }
 
-/// Labels from the text itself, so that a piece that the model does not know still shows what was written.
+/// Takes labels from the text itself, so that a piece that the model does not know still shows what was written.
 std::vector<std::string> labels_as_written(const Tokenizer& tokenizer, const std::string& text) {
   std::vector<std::string> labels;
   for (Piece& piece : tokenizer.encode_pieces(text).pieces) labels.push_back(std::move(piece.label));

@@ -11,7 +11,7 @@ struct SegmentRequest {
   Segment segment;
   std::vector<int> prefix;
   uint64_t key = 0;
-  /// Set if the model gave no text, so that the source stands in for it.
+  /// This is set if the model gave no text, so that the source stands in for it.
   bool copied = false;
 };
 
@@ -26,7 +26,7 @@ class SegmentSearch {
            std::span<TranslatedSegment> results) const;
 
  private:
-  /// Those with visible text, without repeats unless they are samples.
+  /// Keeps the hypotheses that have visible text, and drops repeats unless they are samples.
   std::vector<Alternative> to_text(const Segment& segment, std::span<const TokenHypothesis> hypotheses,
                                    size_t most) const;
   void add_details(const Segment& segment, const TokenHypothesis& hypothesis, Alternative& translation) const;
@@ -37,7 +37,7 @@ class SegmentSearch {
   const DecodeOptions& options_;
 };
 
-/// Each id's label, as plots show it.
+/// Gives each id's label, as plots show it.
 std::vector<std::string> piece_labels(const Tokenizer& tokenizer, std::span<const int> ids);
 
 }  // namespace heed

@@ -14,7 +14,7 @@ namespace {
 /// Text with more bytes than this for each piece allowed is too long, and is not encoded to find that out.
 constexpr size_t most_bytes_a_piece = 32;
 
-/// At a space near the middle if there is one, else between two characters.
+/// Cuts at a space near the middle if there is one, and otherwise between two characters.
 std::pair<std::string_view, std::string_view> halves(std::string_view text) {
   const size_t middle = character_start(text, text.size() / 2);
   const size_t space = text.rfind(' ', middle + middle / 4);

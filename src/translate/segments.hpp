@@ -8,31 +8,31 @@
 
 namespace heed {
 
-/// All in pieces, with end-of-sentence.
+/// All lengths are in pieces, with end-of-sentence.
 struct LengthLimits {
-  /// The most that a model is given at once.
+  /// A model is given at most this many at once.
   int longest = 512;
-  /// What 99% of the training sources kept within. 0: unknown.
+  /// 99% of the training sources kept within this length. It is 0 if unknown.
   int trained = 0;
-  /// Rows of a learned position table. 0: there is none.
+  /// A learned position table has this many rows. It is 0 if there is no such table.
   int positions = 0;
 };
 
 /// Text that runs on for longer than this with no sentence end is no sentence, and its rest is left out.
 constexpr int longest_sentence = 16384;
 
-/// What a model translates in one go: a line, a sentence, or a stretch of an over-long one.
+/// A segment is what a model translates in one go: a line, a sentence, or a stretch of an over-long one.
 struct Segment {
-  /// The space-separated word of the line in which it starts, from 0.
+  /// It starts in this space-separated word of the line, counting from 0.
   int first_word = 0;
   std::string text;
   std::vector<int> ids;
 };
 
 struct CutLine {
-  /// None for a blank line.
+  /// A blank line has no segments.
   std::vector<Segment> segments;
-  /// Empty, or what the user should know of how the line is treated.
+  /// This tells the user if the line is treated in an unusual way.
   std::string warning;
 };
 
@@ -55,10 +55,10 @@ class LineCutter {
   LengthLimits limits_;
 };
 
-/// The first byte of the UTF-8 character that holds byte `place`.
+/// Finds the first byte of the UTF-8 character that holds byte `place`.
 size_t character_start(std::string_view text, size_t place);
 
-/// For a sentence that is longer than the table of learned positions.
+/// Words the warning for a sentence that is longer than the table of learned positions.
 std::string positions_warning(int length, const LengthLimits& limits);
 
 /// Encodes cleaned text and cuts it to `limit` pieces, end-of-sentence included, in memory that only `limit` bounds.

@@ -1,13 +1,12 @@
 #include "translate/streams.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <cmath>
 #include <cstdio>
 #include <optional>
 
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 #include "base/progress_bar.hpp"
 #include "io/lines.hpp"
 #include "io/output_file.hpp"
@@ -35,12 +34,12 @@ class WindowRoom {
   int64_t bytes_;
 };
 
-/// The bar for a file that is worked through in windows.
+/// Draws the bar for a file that is worked through in windows.
 class FileProgress {
  public:
   FileProgress(const LineReader& reader, bool wanted) : reader_(reader), bar_(wanted) {}
 
-  /// For the lines read since the last call.
+  /// The callback covers the lines read since the last call.
   ProgressCallback for_window() {
     if (!bar_.visible()) return {};
     before_ = after_;
@@ -80,7 +79,7 @@ int64_t count_lines(LineReader& reader) {
   return reader.line_number();
 }
 
-/// The next line of each of two aligned files. False once both have ended, or have only blank lines left in one.
+/// Reads the next line of two aligned files. Returns false once both have ended, or one has only blank lines left.
 bool next_of_both(LineReader& left, std::string& left_line, LineReader& right, std::string& right_line) {
   const bool has_left = left.next(left_line);
   if (has_left == right.next(right_line)) return has_left;
@@ -101,7 +100,7 @@ class SourceReader {
 
   const LineReader& input() const { return input_; }
 
-  /// Waits for one line, and adds those that are already there. Empty at the end.
+  /// Waits for one line, and adds those that are already there. Returns no lines at the end.
   std::vector<SourceLine> next_window(int threads) {
     std::vector<SourceLine> lines;
     for (WindowRoom room(threads); !ended_ && !room.full() && (lines.empty() || input_.ready());) {
@@ -126,7 +125,7 @@ class SourceReader {
 
 void translate_file(const TextTranslator& translator, const DecodeOptions& options, const TranslateFiles& files) {
   translator.check(options);
-  const bool interactive = files.input == "-" && isatty(STDIN_FILENO) != 0;
+  const bool interactive = files.input == "-" && is_terminal(StandardStream::input);
   if (interactive) std::fputs("Type a sentence and press Enter. Ctrl-D ends.\n> ", stderr);
   SourceReader reader(files);
   OutputFile output(files.output, std::array{files.input, files.prefix_file});

@@ -5,7 +5,7 @@
 #include "translate/formats.hpp"
 #include "translate/translator.hpp"
 
-// Files of any length, a window of lines at a time. The path "-" is standard input or output.
+// These take a window of lines at a time, so a file may be of any length. The path "-" is standard input or output.
 namespace heed {
 
 struct TranslateFiles {
@@ -13,7 +13,7 @@ struct TranslateFiles {
   Path output = "-";
   std::string encoding;
   OutputFormat format = OutputFormat::text;
-  /// What every translation must begin with, or a file with one such beginning for each line.
+  /// Every translation must begin with `prefix`, or with its own line of `prefix_file`.
   std::string prefix;
   Path prefix_file;
 };

@@ -9,7 +9,7 @@
 
 namespace heed {
 
-/// Space-separated words of the cleaned source and of its translation, from 0.
+/// Links a space-separated word of the cleaned source to one of its translation. Both count from 0.
 struct WordLink {
   int source;
   int target;
@@ -18,17 +18,17 @@ struct WordLink {
 
 struct Alternative {
   std::string text;
-  /// log-probability / length ^ penalty. For a line that was translated in parts, the mean of theirs.
+  /// The score is log-probability / length ^ penalty. A line of several segments has the mean of theirs.
   double score = 0;
-  /// On request: the pieces, end-of-sentence included, and the log-probability of each.
+  /// On request, these hold the pieces, with end-of-sentence, and the log-probability of each.
   std::vector<std::string> tokens;
   std::vector<double> token_scores;
-  /// On request: one link for each target word.
+  /// On request, there is one link for each target word.
   std::vector<WordLink> alignment;
 };
 
-/// The last layer but one of those that attend to the source, which Garg et al. 2019 found to align best. Null if
-/// there is none.
+/// Picks the last layer but one of those that attend to the source, which Garg et al. 2019 found to align best. Returns
+/// null if there is none.
 const AttentionMap* aligning_layer(std::span<const AttentionMap> maps);
 
 /// Links each target word to the source word that its pieces attend to most, over all heads of that layer.
@@ -36,11 +36,11 @@ std::vector<WordLink> align_words(std::span<const AttentionMap> maps, const Segm
 
 struct TranslatedSegment {
   int first_source_word = 0;
-  /// Best first. Never empty.
+  /// The best comes first, and there is always one.
   std::vector<Alternative> alternatives;
 };
 
-/// A line's alternatives from those of its parts: the k-th joins the k-th of each part, or its last.
+/// Makes a line's alternatives from its segments'. The k-th joins the k-th of each segment, or that segment's last.
 std::vector<Alternative> join_segments(std::span<TranslatedSegment> segments);
 
 /// Drops each translation whose text an earlier one has.

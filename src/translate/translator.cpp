@@ -13,9 +13,9 @@ namespace {
 
 using Models = std::vector<std::shared_ptr<const InferenceModel>>;
 
-/// Rows of a decoding step: enough for its products to run at full speed, and few enough to stay in the cache.
+/// A decoding step has this many rows: enough for its products to run at full speed, and few enough to stay cached.
 constexpr int hypotheses_a_batch = 256;
-/// Source pieces for each of them, on average. Longer sentences make smaller batches, which bounds memory.
+/// Each row may have this many source pieces, on average. Longer sentences make smaller batches, which bounds memory.
 constexpr int pieces_a_sentence = 48;
 constexpr BatchLimits scoring_batch{.sentences = 128, .pieces = 2048};
 

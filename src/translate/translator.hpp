@@ -19,39 +19,39 @@ namespace heed {
 
 struct DecodeOptions {
   SearchConfig search;
-  /// Up to this many different translations, at most the beam; or this many samples.
+  /// A line gets up to this many different translations, at most the beam; or this many samples.
   int n_best = 1;
   bool split_sentences = false;
   bool token_scores = false;
   bool alignments = false;
-  /// Sentences in a thread's batch. 0: fitted to the beam.
+  /// A thread's batch has this many sentences. With 0, the size is fitted to the beam.
   int batch_size = 0;
 };
 
 struct SourceLine {
   std::string text;
-  /// What the translation must begin with.
+  /// The translation must begin with this.
   std::string prefix;
-  /// Keys the random draws of sampling.
+  /// This keys the random draws of sampling.
   int64_t number = 0;
 };
 
 struct TranslatedLine {
-  /// Best first, and never none: a blank line has one empty translation.
+  /// The best comes first, and there is always one: a blank line has one empty translation.
   std::vector<Alternative> alternatives;
-  /// Empty, or what the user should know of how the line was treated.
+  /// This is empty unless the line was treated in a way that the user should know of.
   std::string warning;
 };
 
 struct ScoredPair {
   double log_probability = 0;
-  /// The target's pieces, end-of-sentence included, and the log-probability of each.
+  /// These are the target's pieces, end-of-sentence included, and the log-probability of each.
   std::vector<std::string> tokens;
   std::vector<double> token_scores;
   std::string warning;
 };
 
-/// Text in and text out, for a model or an ensemble. Thread-safe: calls take turns, and each uses all the threads.
+/// Translates text with a model or an ensemble. It is thread-safe: calls take turns, and each uses all the threads.
 class TextTranslator {
  public:
   /// `config` and `tokenizers` are the first model's.
@@ -65,14 +65,14 @@ class TextTranslator {
   /// Throws InputError for options that contradict each other or the model.
   void check(const DecodeOptions& options) const;
 
-  /// One result for each line, in order. Lines are valid UTF-8, and need no cleaning.
+  /// Returns one result for each line, in order. Lines are valid UTF-8, and need no cleaning.
   std::vector<TranslatedLine> translate(std::span<const SourceLine> lines, const DecodeOptions& options,
                                         const ProgressCallback& on_progress = {}) const;
 
-  /// How likely the model finds each target, given its source.
+  /// Measures how likely the model finds each target, given its source.
   std::vector<ScoredPair> score(std::span<const TextPair> pairs, const ProgressCallback& on_progress = {}) const;
 
-  /// The first model's attention over each pair. A blank target stands for the model's own translation.
+  /// Returns the first model's attention over each pair. A blank target stands for the model's own translation.
   /// Each side is cut to its first `longest_attended` pieces. No source may be blank.
   std::vector<PairAttention> attend(std::span<const TextPair> pairs, const SearchConfig& search) const;
 

@@ -10,7 +10,7 @@
 
 namespace heed {
 
-/// Told the share of the work that is done, by one thread at a time. May throw to cancel the rest.
+/// One thread at a time tells this the share of the work that is done. It may throw to cancel the rest.
 using ProgressCallback = std::function<void(double)>;
 
 struct BatchLimits {
@@ -22,7 +22,7 @@ struct BatchLimits {
 /// the threads finish together; and no batch is more than one thread's share.
 std::vector<std::vector<int>> plan_batches(std::span<const int> lengths, BatchLimits limits, int threads);
 
-/// Threads that each have a Searcher. Not thread-safe.
+/// Keeps threads that each have a Searcher. Only one thread may call it at a time.
 class Workers {
  public:
   Workers(std::vector<const InferenceModel*> models, int threads);

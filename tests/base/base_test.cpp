@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/os/files.hpp"
+#include "base/os/open_file.hpp"
 #include "base/random.hpp"
 #include "base/thread_pool.hpp"
 #include "support/files.hpp"
@@ -26,6 +27,18 @@ TEST(Files, AMissingFileOrAFolderIsTheUsersFault) {
   const testing::ScratchFolder folder;
   EXPECT_THROW(read_file(folder.path() / "absent"), InputError);
   EXPECT_THROW(MappedFile{folder.path()}, InputError);
+}
+
+TEST(OpenFile, ALockLastsAsLongAsItsOwner) {
+  const testing::ScratchFolder folder;
+  const auto open = [&] { return OpenFile::for_appending(folder.path() / "lock", OpenFile::IfMissing::create); };
+  std::optional<OpenFile> first = open();
+  ASSERT_TRUE(first->try_lock());
+  std::optional<OpenFile> owner = std::move(first);
+  first.reset();
+  EXPECT_FALSE(open().try_lock());
+  owner.reset();
+  EXPECT_TRUE(open().try_lock());
 }
 
 TEST(Random, NormalHasMeanZeroAndVarianceOne) {

@@ -64,8 +64,10 @@ TEST(Config, NeedsAnOutputAndATrainingSet) {
 }
 
 TEST(Config, SyntaxErrorsGiveTheLine) {
-  EXPECT_THAT(refusal_of_text("{\n\"seed\": 1,\n// a, b\n}"), HasSubstr("c.json, line 2: a trailing comma"));
-  EXPECT_THAT(refusal_of_text("{\"training\": {\"freeze\": [\n\n\"a\",\n]}}"), HasSubstr("line 3: a trailing comma"));
+  EXPECT_THAT(refusal_of_text("{\n\"seed\": 1,\n// a, b\n}"),
+              HasSubstr("c.json, line 4: not valid JSON: unexpected '}'"));
+  EXPECT_THAT(refusal_of_text("{\"training\": {\"freeze\": [\n\n\"a\",\n]}}"),
+              HasSubstr("line 4: not valid JSON: unexpected ']'"));
   EXPECT_THAT(refusal_of_text("{\"seed\": 1,\n\"model\": {},\n\"seed\": 2}"),
               HasSubstr("line 3: the key \"seed\" comes twice"));
   EXPECT_THAT(refusal_of_text("{\"seed\": 1\n\"output\": \"a\"}"), HasSubstr("line 2: not valid JSON"));

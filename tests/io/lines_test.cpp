@@ -44,9 +44,11 @@ TEST(Lines, AnyWayOfSavingGivesTheSameLines) {
 TEST(Lines, FindsUtf16WithNoMark) {
   for (const char* encoding : {"UTF-16LE", "UTF-16BE"})
     EXPECT_EQ(lines_of(encoded("ab\nü\n", encoding)), (Strings{"ab", "ü"}));
+  EXPECT_EQ(lines_of(encoded("1. Привет, мир и все люди на свете\n", "UTF-16LE")),
+            Strings{"1. Привет, мир и все люди на свете"});
 }
 
-TEST(Lines, ALegacyEncodingIsRefusedWithTheSettingThatReadsIt) {
+TEST(Lines, ALegacyEncodingIsRefusedUntilItIsNamed) {
   const std::vector<std::pair<const char*, std::string>> cases{{"windows-1252", "café"},
                                                                {"windows-1252", "Größe „Maß“ für alle"},
                                                                {"gbk", "你好，世界。"},
@@ -55,7 +57,7 @@ TEST(Lines, ALegacyEncodingIsRefusedWithTheSettingThatReadsIt) {
   for (const auto& [encoding, text] : cases) {
     const std::string bytes = encoded("plain\n" + text + '\n', encoding);
     EXPECT_THAT(refusal([&] { lines_of(bytes); }),
-                AllOf(HasSubstr("文.txt, line 2"), HasSubstr(fmt::format(R"("encoding": "{}")", encoding))));
+                AllOf(HasSubstr("文.txt, line 2: not valid UTF-8"), HasSubstr("--encoding")));
     EXPECT_EQ(lines_of(bytes, encoding), (Strings{"plain", text}));
   }
 }
@@ -66,14 +68,17 @@ TEST(Lines, NamesTheLineOfABadByteAnywhere) {
   EXPECT_THAT(refusal([] { lines_of(encoded("\uFEFFa\nb", "UTF-16LE") + "c"); }), HasSubstr("line 2"));
 }
 
-TEST(Lines, AMixedFileIsNotToldToChangeItsEncoding) {
+TEST(Lines, AMixedFileIsRefusedAtItsFirstBadLine) {
   EXPECT_THAT(refusal([] { lines_of("schöne Grüße für Sie\ncaf\xE9\n"); }),
-              AllOf(HasSubstr("line 2"), HasSubstr("mixed")));
+              AllOf(HasSubstr("line 2"), HasSubstr("mend the line")));
 }
 
 TEST(Lines, AnEncodingSettingDoesNotGarbleAUnicodeFile) {
   EXPECT_EQ(lines_of("\uFEFFcafé", "gbk"), Strings{"café"});
   EXPECT_EQ(lines_of("schöne Grüße für Sie", "windows-1252"), Strings{"schöne Grüße für Sie"});
+  EXPECT_EQ(lines_of("你好吗\n", "gbk"), Strings{"你好吗"});
+  // These four GBK bytes are valid UTF-8 by chance.
+  EXPECT_EQ(lines_of(encoded("thanks\t谢谢\n", "gbk"), "gbk"), Strings{"thanks\t谢谢"});
   EXPECT_THAT(refusal([] { lines_of("a", "utf-9"); }), HasSubstr("utf-9"));
   EXPECT_THAT(refusal([] { lines_of("a", "latin1//IGNORE"); }), HasSubstr("unknown"));
 }
@@ -87,7 +92,7 @@ TEST(Lines, GzipMayBeJoinedAndPaddedButNotCutOrDamaged) {
 }
 
 TEST(Lines, NamesWhatIsNotText) {
-  EXPECT_THAT(refusal([] { lines_of("PK\x03\x04...."); }), HasSubstr("zip"));
+  EXPECT_THAT(refusal([] { lines_of("PK\x03\x04\x14\x08\x8C\x9D...."); }), HasSubstr("archive"));
   EXPECT_THAT(refusal([] { read_lines(ScratchFolder().path()); }), HasSubstr("folder"));
   EXPECT_THAT(refusal([] { read_lines("no-such.txt"); }), HasSubstr("no-such.txt"));
 }

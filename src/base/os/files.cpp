@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,30 +9,10 @@
 #include <system_error>
 
 #include "base/error.hpp"
+#include "base/os/open_file.hpp"
 
 namespace heed {
 namespace {
-
-class InputDescriptor {
- public:
-  explicit InputDescriptor(const Path& path) : number_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (number_ < 0) refuse("cannot open {}: {}", path.string(), std::generic_category().message(errno));
-    if (fstat(number_, &status_) != 0 || S_ISDIR(status_.st_mode)) {
-      close(number_);
-      refuse("{} is a folder, and a file is needed here", path.string());
-    }
-  }
-  ~InputDescriptor() { close(number_); }
-  InputDescriptor(const InputDescriptor&) = delete;
-  InputDescriptor& operator=(const InputDescriptor&) = delete;
-
-  int number() const { return number_; }
-  size_t size() const { return status_.st_size; }
-
- private:
-  int number_;
-  struct stat status_ {};
-};
 
 // A rename survives a power cut only once its folder is synced. Some file systems cannot do that, which is no error.
 void sync_folder(const Path& folder) {
@@ -91,24 +70,22 @@ void write_file(const Path& path, std::string_view bytes) {
 }
 
 std::string read_file(const Path& path) {
-  const InputDescriptor input(path);
+  OpenFile input = OpenFile::for_reading(path);
   std::string bytes;
   bytes.reserve(input.size());
   std::array<char, 1U << 16U> block{};
-  while (const ssize_t count = read(input.number(), block.data(), block.size())) {
-    if (count < 0 && errno != EINTR) throw_os_error("read", path);
-    if (count > 0) bytes.append(block.data(), count);
-  }
+  while (const size_t count = input.read(block)) bytes.append(block.data(), count);
   return bytes;
 }
 
 MappedFile::MappedFile(const Path& path) {
-  const InputDescriptor input(path);
-  if (input.size() == 0) return;
-  void* address = mmap(nullptr, input.size(), PROT_READ, MAP_PRIVATE, input.number(), 0);
+  const OpenFile input = OpenFile::for_reading(path);
+  const size_t size = input.size();
+  if (size == 0) return;
+  void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, input.descriptor(), 0);
   if (address == MAP_FAILED) throw_os_error("map", path);
   data_ = static_cast<std::byte*>(address);
-  size_ = input.size();
+  size_ = size;
 }
 
 MappedFile::~MappedFile() {

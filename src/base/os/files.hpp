@@ -24,7 +24,7 @@ class AtomicFile {
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
 
-  /// Unbuffered.
+  /// Nothing is buffered, so write in large pieces.
   void write(std::string_view bytes);
   void write(std::span<const std::byte> bytes);
   void commit();
@@ -37,10 +37,11 @@ class AtomicFile {
 
 void write_file(const Path& path, std::string_view bytes);
 
-/// The bytes as they are. Users' text goes through text/ instead. Throws InputError if it cannot be opened.
+/// Returns the bytes as they are; users' text goes through io/lines.hpp instead. Throws InputError if the file cannot
+/// be opened.
 std::string read_file(const Path& path);
 
-/// A regular file mapped read-only. Throws InputError if it cannot be opened.
+/// Maps a regular file read-only. Throws InputError if it cannot be opened.
 class MappedFile {
  public:
   explicit MappedFile(const Path& path);

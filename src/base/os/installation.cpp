@@ -1,5 +1,10 @@
 #include "base/os/installation.hpp"
 
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <stdexcept>
+
 namespace heed {
 
 std::optional<Path> installed_file(const Path& folder, const Path& name) {
@@ -10,6 +15,13 @@ std::optional<Path> installed_file(const Path& folder, const Path& name) {
     if (Path found = std::filesystem::canonical(candidate, failure); !failure) return found;
   }
   return {};
+}
+
+void* load_symbol(const Path& library, const char* symbol) {
+  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* address = handle != nullptr ? dlsym(handle, symbol) : nullptr;
+  if (address == nullptr) throw std::runtime_error(fmt::format("cannot load {}: {}", library.string(), dlerror()));
+  return address;
 }
 
 }  // namespace heed

@@ -1,7 +1,5 @@
 #include "train/distributed/communicator.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -37,10 +35,7 @@ std::unique_ptr<Communicator> join_ranks() {
         "`scripts/install-deps.sh mpi` and build again",
         launched);
   }
-  // MPI's own modules look its symbols up, so they must be global. It cannot be unloaded.
-  void* library = dlopen(module->c_str(), RTLD_NOW | RTLD_GLOBAL);
-  void* entry = library != nullptr ? dlsym(library, "heed_make_communicator") : nullptr;
-  if (entry == nullptr) throw std::runtime_error(fmt::format("cannot load the MPI module: {}", dlerror()));
+  void* entry = load_symbol(*module, "heed_make_communicator");
   std::unique_ptr<Communicator> ranks(reinterpret_cast<decltype(&heed_make_communicator)>(entry)());
   if (ranks->size() != launched) {
     refuse("{} ranks were started, but MPI sees {}. Use the mpirun of the MPI that heed was built with", launched,

@@ -6,7 +6,7 @@
 
 namespace heed {
 
-/// The processes that train one model together. Every rank must make the same calls in the same order.
+/// Joins the processes, or ranks, that train one model together. Every rank must make the same calls in the same order.
 class Communicator {
  public:
   virtual ~Communicator() = default;
@@ -20,10 +20,10 @@ class Communicator {
   virtual void broadcast(std::span<std::byte> bytes) = 0;
 };
 
-/// Null unless mpirun or srun started this process as one of several. Only then is MPI loaded.
+/// Returns null unless mpirun or srun started this process as one of several. Only then is MPI loaded.
 std::unique_ptr<Communicator> join_ranks();
 
 }  // namespace heed
 
-/// What heed-mpi.so exports. The caller owns the result.
+/// heed-mpi.so exports this. The caller owns the result.
 extern "C" heed::Communicator* heed_make_communicator();
