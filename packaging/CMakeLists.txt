@@ -1,8 +1,10 @@
 # What `cmake --install` and `cpack` give.
 include(CMakePackageConfigHelpers)
 
+find_package(CLI11 REQUIRED)
 add_executable(write_manuals manuals.cpp)
-target_link_libraries(write_manuals PRIVATE heed_cli)
+target_link_libraries(write_manuals PRIVATE heed_cli CLI11::CLI11)
+target_compile_options(write_manuals PRIVATE -O0)
 add_custom_command(OUTPUT heed.1 heed.bash COMMAND write_manuals DEPENDS write_manuals)
 add_custom_target(manuals ALL DEPENDS heed.1 heed.bash)
 

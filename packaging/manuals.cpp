@@ -1,10 +1,13 @@
 // Writes the man page and the Bash completion from the commands' own options, so that none can drift.
 
 #include <fmt/core.h>
+#include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
+#include "base/os/files.hpp"
 #include "cli/command.hpp"
 
 namespace heed::cli {
@@ -23,28 +26,34 @@ std::string replaced(const std::string& text, char letter, std::string_view by) 
   return result;
 }
 
-bool is_positional(const Option& option) { return !option.names.starts_with('-'); }
+using Options = std::vector<const CLI::Option*>;
+
+/// Gives "-i,--input", or "MODEL" for a positional argument.
+std::string names_of(const CLI::Option& option) {
+  return option.get_name(option.get_positional(), /*all_options=*/true);
+}
 
 template <typename Describe>
 std::string for_each_command(const Describe& describe) {
   std::string text;
   for (const NamedCommand& command : all_commands()) {
-    Options options;
-    command.command->declare(options);
-    text += describe(command, options.all());
+    CLI::App app;
+    app.set_help_flag();  // Every command has --help, so the manuals do not list it with the others.
+    command.command->declare(app);
+    text += describe(command, std::as_const(app).get_options());
   }
   return text;
 }
 
-std::string man_section(const NamedCommand& command, const std::deque<Option>& options) {
+std::string man_section(const NamedCommand& command, const Options& options) {
   const auto roff = [](const std::string& text) { return replaced(text, '-', "\\-"); };
   std::string usage = "heed " + command.name;
   std::string list;
-  for (const Option& option : options) {
-    const std::string words = is_positional(option) ? option.names : replaced(option.names, ',', ", ");
-    if (is_positional(option)) usage += option.mandatory ? " " + words : " [" + words + "]";
-    list += fmt::format(".TP\n\\fB{}\\fR \\fI{}{}\\fR\n\\&{}\n", roff(words), roff(option.value_name),
-                        option.values == Option::Values::several ? "..." : "", roff(option.help));
+  for (const CLI::Option* option : options) {
+    const std::string words = replaced(names_of(*option), ',', ", ");
+    if (option->get_positional()) usage += option->get_required() ? " " + words : " [" + words + "]";
+    list += fmt::format(".TP\n\\fB{}\\fR \\fI{}{}\\fR\n\\&{}\n", roff(words), roff(option->get_type_name()),
+                        option->get_allow_extra_args() ? "..." : "", roff(option->get_description()));
   }
   return fmt::format(".SS {} [options]\n{}.\n{}", usage, command.summary, list);
 }
@@ -76,15 +85,16 @@ installed in.
                      HEED_VERSION, for_each_command(man_section));
 }
 
-std::string completion_cases(const NamedCommand& command, const std::deque<Option>& options) {
+std::string completion_cases(const NamedCommand& command, const Options& options) {
   std::string cases;
   std::string names = "--help";
-  for (const Option& option : options) {
-    if (is_positional(option)) continue;
-    names += " " + replaced(option.names, ',', " ");
-    if (option.value_name.find('|') == std::string::npos && option.names != "--format") continue;
-    for (const std::string& name : split(option.names, ',')) {
-      cases += fmt::format("    {}:{}:*) words='{}' ;;\n", command.name, name, replaced(option.value_name, '|', " "));
+  for (const CLI::Option* option : options) {
+    if (option->get_positional()) continue;
+    names += " " + replaced(names_of(*option), ',', " ");
+    if (option->get_type_name().find('|') == std::string::npos && names_of(*option) != "--format") continue;
+    for (const std::string& name : split(names_of(*option), ',')) {
+      cases +=
+          fmt::format("    {}:{}:*) words='{}' ;;\n", command.name, name, replaced(option->get_type_name(), '|', " "));
     }
   }
   return cases + fmt::format("    {}:*:-*) words='{}' ;;\n", command.name, names);

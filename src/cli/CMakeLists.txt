@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 
 heed_layer(cli USES interop experiment server LIBRARIES CLI11::CLI11)
-# Parsing takes microseconds either way, and optimising CLI11 takes most of a minute.
-set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# The commands only parse and hand over, which takes microseconds either way. Optimising CLI11 takes most of a minute.
+target_compile_options(heed_cli PRIVATE -O0)
 
 add_executable(heed main.cpp)
 target_link_libraries(heed PRIVATE heed_cli)

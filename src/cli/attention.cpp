@@ -7,26 +7,33 @@ namespace {
 
 class ShowAttention final : public Command {
  public:
-  void declare(Options& options) override {
-    options.path("MODEL", "", model_, model_help).required();
-    options.path("-o,--output", "FILE", request_.output, "Ends in .html, .svg or .json").required();
-    options.path("-i,--input", "FILE", request_.input, "One sentence a line. Default: standard input");
-    options.path("--target", "FILE", request_.target_file, "Their translations. Default: the model's own");
-    options.text("--text", "TEXT", request_.text, "One sentence, in place of a file")
-        .excludes("--input")
-        .excludes("--target");
-    options.text("--target-text", "TEXT", request_.target_text, "Its translation").needs("--text");
-    options.choice<std::optional<AttentionKind>>(
-        "--kind", request_.choice.kind,
+  void declare(CLI::App& app) override {
+    add_path(app, "MODEL", "", model_, model_help)->required();
+    add_path(app, "-o,--output", "FILE", request_.output, "Ends in .html, .svg or .json")->required();
+    add_path(app, "-i,--input", "FILE", request_.input, "One sentence a line. Default: standard input");
+    add_path(app, "--target", "FILE", request_.target_file, "Their translations. Default: the model's own");
+    app.add_option("--text", request_.text, "One sentence, in place of a file")
+        ->type_name("TEXT")
+        ->excludes("--input")
+        ->excludes("--target");
+    app.add_option("--target-text", request_.target_text, "Its translation")->type_name("TEXT")->needs("--text");
+    add_choice<AttentionKind>(
+        app, "--kind", request_.choice.kind,
         {{"cross", AttentionKind::cross}, {"encoder", AttentionKind::encoder}, {"decoder", AttentionKind::decoder}},
         "Default: all");
-    options.integer("--layer", request_.choice.layer, {1, 10'000}, "From 1. Default: all");
-    options.integer("--head", request_.choice.head, {1, 10'000}, "For SVG; from 1. Default: all");
-    options.flag("--mean", request_.choice.mean_of_heads, "For SVG: draw the mean of the heads").excludes("--head");
-    options.integer("--limit", request_.limit, {1, 1'000'000}, "The most sentences to take. Default: 50");
-    declare_encoding(options, request_.encoding);
-    search_.declare(options);
-    declare_settings(options, loading_.overrides, loading_.threads);
+    app.add_option("--layer", request_.choice.layer, "From 1. Default: all")
+        ->type_name("N")
+        ->transform(whole_number(1, 10'000));
+    app.add_option("--head", request_.choice.head, "For SVG; from 1. Default: all")
+        ->type_name("N")
+        ->transform(whole_number(1, 10'000));
+    app.add_flag("--mean", request_.choice.mean_of_heads, "For SVG: draw the mean of the heads")->excludes("--head");
+    app.add_option("--limit", request_.limit, "The most sentences to take. Default: 50")
+        ->type_name("N")
+        ->transform(whole_number(1, 1'000'000));
+    declare_encoding(app, request_.encoding);
+    search_.declare(app);
+    declare_settings(app, loading_.overrides, loading_.threads);
   }
 
   void run() override {

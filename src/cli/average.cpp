@@ -9,12 +9,14 @@ namespace {
 
 class Average final : public Command {
  public:
-  void declare(Options& options) override {
-    options.path("MODEL", "", model_, model_help).required();
-    options.path("--out", "DIR", out_, "The model folder to write").required();
-    options.integer("--last", last_, {1, 10'000}, "How many checkpoints. Default: all that were kept");
-    options.flag("--overwrite", overwrite_, "Replace a model that is in DIR");
-    declare_settings(options, overrides_, threads_);
+  void declare(CLI::App& app) override {
+    add_path(app, "MODEL", "", model_, model_help)->required();
+    add_path(app, "--out", "DIR", out_, "The model folder to write")->required();
+    app.add_option("--last", last_, "How many checkpoints. Default: all that were kept")
+        ->type_name("N")
+        ->transform(whole_number(1, 10'000));
+    app.add_flag("--overwrite", overwrite_, "Replace a model that is in DIR");
+    declare_settings(app, overrides_, threads_);
   }
 
   void run() override { average_checkpoints(read_model_config(model_, overrides_), last_, out_, overwrite_); }

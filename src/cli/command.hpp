@@ -4,14 +4,17 @@
 #include <memory>
 #include <string>
 
-#include "cli/options.hpp"
+namespace CLI {  // NOLINT(readability-identifier-naming): this is CLI11's name
+class App;
+}  // namespace CLI
 
 namespace heed::cli {
 
 class Command {
  public:
   virtual ~Command() = default;
-  virtual void declare(Options& options) = 0;
+  /// Adds the command's options to `app`. They write to this object's members, so it must outlive the parsing.
+  virtual void declare(CLI::App& app) = 0;
   /// Fails by throwing: InputError gives exit status 2, and anything else 1.
   virtual void run() = 0;
 };
@@ -22,7 +25,7 @@ struct NamedCommand {
   std::unique_ptr<Command> command;
 };
 
-// One source file each.
+// Each is defined in its own source file.
 NamedCommand init_command();
 NamedCommand train_command();
 NamedCommand translate_command();
@@ -36,7 +39,7 @@ NamedCommand compare_command();
 NamedCommand attention_command();
 NamedCommand serve_command();
 
-/// In the order of the help text.
+/// The help text and the man page list the commands in this order.
 inline auto all_commands() {
   return std::array{init_command(),    train_command(),     translate_command(), evaluate_command(),
                     compare_command(), attention_command(), serve_command(),     score_command(),

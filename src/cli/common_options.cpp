@@ -1,44 +1,137 @@
 #include "cli/common_options.hpp"
 
+#include <charconv>
 #include <limits>
 
+#include "base/error.hpp"
 #include "base/log.hpp"
+#include "config/schema.hpp"
 
 namespace heed::cli {
+namespace {
 
-void declare_settings(Options& options, Overrides& overrides, int& threads) {
-  options.texts("--set", "KEY=VALUE", overrides, "Change a config key; may be repeated");
-  options.integer("--threads", threads, {1, 1024}, "Default: every core");
+struct KeyRange {
+  Range range;
+  std::string in_words;
+};
+
+// This is called only once a flag has been given, so that other launches do not pay for building the schema.
+KeyRange range_of_key(const char* name) {
+  Config config;
+  const std::vector<Key> keys = keys_of(config);
+  const Key* key = find_key(keys, name);
+  expect(key != nullptr, "a flag mirrors a key that exists");
+  return {key->range, accepted_values(*key)};
 }
 
-void declare_loading(Options& options, LoadSettings& loading) {
-  options.choice("--precision", loading.precision, {{"float32", Precision::float32}, {"int8", Precision::int8}},
-                 "Of the weights in matrix products. Default: float32");
-  options.paths("--ensemble", "MODEL", loading.ensemble, "More models with the same vocabulary, to use together");
-  declare_settings(options, loading.overrides, loading.threads);
+std::string refuse_empty_path(const std::string& text) { return text.empty() ? "the path is empty" : ""; }
+
+}  // namespace
+
+CLI::Validator whole_number(uint64_t low, uint64_t high) {
+  const auto check = [low, high](std::string& text) {
+    uint64_t value = 0;
+    const char* end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    if (error != std::errc() || stop != end) {
+      return fmt::format("\"{}\" is not a whole number from {} to {}", text, low, high);
+    }
+    text = std::to_string(value);
+    return CLI::Range(low, high)(text);
+  };
+  return {check, ""};
 }
 
-void declare_encoding(Options& options, std::string& encoding) {
-  options.text("--encoding", "NAME", encoding, "Of the input, such as windows-1252 or gbk. Default: UTF-8");
+CLI::Validator whole_number_like(const char* key_name) {
+  const auto check = [key_name](std::string& text) {
+    const Range range = range_of_key(key_name).range;
+    // A seed's range ends at 2^64, which is the double nearest to the largest uint64_t.
+    const uint64_t high =
+        range.high < 0x1p64 ? static_cast<uint64_t>(range.high) : std::numeric_limits<uint64_t>::max();
+    return whole_number(static_cast<uint64_t>(range.low), high)(text);
+  };
+  return {check, ""};
 }
 
-void declare_output(Options& options, Path& output, OutputFormat& format) {
-  options.path("-o,--output", "FILE", output, "Default: standard output");
-  options.choice("--format", format, {{"text", OutputFormat::text}, {"jsonl", OutputFormat::jsonl}}, "Default: text");
+// CLI::Range has no open ends, and it lets NaN through.
+CLI::Validator number_like(const char* key_name) {
+  const auto check = [key_name](const std::string& text) {
+    const KeyRange key = range_of_key(key_name);
+    float value = 0;
+    const bool accepted = CLI::detail::lexical_cast(text, value) && key.range.contains(value);
+    return accepted ? std::string() : fmt::format("\"{}\" is not {}", text, key.in_words);
+  };
+  return {check, ""};
 }
 
-void SearchOptions::declare(Options& options) {
-  options.integer("--beam", beam_, {1, 1000}, "Hypotheses kept for a sentence; 1 is greedy. Default: decoding.beam");
-  options.real("--length-penalty", length_penalty_, {0, 10}, "score = log-probability / length ^ X");
-  options.integer("--no-repeat-ngram", no_repeat_ngram_, {0, 100}, "No N pieces in a row come twice; 0 allows all");
+CLI::Option* add_path(CLI::App& app, const char* names, const char* value_name, Path& path, const char* help) {
+  return app.add_option(names, path, help)->type_name(value_name)->check(refuse_empty_path);
 }
 
-void SearchOptions::declare_sampling(Options& options) {
-  options.flag("--sample", sample_, "Draw each piece at random in place of searching").excludes("--beam");
-  options.real("--temperature", temperature_, {0.001, 100}, "Below 1 sharpens the draw").needs("--sample");
-  options.integer("--top-k", top_k_, {0, 1'000'000}, "Draw from the N likeliest pieces only").needs("--sample");
-  options.real("--top-p", top_p_, {0.000001, 1}, "Draw from the likeliest pieces that sum to X").needs("--sample");
-  options.integer("--seed", seed_, {0, std::numeric_limits<int64_t>::max()}, "Of the draws").needs("--sample");
+CLI::Option* add_paths(CLI::App& app, const char* names, const char* value_name, std::vector<Path>& paths,
+                       const char* help) {
+  return app.add_option(names, paths, help)->type_name(value_name)->check(refuse_empty_path)->take_all();
+}
+
+CLI::Option* add_setting(CLI::App& app, const char* names, const char* value_name, std::vector<std::string>& values,
+                         const char* help) {
+  return app.add_option(names, values, help)->type_name(value_name)->expected(1)->allow_extra_args(false)->take_all();
+}
+
+void declare_settings(CLI::App& app, Overrides& overrides, int& threads) {
+  add_setting(app, "--set", "KEY=VALUE", overrides, "Change a config key; may be repeated");
+  app.add_option("--threads", threads, "Default: every core")->type_name("N")->transform(whole_number(1, 1024));
+}
+
+void declare_loading(CLI::App& app, LoadSettings& loading) {
+  add_choice<Precision>(app, "--precision", loading.precision,
+                        {{"float32", Precision::float32}, {"int8", Precision::int8}},
+                        "Of the weights in matrix products. Default: float32");
+  add_paths(app, "--ensemble", "MODEL", loading.ensemble, "More models with the same vocabulary, to use together");
+  declare_settings(app, loading.overrides, loading.threads);
+}
+
+void declare_encoding(CLI::App& app, std::string& encoding) {
+  app.add_option("--encoding", encoding, "Of the input, such as windows-1252 or gbk. Default: UTF-8")
+      ->type_name("NAME");
+}
+
+void declare_output(CLI::App& app, Path& output, OutputFormat& format) {
+  add_path(app, "-o,--output", "FILE", output, "Default: standard output");
+  add_choice<OutputFormat>(app, "--format", format, {{"text", OutputFormat::text}, {"jsonl", OutputFormat::jsonl}},
+                           "Default: text");
+}
+
+void SearchOptions::declare(CLI::App& app) {
+  app.add_option("--beam", beam_, "Hypotheses kept for a sentence; 1 is greedy. Default: decoding.beam")
+      ->type_name("N")
+      ->transform(whole_number_like("decoding.beam"));
+  app.add_option("--length-penalty", length_penalty_, "score = log-probability / length ^ X")
+      ->type_name("X")
+      ->transform(number_like("decoding.length_penalty"));
+  app.add_option("--no-repeat-ngram", no_repeat_ngram_, "No N pieces in a row come twice; 0 allows all")
+      ->type_name("N")
+      ->transform(whole_number_like("decoding.no_repeat_ngram"));
+}
+
+void SearchOptions::declare_sampling(CLI::App& app) {
+  app.add_flag("--sample", sample_, "Draw each piece at random in place of searching")->excludes("--beam");
+  app.add_option("--temperature", temperature_, "Below 1 sharpens the draw")
+      ->type_name("X")
+      ->transform(number_like("decoding.sampling.temperature"))
+      ->needs("--sample");
+  app.add_option("--top-k", top_k_, "Draw from the N likeliest pieces only")
+      ->type_name("N")
+      ->transform(whole_number_like("decoding.sampling.top_k"))
+      ->needs("--sample");
+  app.add_option("--top-p", top_p_, "Draw from the likeliest pieces that sum to X")
+      ->type_name("X")
+      ->transform(number_like("decoding.sampling.top_p"))
+      ->needs("--sample");
+  app.add_option("--seed", seed_, "Of the draws")
+      ->type_name("N")
+      ->transform(whole_number_like("decoding.sampling.seed"))
+      ->needs("--sample");
 }
 
 SearchConfig SearchOptions::applied_to(SearchConfig search, int n_best) const {

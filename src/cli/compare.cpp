@@ -1,8 +1,8 @@
 #include "base/error.hpp"
+#include "base/os/process.hpp"
+#include "base/os/signals.hpp"
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
-#include "cli/print.hpp"
-#include "cli/signals.hpp"
 #include "experiment/experiment.hpp"
 #include "experiment/finished_systems.hpp"
 
@@ -11,30 +11,39 @@ namespace {
 
 class Compare final : public Command {
  public:
-  void declare(Options& options) override {
-    options.path("CONFIG", "", config_, "A config or an experiment file: train its variants, then compare them");
-    options.paths("--models", "MODEL", models_, "Compare trained models. The first is the baseline").excludes("CONFIG");
-    options.paths("--hypotheses", "FILE", hypotheses_, "Compare any systems' translations. The first is the baseline")
-        .needs("--reference")
-        .excludes("CONFIG")
-        .excludes("--models");
-    options.path("--out", "DIR", shared_.out, "For the report and the runs").required();
-    options.texts("--vary", "KEY=A,B,C", vary_, "Try each value; several make a grid").needs("CONFIG");
-    options.text("--tune", "KEY=A,B,C", tune_, "Pick a value for each variant, on validation data").needs("CONFIG");
-    options.integer("--seeds", experiment_.seeds, {1, 1000}, "Runs of each variant. Default: 1").needs("CONFIG");
-    options
-        .choice("--equal", experiment_.equal, {{"steps", EqualBudget::steps}, {"minutes", EqualBudget::minutes}},
-                "The budget that variants share. Default: steps")
-        .needs("CONFIG");
-    options.flag("--dry-run", dry_run_, "Check every variant, and list the runs with their time").needs("CONFIG");
-    options.integer("--run", experiment_.only_run, {1, 1'000'000'000}, "Train only run N of that list")
-        .needs("CONFIG")
-        .excludes("--dry-run");
-    options.path("--source", "FILE", shared_.source, "The test set's source. Default: data.test").needs("--reference");
-    options.paths("--reference", "FILE", shared_.references, "One or more reference translations, line for line");
-    options.text("--tokenize", "13a|zh|char|intl|none", tokenize_, "For BLEU. Default: as suits the references");
-    declare_encoding(options, shared_.encoding);
-    declare_settings(options, shared_.overrides, shared_.threads);
+  void declare(CLI::App& app) override {
+    add_path(app, "CONFIG", "", config_, "A config or an experiment file: train its variants, then compare them");
+    add_paths(app, "--models", "MODEL", models_, "Compare trained models. The first is the baseline")
+        ->excludes("CONFIG");
+    add_paths(app, "--hypotheses", "FILE", hypotheses_, "Compare any systems' translations. The first is the baseline")
+        ->excludes("CONFIG")
+        ->excludes("--models");
+    add_path(app, "--out", "DIR", shared_.out, "For the report and the runs")->required();
+    add_setting(app, "--vary", "KEY=A,B,C", vary_, "Try each value; several make a grid")->needs("CONFIG");
+    app.add_option("--tune", tune_, "Pick a value for each variant, on validation data")
+        ->type_name("KEY=A,B,C")
+        ->needs("CONFIG");
+    app.add_option("--seeds", experiment_.seeds, "Runs of each variant. Default: 1")
+        ->type_name("N")
+        ->transform(whole_number(1, 1000))
+        ->needs("CONFIG");
+    add_choice<EqualBudget>(app, "--equal", experiment_.equal,
+                            {{"steps", EqualBudget::steps}, {"minutes", EqualBudget::minutes}},
+                            "The budget that variants share. Default: steps")
+        ->needs("CONFIG");
+    app.add_flag("--dry-run", dry_run_, "Check every variant, and list the runs with their time")->needs("CONFIG");
+    app.add_option("--run", experiment_.only_run, "Train only run N of that list")
+        ->type_name("N")
+        ->transform(whole_number(1, 1'000'000'000))
+        ->needs("CONFIG")
+        ->excludes("--dry-run");
+    add_path(app, "--source", "FILE", shared_.source, "The test set's source. Default: data.test");
+    add_paths(app, "--reference", "FILE", shared_.references, "One or more reference translations, line for line");
+    for (const char* name : {"--source", "--hypotheses"}) app.get_option(name)->needs("--reference");
+    app.add_option("--tokenize", tokenize_, "For BLEU. Default: as suits the references")
+        ->type_name("13a|zh|char|intl|none");
+    declare_encoding(app, shared_.encoding);
+    declare_settings(app, shared_.overrides, shared_.threads);
   }
 
   void run() override {

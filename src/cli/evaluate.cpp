@@ -1,8 +1,8 @@
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 #include "base/progress_bar.hpp"
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
-#include "cli/print.hpp"
 #include "evaluate/evaluation.hpp"
 
 namespace heed::cli {
@@ -10,22 +10,22 @@ namespace {
 
 class Evaluate final : public Command {
  public:
-  void declare(Options& options) override {
-    options.path("MODEL", "", model_, model_help);
-    options.path("--source", "FILE", source_, "Text for MODEL to translate. Default: its config's data.test")
-        .needs("--reference");
-    options.path("--hypothesis", "FILE", hypothesis_, "Any system's translations, in place of MODEL")
-        .needs("--reference")
-        .excludes("--source")
-        .excludes("MODEL");
-    options.paths("--reference", "FILE", references_, "One or more reference translations, line for line");
-    options.text("--tokenize", "13a|zh|char|intl|none", tokenize_, "For BLEU. Default: as suits the references");
-    options.flag("--lowercase", metrics_.lowercase, "Ignore case in BLEU and chrF");
-    options.flag("--json", json_, "Print one JSON object, in full precision");
-    declare_encoding(options, encoding_);
-    options.flag("--split-sentences", wanted_.split_sentences, "Translate a line's sentences one by one");
-    search_.declare(options);
-    declare_loading(options, loading_);
+  void declare(CLI::App& app) override {
+    add_path(app, "MODEL", "", model_, model_help);
+    add_path(app, "--source", "FILE", source_, "Text for MODEL to translate. Default: its config's data.test");
+    add_path(app, "--hypothesis", "FILE", hypothesis_, "Any system's translations, in place of MODEL")
+        ->excludes("--source")
+        ->excludes("MODEL");
+    add_paths(app, "--reference", "FILE", references_, "One or more reference translations, line for line");
+    for (const char* name : {"--source", "--hypothesis"}) app.get_option(name)->needs("--reference");
+    app.add_option("--tokenize", tokenize_, "For BLEU. Default: as suits the references")
+        ->type_name("13a|zh|char|intl|none");
+    app.add_flag("--lowercase", metrics_.lowercase, "Ignore case in BLEU and chrF");
+    app.add_flag("--json", json_, "Print one JSON object, in full precision");
+    declare_encoding(app, encoding_);
+    app.add_flag("--split-sentences", wanted_.split_sentences, "Translate a line's sentences one by one");
+    search_.declare(app);
+    declare_loading(app, loading_);
   }
 
   void run() override {

@@ -8,19 +8,21 @@ namespace {
 
 class Export final : public Command {
  public:
-  void declare(Options& options) override {
-    options.path("MODEL", "", model_, model_help).required();
-    options.choice("--format", exporter_, {{"ctranslate2", export_ctranslate2}}, "Default: ctranslate2");
-    options.path("--out", "DIR", out_, "The folder to write").required();
-    options.flag("--overwrite", overwrite_, "Replace an earlier export in DIR");
-    declare_settings(options, overrides_, threads_);
+  void declare(CLI::App& app) override {
+    add_path(app, "MODEL", "", model_, model_help)->required();
+    app.add_option("--format", format_, "Default: ctranslate2")
+        ->type_name("ctranslate2")
+        ->check(CLI::IsMember({"ctranslate2"}).description(""));
+    add_path(app, "--out", "DIR", out_, "The folder to write")->required();
+    app.add_flag("--overwrite", overwrite_, "Replace an earlier export in DIR");
+    declare_settings(app, overrides_, threads_);
   }
 
-  void run() override { exporter_(open_model(model_, overrides_), out_, overwrite_); }
+  void run() override { export_ctranslate2(open_model(model_, overrides_), out_, overwrite_); }
 
  private:
   Path model_;
-  void (*exporter_)(const SavedModel&, const Path&, bool) = export_ctranslate2;
+  std::string format_;
   Path out_;
   bool overwrite_ = false;
   Overrides overrides_;

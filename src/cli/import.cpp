@@ -1,16 +1,17 @@
 #include "interop/import.hpp"
 
 #include "cli/command.hpp"
+#include "cli/common_options.hpp"
 
 namespace heed::cli {
 namespace {
 
 class Import final : public Command {
  public:
-  void declare(Options& options) override {
-    options.path("FOLDER", "", folder_, "A Hugging Face MarianMT model, as downloaded").required();
-    options.path("--out", "DIR", out_, "The model folder to write").required();
-    options.flag("--overwrite", overwrite_, "Replace a model that is already there");
+  void declare(CLI::App& app) override {
+    add_path(app, "FOLDER", "", folder_, "A Hugging Face MarianMT model, as downloaded")->required();
+    add_path(app, "--out", "DIR", out_, "The model folder to write")->required();
+    app.add_flag("--overwrite", overwrite_, "Replace a model that is already there");
   }
   void run() override { import_marian(folder_, out_, overwrite_); }
 

@@ -1,6 +1,6 @@
+#include "base/os/process.hpp"
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
-#include "cli/print.hpp"
 #include "report/description.hpp"
 
 namespace heed::cli {
@@ -8,9 +8,9 @@ namespace {
 
 class Info final : public Command {
  public:
-  void declare(Options& options) override {
-    options.path("MODEL", "", model_, model_help);
-    declare_settings(options, overrides_, threads_);
+  void declare(CLI::App& app) override {
+    add_path(app, "MODEL", "", model_, model_help);
+    declare_settings(app, overrides_, threads_);
   }
 
   void run() override {

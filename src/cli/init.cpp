@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/common_options.hpp"
 #include "config/starter_config.hpp"
 
 namespace heed::cli {
@@ -6,18 +7,22 @@ namespace {
 
 class Init final : public Command {
  public:
-  void declare(Options& options) override {
-    options.path("CONFIG", "", file_, "The file to write. Default: heed.json");
-    options.path("--source", "FILE", choices_.corpus.source, "Sentences, one a line").needs("--target");
-    options.path("--target", "FILE", choices_.corpus.target, "Their translations").needs("--source");
-    options.path("--file", "FILE", choices_.corpus.file, "Pairs, as TSV, CSV, JSON Lines, TMX or PO")
-        .excludes("--source");
-    options.text("--source-language", "CODE", choices_.languages.source, "Default: the ending of --source");
-    options.text("--target-language", "CODE", choices_.languages.target, "Default: the ending of --target");
-    options.choice("--architecture", choices_.recurrent, {{"transformer", false}, {"rnn", true}},
-                   "Default: transformer");
-    options.real("--minutes", choices_.minutes, {0.01, 100'000}, "Time to train. Default: 10");
-    options.flag("--overwrite", choices_.overwrite, "Replace CONFIG if it exists");
+  void declare(CLI::App& app) override {
+    add_path(app, "CONFIG", "", file_, "The file to write. Default: heed.json");
+    CLI::Option* source = add_path(app, "--source", "FILE", choices_.corpus.source, "Sentences, one a line");
+    source->needs(add_path(app, "--target", "FILE", choices_.corpus.target, "Their translations")->needs(source));
+    add_path(app, "--file", "FILE", choices_.corpus.file, "Pairs, as TSV, CSV, JSON Lines, TMX or PO")
+        ->excludes("--source");
+    app.add_option("--source-language", choices_.languages.source, "Default: the ending of --source")
+        ->type_name("CODE");
+    app.add_option("--target-language", choices_.languages.target, "Default: the ending of --target")
+        ->type_name("CODE");
+    add_choice<bool>(app, "--architecture", choices_.recurrent, {{"transformer", false}, {"rnn", true}},
+                     "Default: transformer");
+    app.add_option("--minutes", choices_.minutes, "Time to train. Default: 10")
+        ->type_name("X")
+        ->transform(number_like("training.max_minutes"));
+    app.add_flag("--overwrite", choices_.overwrite, "Replace CONFIG if it exists");
   }
 
   void run() override { write_starter_config(file_, choices_); }

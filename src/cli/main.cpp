@@ -1,11 +1,10 @@
-#include <csignal>
 #include <new>
 #include <system_error>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/os/signals.hpp"
 #include "cli/parser.hpp"
-#include "cli/signals.hpp"
 
 namespace heed::cli {
 namespace {
@@ -30,7 +29,7 @@ int report(const char* message, int status) {
 
 int main(int count, char** arguments) {
   using namespace heed::cli;
-  handle_signals();
+  heed::handle_signals();
   try {
     return run(count, arguments);
   } catch (const heed::InputError& error) {
@@ -39,7 +38,7 @@ int main(int count, char** arguments) {
     return report("out of memory; try fewer --threads, or smaller batches", failed);
   } catch (const std::system_error& error) {
     // The reader has seen enough, as `head` does.
-    if (error.code() == std::errc::broken_pipe) return signalled + SIGPIPE;
+    if (error.code() == std::errc::broken_pipe) return signalled + heed::broken_pipe_signal();
     return report(error.what(), failed);
   } catch (const std::exception& error) {
     return report(error.what(), failed);

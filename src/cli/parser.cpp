@@ -5,43 +5,10 @@
 #include <sstream>
 
 #include "base/error.hpp"
-#include "cli/print.hpp"
+#include "base/os/process.hpp"
 
 namespace heed::cli {
 namespace {
-
-void take_values(const Option& option, const CLI::results_t& values) {
-  try {
-    for (const std::string& value : values) option.take(value);
-  } catch (const InputError& error) {
-    refuse("{}: {}", option.names.substr(option.names.rfind(',') + 1), error.what());
-  }
-}
-
-CLI::Option* add_option(CLI::App& app, const Option& option) {
-  if (option.values == Option::Values::none) {
-    return app.add_flag_callback(
-        option.names, [&option] { option.take(""); }, option.help);
-  }
-  const CLI::callback_t callback = [&option](const CLI::results_t& values) {
-    take_values(option, values);
-    return true;
-  };
-  CLI::Option* added = app.add_option(option.names, callback, option.help)->type_name(option.value_name);
-  if (option.values == Option::Values::one) return added->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  if (option.values == Option::Values::several) added->expected(1, -1)->allow_extra_args();
-  return added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
-void add_options(CLI::App& app, const Options& options) {
-  std::vector<CLI::Option*> added;
-  for (const Option& option : options.all()) added.push_back(add_option(app, option)->required(option.mandatory));
-  for (size_t index = 0; index < added.size(); ++index) {
-    const Option& option = options.all()[index];
-    for (const std::string& other : option.needed) added[index]->needs(app.get_option(other));
-    for (const std::string& other : option.excluded) added[index]->excludes(app.get_option(other));
-  }
-}
 
 const NamedCommand* named(std::span<const NamedCommand> commands, std::string_view name) {
   const auto found = std::ranges::find(commands, name, &NamedCommand::name);
@@ -64,12 +31,11 @@ Command* parse_arguments(std::span<const NamedCommand> commands, int count, cons
   app.set_version_flag("--version", "heed " HEED_VERSION);
   app.require_subcommand(1);
   app.get_formatter()->column_width(38);
-  Options options;
+  // An option that is given twice takes its last value, so that a script's caller can override the script.
+  app.option_defaults()->take_last();
   for (const NamedCommand& command : commands) {
     CLI::App* subcommand = app.add_subcommand(command.name, command.summary);
-    if (&command != chosen) continue;
-    command.command->declare(options);
-    add_options(*subcommand, options);
+    if (&command == chosen) command.command->declare(*subcommand);
   }
 
   try {

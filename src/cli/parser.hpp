@@ -6,7 +6,7 @@
 
 namespace heed::cli {
 
-/// The chosen command with its options filled in, or null once help or the version has been printed.
+/// Returns the chosen command with its options filled in, or null once help or the version has been printed.
 /// Throws InputError for bad usage.
 Command* parse_arguments(std::span<const NamedCommand> commands, int count, const char* const* arguments);
 

@@ -7,14 +7,14 @@ namespace {
 
 class Score final : public Command {
  public:
-  void declare(Options& options) override {
-    options.path("MODEL", "", model_, model_help).required();
-    options.path("--source", "FILE", files_.source, "One sentence a line").required();
-    options.path("--target", "FILE", files_.target, "The translations to score, line for line").required();
-    declare_output(options, files_.output, files_.format);
-    declare_encoding(options, files_.encoding);
-    options.flag("--token-scores", files_.token_scores, "Add the pieces and their log-probabilities");
-    declare_loading(options, loading_);
+  void declare(CLI::App& app) override {
+    add_path(app, "MODEL", "", model_, model_help)->required();
+    add_path(app, "--source", "FILE", files_.source, "One sentence a line")->required();
+    add_path(app, "--target", "FILE", files_.target, "The translations to score, line for line")->required();
+    declare_output(app, files_.output, files_.format);
+    declare_encoding(app, files_.encoding);
+    app.add_flag("--token-scores", files_.token_scores, "Add the pieces and their log-probabilities");
+    declare_loading(app, loading_);
   }
 
   void run() override { score_files(*load_translator(model_, loading_), files_); }

@@ -1,8 +1,8 @@
 #include <cstdlib>
 
+#include "base/os/signals.hpp"
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
-#include "cli/signals.hpp"
 #include "server/server.hpp"
 
 namespace heed::cli {
@@ -10,16 +10,24 @@ namespace {
 
 class Serve final : public Command {
  public:
-  void declare(Options& options) override {
-    options.paths("MODEL", "", models_, "Model folders, one for each pair of languages").required();
-    options.text("--host", "ADDRESS", wanted_.host, "Default: 127.0.0.1, which only this machine can reach");
-    options.integer("--port", wanted_.port, {0, 65535}, "0 takes any free one. Default: 5000");
-    options.text("--api-key", "KEY", wanted_.api_key, "Ask clients for this key. Default: $HEED_API_KEY");
-    options.integer("--max-body", wanted_.max_body, {1, 1 << 30}, "Bytes in a request. Default: 1048576");
-    options.integer("--max-queue", wanted_.max_queue, {1, 900}, "Requests in hand at once. Default: 128");
-    options.text("--allow-origin", "ORIGIN", wanted_.allowed_origin, "Let pages of this origin, or *, call the server");
-    options.flag("--whole-lines", whole_lines_, "Do not split lines into sentences");
-    declare_loading(options, loading_);
+  void declare(CLI::App& app) override {
+    add_paths(app, "MODEL", "", models_, "Model folders, one for each pair of languages")->required();
+    app.add_option("--host", wanted_.host, "Default: 127.0.0.1, which only this machine can reach")
+        ->type_name("ADDRESS");
+    app.add_option("--port", wanted_.port, "0 takes any free one. Default: 5000")
+        ->type_name("N")
+        ->transform(whole_number(0, 65535));
+    app.add_option("--api-key", wanted_.api_key, "Ask clients for this key. Default: $HEED_API_KEY")->type_name("KEY");
+    app.add_option("--max-body", wanted_.max_body, "Bytes in a request. Default: 1048576")
+        ->type_name("N")
+        ->transform(whole_number(1, 1 << 30));
+    app.add_option("--max-queue", wanted_.max_queue, "Requests in hand at once. Default: 128")
+        ->type_name("N")
+        ->transform(whole_number(1, 900));
+    app.add_option("--allow-origin", wanted_.allowed_origin, "Let pages of this origin, or *, call the server")
+        ->type_name("ORIGIN");
+    app.add_flag("--whole-lines", whole_lines_, "Do not split lines into sentences");
+    declare_loading(app, loading_);
   }
 
   void run() override {

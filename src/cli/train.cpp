@@ -1,10 +1,10 @@
 #include <limits>
 
+#include "base/os/process.hpp"
+#include "base/os/signals.hpp"
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
 #include "cli/display.hpp"
-#include "cli/print.hpp"
-#include "cli/signals.hpp"
 #include "train/distributed/ranks.hpp"
 #include "train/estimate.hpp"
 #include "train/train.hpp"
@@ -14,15 +14,17 @@ namespace {
 
 class Train final : public Command {
  public:
-  void declare(Options& options) override {
-    options.path("CONFIG", "", config_, "A JSON config").required();
-    options.flag("--resume", resume_, "Go on from the last checkpoint, or start if there is none");
-    options.flag("--overwrite", overwrite_, "Delete the run in the output folder and start again").excludes("--resume");
-    options.integer("--stop-after", wanted_.stop_after, {1, std::numeric_limits<int64_t>::max()},
-                    "Pause after step N, leaving the schedule as it is");
-    options.flag("--dry-run", dry_run_, "Check the config and the data, and estimate time and memory");
-    options.flag("--profile", wanted_.profile, "Print a table of time by op at the end");
-    declare_settings(options, overrides_, wanted_.threads);
+  void declare(CLI::App& app) override {
+    add_path(app, "CONFIG", "", config_, "A JSON config")->required();
+    app.add_flag("--resume", resume_, "Go on from the last checkpoint, or start if there is none");
+    app.add_flag("--overwrite", overwrite_, "Delete the run in the output folder and start again")
+        ->excludes("--resume");
+    app.add_option("--stop-after", wanted_.stop_after, "Pause after step N, leaving the schedule as it is")
+        ->type_name("N")
+        ->transform(whole_number(1, std::numeric_limits<int64_t>::max()));
+    app.add_flag("--dry-run", dry_run_, "Check the config and the data, and estimate time and memory");
+    app.add_flag("--profile", wanted_.profile, "Print a table of time by op at the end");
+    declare_settings(app, overrides_, wanted_.threads);
   }
 
   void run() override {

@@ -7,22 +7,26 @@ namespace {
 
 class Translate final : public Command {
  public:
-  void declare(Options& options) override {
-    options.path("MODEL", "", model_, model_help).required();
-    options.path("-i,--input", "FILE", files_.input, "One sentence a line. Default: standard input");
-    declare_output(options, files_.output, files_.format);
-    declare_encoding(options, files_.encoding);
-    options.flag("--split-sentences", wanted_.split_sentences, "Translate a line's sentences one by one");
-    options.integer("--n-best", wanted_.n_best, {1, 1000}, "Give up to N different translations, or N samples");
-    options.flag("--alignments", wanted_.alignments, "Add word alignments, as source-target pairs from 0");
-    options.flag("--token-scores", wanted_.token_scores, "Add the pieces and their log-probabilities");
-    options.text("--prefix", "TEXT", files_.prefix, "Begin every translation with this");
-    options.path("--prefix-file", "FILE", files_.prefix_file, "Begin each translation with its line of this file")
-        .excludes("--prefix");
-    search_.declare(options);
-    search_.declare_sampling(options);
-    options.integer("--batch-size", wanted_.batch_size, {1, 100'000}, "Sentences a batch. Default: fitted to the beam");
-    declare_loading(options, loading_);
+  void declare(CLI::App& app) override {
+    add_path(app, "MODEL", "", model_, model_help)->required();
+    add_path(app, "-i,--input", "FILE", files_.input, "One sentence a line. Default: standard input");
+    declare_output(app, files_.output, files_.format);
+    declare_encoding(app, files_.encoding);
+    app.add_flag("--split-sentences", wanted_.split_sentences, "Translate a line's sentences one by one");
+    app.add_option("--n-best", wanted_.n_best, "Give up to N different translations, or N samples")
+        ->type_name("N")
+        ->transform(whole_number(1, 1000));
+    app.add_flag("--alignments", wanted_.alignments, "Add word alignments, as source-target pairs from 0");
+    app.add_flag("--token-scores", wanted_.token_scores, "Add the pieces and their log-probabilities");
+    app.add_option("--prefix", files_.prefix, "Begin every translation with this")->type_name("TEXT");
+    add_path(app, "--prefix-file", "FILE", files_.prefix_file, "Begin each translation with its line of this file")
+        ->excludes("--prefix");
+    search_.declare(app);
+    search_.declare_sampling(app);
+    app.add_option("--batch-size", wanted_.batch_size, "Sentences a batch. Default: fitted to the beam")
+        ->type_name("N")
+        ->transform(whole_number(1, 100'000));
+    declare_loading(app, loading_);
   }
 
   void run() override {

@@ -18,7 +18,14 @@ COMMANDS = ["init", "compare", "attention", "serve", "train", "translate", "eval
         (["translate", "m", "--beam", "0"], "--beam"),
         (["translate", "m", "--beam", "2.5"], "whole number"),
         (["translate", "m", "--length-penalty", "nan"], "--length-penalty"),
-        (["translate", "m", "--precision", "int4"], "float32|int8"),
+        (["translate", "m", "--precision", "int4"], "float32,int8"),
+        (["translate", "m", "--precision", "1"], "float32,int8"),
+        (["translate", "m", "--beam", "1025"], "1 to 1024"),
+        (["translate", "m", "--beam", "0x10"], "whole number"),
+        (["translate", "m", "--sample", "--seed", "-1"], "whole number"),
+        (["translate", "m", "--sample", "--temperature", "0"], "above 0"),
+        (["translate", "m", "-o", ""], "the path is empty"),
+        (["export", "m", "--out", "o", "--format", "onnx"], "ctranslate2"),
         (["translate", "m", "--top-k", "3"], "--sample"),
         (["translate", "m", "--bean", "3"], "--bean"),
         (["evaluate"], "--hypothesis"),
@@ -31,6 +38,24 @@ def test_bad_usage_gets_one_message_and_status_2(heed, tmp_path, arguments, mess
     assert message in result.err
     assert result.err.count("\n") == 1
     assert result.out == ""
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--beam", "1024"],
+        ["--beam", "09", "--beam", "2"],
+        ["--sample", "--temperature", "1000", "--top-p", "1", "--seed", str(2**64 - 1)],
+        ["--set", "decoding.beam=2", "--set", "decoding.length_penalty=0"],
+    ],
+)
+def test_good_options_get_as_far_as_the_model(heed, tmp_path, options):
+    assert "absent does not exist" in heed("translate", *options, "absent", status=2, cwd=tmp_path).err
+
+
+def test_a_leading_zero_does_not_make_a_number_octal(heed):
+    ten = heed("info", "--threads", "10").out
+    assert heed("info", "--threads", "010").out == ten != heed("info", "--threads", "8").out
 
 
 @pytest.mark.parametrize("command", COMMANDS)
