@@ -1,1 +1,1 @@
-heed_layer(config USES backend models data)
+heed_layer(config USES models data)

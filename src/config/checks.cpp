@@ -135,9 +135,9 @@ void check_config(const Config& config) {
   Config copy = config;
   const std::vector<Key> keys = keys_of(copy);
   check_values(keys);
-  check_corpora(copy.data.train, "data.train");
-  check_corpora(copy.data.valid, "data.valid");
-  check_corpora(copy.data.test, "data.test");
+  for (const Key& key : keys) {
+    if (const auto* corpora = std::get_if<std::vector<CorpusConfig>*>(&key.field)) check_corpora(**corpora, key.name);
+  }
   check_tokenizer(config.tokenizer, config.model.tie_embeddings);
   check_encoder(config.model.encoder, config.model.dim);
   check_decoder(config.model.decoder, config.model.dim);

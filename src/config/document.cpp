@@ -51,8 +51,12 @@ bool takes_text(const std::string& key) {
     return found != nullptr &&
            (std::holds_alternative<Path*>(found->field) || std::holds_alternative<std::string*>(found->field));
   };
-  return is_text(find_key(keys_of(config), key)) ||
-         (key.starts_with("data.") && is_text(find_key(keys_of(corpus, ""), key.substr(key.rfind('.')))));
+  const auto is_its_corpus = [&](const Key& outer) {
+    return std::holds_alternative<std::vector<CorpusConfig>*>(outer.field) && key.starts_with(outer.name + ".");
+  };
+  const std::vector<Key> keys = keys_of(config);
+  if (std::ranges::none_of(keys, is_its_corpus)) return is_text(find_key(keys, key));
+  return is_text(find_key(keys_of(corpus, ""), key.substr(key.rfind('.'))));
 }
 
 Json value_of(const std::string& key, const std::string& text) {

@@ -21,17 +21,17 @@ class ConfigDocument {
 
   const Path& file() const { return file_; }
   const Json& root() const { return root_; }
-  /// The section that makes a config an experiment, which root() leaves out. Null if there is none.
+  /// This section makes a config an experiment, and root() leaves it out. It is null if there is none.
   const Json& compare_section() const { return compare_section_; }
   /// Whether it is a model folder's config.json, in which every key is written out.
   bool is_stored() const { return is_stored_; }
-  /// Null if the key is absent, or is null.
+  /// Returns null if the key is absent, or if its value is null.
   const Json* find(std::string_view key) const;
 
   bool is_overridden(std::string_view key) const;
-  /// The file or "--set", to start a message about `key`.
+  /// Returns the file's name or "--set", to start a message about `key`.
   std::string origin(std::string_view key) const;
-  /// The path that `key` gave, made absolute.
+  /// Makes the path that `key` gave absolute, starting from where it was written.
   Path resolve(std::string_view key, const std::string& path) const;
 
  private:
@@ -45,9 +45,9 @@ class ConfigDocument {
   std::vector<std::string> overridden_;
 };
 
-/// The checked config that `document` holds. Neither `output` nor `data.train` is required.
+/// Returns the checked config that `document` holds. Neither `output` nor `data.train` is required.
 Config config_of(const ConfigDocument& document, bool quiet);
-/// The same, with those two.
+/// This one requires both.
 Config training_config_of(const ConfigDocument& document, bool quiet);
 
 }  // namespace heed

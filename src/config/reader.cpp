@@ -6,7 +6,9 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "config/defaults.hpp"
 #include "config/document.hpp"
+#include "config/merge.hpp"
 #include "io/lines.hpp"
 
 namespace heed {
@@ -34,7 +36,7 @@ bool is_text(const Json& value) {
   return value.is_string() && value.get_ref<const std::string&>().find('\0') == std::string::npos;
 }
 
-// Each key's name, and each section's.
+// Returns the name of each key and of each section.
 std::vector<std::string> names_in(const std::vector<Key>& keys) {
   std::vector<std::string> names;
   for (const Key& key : keys) {
@@ -51,8 +53,7 @@ class ConfigReader {
   explicit ConfigReader(const ConfigDocument& document) : document_(document) {}
 
   Config read() {
-    Config widest;
-    widest.tokenizer.source = widest.tokenizer.target = UnitConfig{};
+    Config widest = config_with_all_keys();
     check_names(document_.root(), "", keys_of(widest));
     read_keys(keys_of(config_), "");
     if (document_.find("tokenizer.source") != nullptr || document_.find("tokenizer.target") != nullptr) {
@@ -93,7 +94,7 @@ class ConfigReader {
       const Json* value = key.name.starts_with(prefix) ? document_.find(key.name) : nullptr;
       if (value == nullptr) continue;
       const bool has_right_type =
-          std::visit([&](const auto& field) { return read_value(key.name, *value, field); }, key.field);
+          std::visit([&](const auto& field) { return read_value(key, *value, field); }, key.field);
       if (!has_right_type || !holds_accepted_value(key)) {
         refuse("{}: {} must be {}, not {}", document_.origin(key.name), key.name, accepted_values(key),
                json_excerpt(*value));
@@ -121,40 +122,40 @@ class ConfigReader {
     return corpus;
   }
 
-  bool read_value(const std::string& name, const Json& value, std::vector<CorpusConfig>* corpora) {
-    if (!value.is_array()) corpora->push_back(read_corpus(name, value));
+  bool read_value(const Key& key, const Json& value, std::vector<CorpusConfig>* corpora) {
+    if (!value.is_array()) corpora->push_back(read_corpus(key.name, value));
     for (size_t i = 0; value.is_array() && i < value.size(); ++i) {
-      corpora->push_back(read_corpus(fmt::format("{}.{}", name, i), value[i]));
+      corpora->push_back(read_corpus(fmt::format("{}.{}", key.name, i), value[i]));
     }
     return true;
   }
-  bool read_value(const std::string& name, const Json& value, Path* path) const {
-    if (is_text(value)) *path = document_.resolve(name, value.get<std::string>());
+  bool read_value(const Key& key, const Json& value, Path* path) const {
+    if (is_text(value)) *path = document_.resolve(key.name, value.get<std::string>());
     return is_text(value);
   }
-  static bool read_value(const std::string& name, const Json& value, std::string* text) {
-    const bool is_column_number = name.ends_with("_column") && value.is_number_unsigned();
-    if (!is_text(value) && !is_column_number) return false;
-    *text = is_column_number ? json_excerpt(value) : value.get<std::string>();
+  static bool read_value(const Key& key, const Json& value, std::string* text) {
+    const bool is_number = key.takes_number && value.is_number_unsigned();
+    if (!is_text(value) && !is_number) return false;
+    *text = is_number ? json_excerpt(value) : value.get<std::string>();
     return true;
   }
-  static bool read_value(const std::string& /*name*/, const Json& value, std::vector<std::string>* texts) {
+  static bool read_value(const Key& /*key*/, const Json& value, std::vector<std::string>* texts) {
     if (value.is_object() || !std::all_of(value.begin(), value.end(), is_text)) return false;
     // A lone string iterates as a list of one.
     for (const Json& text : value) texts->push_back(text.get<std::string>());
     return true;
   }
-  static bool read_value(const std::string& /*name*/, const Json& value, const Choice& choice) {
+  static bool read_value(const Key& /*key*/, const Json& value, const Choice& choice) {
     const bool is_known = value.is_string() && std::ranges::count(choice.names, value.get<std::string>()) > 0;
     if (is_known) choice.set(value.get<std::string>());
     return is_known;
   }
-  static bool read_value(const std::string& /*name*/, const Json& value, bool* flag) {
+  static bool read_value(const Key& /*key*/, const Json& value, bool* flag) {
     if (value.is_boolean()) *flag = value.get<bool>();
     return value.is_boolean();
   }
   template <typename Number>
-  static bool read_value(const std::string& /*name*/, const Json& value, Number* number) {
+  static bool read_value(const Key& /*key*/, const Json& value, Number* number) {
     return read_number(value, *number);
   }
 
@@ -176,13 +177,13 @@ void note_unused(const std::vector<Key>& keys, const Config& config, const Confi
 Config config_of(const ConfigDocument& document, bool quiet) {
   Config config = ConfigReader(document).read();
 
-  // Fine-tuning takes the architecture from the base model, and inherit_model() checks it then.
-  const bool inherits = !config.training.init_from.empty() && !document.is_stored();
+  // The model that will be fine-tuned is not known yet, so a default one stands in. Training checks the merged config.
   Config known = config;
-  if (inherits) {
-    known.model = {};
-    known.tokenizer = {};
-    std::erase_if(known.given, [](const std::string& key) { return key.starts_with("model."); });
+  if (!config.training.init_from.empty() && !document.is_stored()) {
+    take_model(known, Config());
+    for (const Key& key : keys_of(known)) {
+      if (key.policy.fine_tune == FineTune::must_match) known.given.erase(key.name);
+    }
   }
   try {
     check_config(known);

@@ -49,7 +49,7 @@ constexpr std::string_view starter_text =
 }}
 )json";
 
-/// Of "train.de" or "train.de.gz", as JSON.
+// Without a given language, a name such as "train.de" or "train.de.gz" tells it.
 std::string language_json(const std::string& given, Path file) {
   if (!given.empty()) return json_string(given);
   if (file.extension() == ".gz") file.replace_extension();
@@ -57,7 +57,7 @@ std::string language_json(const std::string& given, Path file) {
   return ending.size() > 1 && is_language(ending.substr(1)) ? json_string(language_tag(ending.substr(1))) : "null";
 }
 
-/// Relative where it lies under the config's folder, so that the two can move together.
+// A path under the config's folder is written as a relative one, so that the two can move together.
 std::string path_json(const Path& file, const Path& folder) {
   if (!std::filesystem::exists(file)) refuse("{} does not exist; check the path", file.string());
   const Path whole = std::filesystem::absolute(file).lexically_normal();

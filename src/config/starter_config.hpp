@@ -5,9 +5,9 @@
 namespace heed {
 
 struct StarterChoices {
-  /// With no file: the bundled corpus.
+  /// If this names no file, the bundled corpus is used.
   CorpusConfig corpus;
-  /// One that is left out is taken from its file's name, if that ends in one.
+  /// A language that is left out is taken from its file's name, if that ends in one.
   Languages languages;
   bool recurrent = false;
   double minutes = 10;

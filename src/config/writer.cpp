@@ -12,7 +12,7 @@ std::string new_line(int indent) { return "\n" + std::string(2 * static_cast<siz
 
 std::string text_or_null(const std::string& text) { return text.empty() ? "null" : json_string(text); }
 
-// The keys whose names start with `prefix`, as nested objects in the schema's order.
+// Writes the keys whose names start with `prefix` as nested objects in the schema's order.
 std::string object_as_json(const std::vector<Key>& keys, const std::string& prefix, int indent) {
   std::vector<std::string> members;
   std::string last_section;
@@ -43,24 +43,6 @@ std::string texts_as_json(std::vector<std::string> texts) {
   return fmt::format("[{}]", fmt::join(texts, ", "));
 }
 
-std::string reference_row(const Key& key, size_t prefix_size) {
-  std::string initial = value_as_json(key);
-  std::erase(initial, '"');
-  return fmt::format("| `{}` | {} | {} | {}{} |\n", key.name.substr(prefix_size),
-                     initial == "null" ? "" : "`" + initial + "`", accepted_values(key), key.description,
-                     key.use.with.empty() ? "" : fmt::format(" Only with {}.", key.use.with));
-}
-
-std::string reference_table(const std::vector<Key>& keys, std::string_view title, std::string_view prefix,
-                            bool with_subsections) {
-  std::string table = fmt::format("\n### {}\n\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n", title);
-  for (const Key& key : keys) {
-    const bool nested = key.name.find('.', prefix.size()) != std::string::npos;
-    if (key.name.starts_with(prefix) && (with_subsections || !nested)) table += reference_row(key, prefix.size());
-  }
-  return table;
-}
-
 }  // namespace
 
 std::string value_as_json(const Key& key, int indent) {
@@ -73,25 +55,18 @@ std::string value_as_json(const Key& key, int indent) {
                     key.field);
 }
 
+std::string value_as_text(const Key& key) {
+  std::string text = value_as_json(key);
+  std::erase(text, '"');
+  return text;
+}
+
 std::string config_to_json(const Config& config) {
   Config copy = config;
   int version = format_version;
   std::vector<Key> keys = keys_of(copy);
-  keys.insert(keys.begin(), Key{"format_version", &version});
+  keys.insert(keys.begin(), Key{.name = "format_version", .field = &version, .policy = policy::training});
   return object_as_json(keys, "", 0) + "\n";
-}
-
-std::string config_reference() {
-  Config config;
-  apply_architecture_defaults(config);
-  const std::vector<Key> keys = keys_of(config);
-  CorpusConfig corpus;
-  std::string tables = reference_table(keys, "Top level", "", false) + reference_table(keys, "`data`", "data.", false) +
-                       reference_table(keys_of(corpus, ""), "A corpus", ".", false);
-  for (const std::string section : {"tokenizer", "model", "model.encoder", "model.decoder", "training", "decoding"}) {
-    tables += reference_table(keys, "`" + section + "`", section + ".", section != "model");
-  }
-  return tables;
 }
 
 }  // namespace heed

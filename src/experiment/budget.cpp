@@ -2,53 +2,50 @@
 
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
-#include <tuple>
 
 #include "base/error.hpp"
+#include "config/budget.hpp"
 #include "experiment/identity.hpp"
-#include "io/json_object.hpp"
 #include "train/estimate.hpp"
 
 namespace heed {
 namespace {
 
-auto budget_of(const Candidate* candidate) {
-  const TrainingConfig& training = candidate->config.training;
-  return std::tuple(training.max_steps, training.max_epochs, training.max_minutes);
-}
-
 void set_budget(Config& config, int64_t steps, double minutes) {
+  clear_budget(config);
   config.training.max_steps = steps;
-  config.training.max_epochs = 0;
   config.training.max_minutes = minutes;
-  config.given.insert({"training.max_steps", "training.max_epochs", "training.max_minutes"});
 }
 
-/// Enough validations to draw a curve, and to tell whether a run has converged.
+// A run needs enough validations to draw a curve, and to tell whether it has converged.
 void space_validations(Config& config, int64_t steps) {
   constexpr int validations = 8;
   if (!config.given.insert("training.validate_every").second) return;
   config.training.validate_every = static_cast<int>(std::clamp<int64_t>(steps / validations, 1, 1'000'000));
 }
 
-/// Timed once and kept in `file`, so that later commands, and the jobs of an array, all get the same number.
+// The steps are timed once and kept in `file`, so that later commands and a cluster's jobs all get the same number.
 int64_t steps_in_time(const Config& config, const Path& file, int threads) {
   namespace fs = std::filesystem;
   if (!fs::exists(file)) {
     const int64_t timed = estimate_run(config, {.threads = threads}).steps;
     const Path own = fmt::format("{}.{}-{}", file.string(), gethostid(), getpid());
     fs::create_directories(file.parent_path());
-    write_file(own, JsonObject().set("steps", timed).text() + '\n');
+    write_file(own, nlohmann::ordered_json{{"steps", timed}}.dump() + '\n');
     // A link fails if another job came first. Where there are no links, a rename has to do.
     std::error_code failure;
     fs::create_hard_link(own, file, failure);
     if (!fs::exists(file)) fs::rename(own, file);
     fs::remove(own);
   }
-  int64_t steps = 0;
-  JsonObject(read_file(file)).get("steps", steps);
-  return steps;
+  try {
+    return nlohmann::ordered_json::parse(read_file(file)).at("steps").get<int64_t>();
+  } catch (const nlohmann::json::exception& error) {
+    refuse("{} is damaged ({}); delete it, and the baseline is timed again", file.string(), error.what());
+  }
 }
 
 int64_t baseline_steps(const Config& config, const CompareOptions& options) {
@@ -62,7 +59,9 @@ int64_t baseline_steps(const Config& config, const CompareOptions& options) {
 }  // namespace
 
 std::string share_budget(std::span<Candidate* const> candidates, EqualBudget equal, const CompareOptions& options) {
-  const auto as_baseline = [&](const Candidate* other) { return budget_of(other) == budget_of(candidates[0]); };
+  const auto as_baseline = [&](const Candidate* other) {
+    return have_same_budget(other->config, candidates[0]->config);
+  };
   if (!std::ranges::all_of(candidates, as_baseline)) return "The systems were given different training budgets.";
   const double minutes = candidates[0]->config.training.max_minutes;
   if (equal == EqualBudget::minutes && minutes == 0) {

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "config/size.hpp"
+#include "config/defaults.hpp"
 #include "experiment/budget.hpp"
 #include "experiment/identity.hpp"
 #include "experiment/names.hpp"

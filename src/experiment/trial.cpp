@@ -1,33 +1,36 @@
 #include "experiment/trial.hpp"
 
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
 #include <array>
 #include <fstream>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "checkpoint/model_folder.hpp"
-#include "io/json_object.hpp"
 
 namespace heed {
 namespace {
 
-constexpr std::array<std::string_view, 3> state_names{"unfinished", "finished", "diverged"};
+using StateName = std::pair<TrialRecord::State, std::string_view>;
+constexpr std::array<StateName, 3> state_names{{{TrialRecord::State::unfinished, "unfinished"},
+                                                {TrialRecord::State::finished, "finished"},
+                                                {TrialRecord::State::diverged, "diverged"}}};
 
 TrialRecord parse_record(std::string_view text) {
-  const JsonObject object(text);
+  const auto object = nlohmann::ordered_json::parse(text);
   TrialRecord record;
-  std::string state;
-  object.get("state", state);
-  for (size_t index = 0; index < state_names.size(); ++index) {
-    if (state == state_names[index]) record.state = static_cast<TrialRecord::State>(index);
-  }
-  object.get("failure", record.failure);
-  object.get("seconds", record.seconds);
-  object.get("thread_seconds", record.thread_seconds);
-  object.get("best_step", record.best.step);
-  object.get("loss", record.best.loss);
-  object.get("bleu", record.best.bleu);
-  object.get("chrf", record.best.chrf);
+  const auto state = std::ranges::find(state_names, object.at("state").get<std::string>(), &StateName::second);
+  if (state != state_names.end()) record.state = state->first;
+  object.at("failure").get_to(record.failure);
+  object.at("seconds").get_to(record.seconds);
+  object.at("thread_seconds").get_to(record.thread_seconds);
+  object.at("best_step").get_to(record.best.step);
+  object.at("loss").get_to(record.best.loss);
+  object.at("bleu").get_to(record.best.bleu);
+  object.at("chrf").get_to(record.best.chrf);
   return record;
 }
 
@@ -47,17 +50,23 @@ TrialRecord Trial::record() const {
   if (!std::filesystem::exists(file) || !std::filesystem::exists(folder() / config_file_name)) return {};
   try {
     return parse_record(read_file(file));
-  } catch (const InputError& error) {
+  } catch (const nlohmann::json::exception& error) {
     refuse("{} is damaged ({}); delete it, and the run goes on from its checkpoint", file.string(), error.what());
   }
 }
 
 void Trial::save(const TrialRecord& record) const {
-  JsonObject object;
-  object.set("state", state_names[static_cast<size_t>(record.state)]).set("failure", record.failure);
-  object.set("seconds", record.seconds).set("thread_seconds", record.thread_seconds).set("best_step", record.best.step);
-  object.set("loss", record.best.loss).set("bleu", record.best.bleu).set("chrf", record.best.chrf);
-  write_file(beside_folder(".json"), object.text() + '\n');
+  const nlohmann::ordered_json object{
+      {"state", std::ranges::find(state_names, record.state, &StateName::first)->second},
+      {"failure", record.failure},
+      {"seconds", record.seconds},
+      {"thread_seconds", record.thread_seconds},
+      {"best_step", record.best.step},
+      {"loss", record.best.loss},
+      {"bleu", record.best.bleu},
+      {"chrf", record.best.chrf}};
+  // The failure may quote a path, whose bytes need not be UTF-8.
+  write_file(beside_folder(".json"), object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
 }
 
 TrialRecord Trial::advance(TrainerOptions options) const {

@@ -37,8 +37,8 @@ Pace time_steps(const Preparation& prepared, BatchStream& batches, int threads) 
 
 RunEstimate estimate_run(const Config& config, const TrainerOptions& options) {
   const bool resuming = options.existing == ExistingRun::resume;
-  const Preparation prepared =
-      prepare(config, resuming ? Checkpoints(config.output).newest() : std::nullopt, {options.threads});
+  const Hardware hardware{.threads = options.threads, .device = &choose_device(options.device)};
+  const Preparation prepared = prepare(config, resuming ? Checkpoints(config.output).newest() : std::nullopt, hardware);
   const TrainingConfig& training = prepared.config.training;
   BatchStream batches = prepared.batches();
   const Pace pace = time_steps(prepared, batches, options.threads);

@@ -9,12 +9,12 @@ namespace heed {
 
 /// What a run would take, from its first step.
 struct RunEstimate {
-  /// With every default fitted.
+  /// Every default is fitted.
   Config config;
   int64_t steps = 0;
   int64_t steps_an_epoch = 0;
   double tokens_a_second = 0;
-  /// Of training alone.
+  /// This leaves out the validations.
   double seconds = 0;
   double bytes = 0;
 

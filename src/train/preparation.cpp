@@ -1,28 +1,37 @@
 #include "train/preparation.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/log.hpp"
 #include "checkpoint/model_folder.hpp"
-#include "config/recipe.hpp"
-#include "config/resume.hpp"
+#include "config/defaults.hpp"
+#include "config/merge.hpp"
 #include "models/shape.hpp"
 #include "report/description.hpp"
 
 namespace heed {
 namespace {
 
-SavedModel open_base_model(Config& config) {
+std::optional<SavedModel> open_base_model(const Config& config) {
+  if (config.training.init_from.empty()) return {};
   SavedModel base = open_model(config.training.init_from);
   std::error_code absent;
   if (std::filesystem::equivalent(base.config.output, config.output, absent)) {
     refuse("training.init_from and output are both {}; give the fine-tuned model a folder of its own",
            config.output.string());
   }
-  inherit_model(config, base.config);
   return base;
+}
+
+RunFacts facts_of_run(const RawCorpus& raw, const Hardware& hardware) {
+  const CorpusStats& stats = raw.facts();
+  return {.corpus = {stats.pairs, stats.target_bytes, stats.alphabet},
+          .threads = hardware.all_threads,
+          .flops_a_thread = hardware.device->nominal_flops()};
 }
 
 void check_frozen(const std::vector<std::string>& prefixes, const ParameterTable& table) {
@@ -48,8 +57,9 @@ void check_frozen(const std::vector<std::string>& prefixes, const ParameterTable
   if (free == 0) refuse("training.freeze covers every parameter, which leaves nothing to train");
 }
 
-/// What can be refused before the long work of making a tokenizer.
-void check_early(const Config& config, int threads) {
+// This comes before the long work of making a tokenizer, so the smallest vocabulary stands in for the real one.
+void validate_config(const Config& config, int threads) {
+  check_config(config);
   const VocabularyShape smallest{.source_size = 8, .target_size = 8};
   check_frozen(config.training.freeze, parameters_of(config.model, smallest));
   check_memory({config, smallest, threads});
@@ -86,6 +96,14 @@ RunRecord starting_record(const std::optional<Checkpoint>& checkpoint, const Con
   return record;
 }
 
+Config with_trained_length(Config config, const Corpus& corpus, const std::optional<SavedModel>& base) {
+  const int length = corpus.facts().source.percentile_99;
+  // What a base model has seen counts too. If that is unknown, so is the whole.
+  const int earlier = base ? base->config.trained_length : length;
+  config.trained_length = earlier > 0 ? std::max(earlier, length) : 0;
+  return config;
+}
+
 void log_model(const Config& config, const VocabularyShape& vocabulary) {
   log::info("model: {}; {:.2f} M parameters", describe_layers(config.model),
             static_cast<double>(parameters_of(config.model, vocabulary).count()) / 1e6);
@@ -104,39 +122,36 @@ BatchStream Preparation::batches() const {
           {.batch_tokens = config.training.batch_tokens, .seed = config.seed, .sampling = config.tokenizer.sampling}};
 }
 
-Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, const Hardware& hardware) {
-  std::optional<SavedModel> base;
-  if (checkpoint) {
-    config = resumed_config(config, read_model_config(config.output));
-  } else if (!config.training.init_from.empty()) {
-    base = open_base_model(config);
-  }
+Preparation prepare(const Config& config, const std::optional<Checkpoint>& checkpoint, const Hardware& hardware) {
+  // 1. The caller has parsed the file and its overrides into `config`.
 
-  const RawCorpus raw(config.data);
+  // 2. Merge it with the paused run's config or the base model's, by each key's policy.
+  std::optional<SavedModel> base = checkpoint ? std::nullopt : open_base_model(config);
+  const Config merged = checkpoint ? resumed_config(config, read_model_config(config.output))
+                        : base     ? fine_tuning_config(config, base->config)
+                                   : config;
+
+  // 3. Scan the corpus, and fit the defaults to it. A resumed run keeps those that were fitted at its start.
+  const RawCorpus raw(merged.data);
   TestSet validation = validation_set(raw);
-  const RunRecord record = starting_record(checkpoint, config, raw, validation);
-  const CorpusStats& facts = raw.facts();
-  if (!checkpoint) fit_defaults(config, {facts.pairs, facts.target_bytes, facts.alphabet}, hardware.all_threads);
-  check_config(config);
-  check_early(config, hardware.threads);
+  const RunRecord record = starting_record(checkpoint, merged, raw, validation);
+  const Config fitted = checkpoint ? merged : with_fitted_defaults(merged, facts_of_run(raw, hardware));
 
+  // 4. Validate, tokenise, and record how long the sentences are. No setting changes from here on.
+  validate_config(fitted, hardware.threads);
   const auto tokenizers = [&] {
-    if (checkpoint) return read_tokenizers(config.output);
-    return base ? base->tokenizers : raw.tokenizers(config.tokenizer);
+    if (checkpoint) return read_tokenizers(fitted.output);
+    return base ? base->tokenizers : raw.tokenizers(fitted.tokenizer);
   };
-  Preparation prepared{config, Corpus(raw, tokenizers(), hardware.threads), std::move(validation), record};
-  log_summary(raw, prepared.corpus);
-  log_model(config, prepared.corpus.tokenizers().shape());
-  check_memory(prepared.workload(hardware.threads));
+  Corpus corpus(raw, tokenizers(), hardware.threads);
+  const Config recorded = checkpoint ? fitted : with_trained_length(fitted, corpus, base);
+  log_summary(raw, corpus);
+  log_model(recorded, corpus.tokenizers().shape());
 
-  const int length = prepared.corpus.facts().source.percentile_99;
-  if (base) {
-    const int earlier = base->config.trained_length;
-    prepared.config.trained_length = earlier > 0 ? std::max(earlier, length) : 0;
-    prepared.base_weights = std::move(base->weights);
-  } else if (!checkpoint) {
-    prepared.config.trained_length = length;
-  }
+  // 5. Hand it over. The caller saves it, and gives each component its own part.
+  Preparation prepared{recorded, std::move(corpus), std::move(validation), record,
+                       base ? std::move(base->weights) : nullptr};
+  check_memory(prepared.workload(hardware.threads));
   return prepared;
 }
 

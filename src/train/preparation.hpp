@@ -16,13 +16,13 @@ namespace heed {
 
 /// All that a run needs before its first step.
 struct Preparation {
-  /// With every default fitted.
+  /// Every default is fitted, and the whole has been validated.
   Config config;
   Corpus corpus;
   TestSet validation;
-  /// Where the run stands: at the checkpoint, or at step 0.
+  /// The run stands at the checkpoint, or at step 0.
   RunRecord record;
-  /// The weights of training.init_from, unless there is a checkpoint.
+  /// These are the weights of training.init_from. A resumed run has none, since its checkpoint replaces them.
   std::unique_ptr<WeightsFile> base_weights;
 
   Workload workload(int threads) const;
@@ -37,10 +37,11 @@ struct Hardware {
   const Device* device = &choose_device();
 };
 
-/// Reads and checks the data, makes the tokenizers, and logs a summary. Writes nothing to the model folder.
-Preparation prepare(Config config, const std::optional<Checkpoint>& checkpoint, const Hardware& hardware);
+/// Takes a parsed config to its final form, reads and tokenises the data, and logs a summary. It writes nothing to the
+/// model folder.
+Preparation prepare(const Config& config, const std::optional<Checkpoint>& checkpoint, const Hardware& hardware);
 
-/// The steps that max_steps and max_epochs allow together. 0: neither is set.
+/// Returns the steps that max_steps and max_epochs allow together, or 0 if neither is set.
 int64_t step_limit(const TrainingConfig& training, int64_t batches_per_epoch);
 
 }  // namespace heed

@@ -9,7 +9,7 @@ import xml.dom.minidom
 import pytest
 import sacrebleu
 from sacrebleu.significance import PairedTest
-from support import RNN, bundled, metrics, read_until, start_heed, write_config, write_lines
+from support import RNN, ROOT, bundled, metrics, read_until, start_heed, write_config, write_lines
 
 SCORES = "model.decoder.attention.score=additive,dot"
 
@@ -132,6 +132,40 @@ def test_a_mistake_in_any_variant_is_found_before_the_first_trains(heed, tmp_pat
     limits = {resource.RLIMIT_AS: 4 << 30}
     assert message in heed("compare", config, *arguments, "--out", "out", cwd=tmp_path, status=2, limits=limits).err
     assert run_folders(tmp_path / "out") == []
+
+
+STORED = ROOT / "tests/checkpoint/formats/version-1"
+# Release 0.1.0 gave these names. If one changes, every finished experiment of that kind is trained again.
+RELEASED_IDENTITIES = {
+    "b2c81ff85e66": [],
+    "8fe6fc9a4a8f": ["model.encoder.type=rnn", "model.decoder.type=rnn", "model.decoder.attention.window=predictive"],
+    "71ccb1fc79e5": ["model.encoder.type=cnn", "model.dim=192", "model.decoder.layers=1", "training.optimizer=adam"],
+    "32eb79cba6a5": ["tokenizer.source={}", "model.positions=learned", "decoding.sampling.seed=4", "data.max_length=99"],
+    "4b21549a6eef": ["training.batch_tokens=99999", 'training.freeze=["encoder"]', "model.dim=16", "seed=7"],
+    "1c559a921d26": ["tokenizer=null", f"training.init_from={STORED / 'rnn'}", "training.keep_checkpoints=9"],
+}
+
+
+@pytest.mark.parametrize(("identity", "settings"), RELEASED_IDENTITIES.items(), ids=RELEASED_IDENTITIES)
+def test_runs_keep_the_names_that_the_release_gave_them(heed, tmp_path, identity, settings):
+    data = {part: {"source": f"{STORED / part}.en", "target": f"{STORED / part}.de"} for part in ("train", "valid")}
+    # A stored tokenizer keeps the names from depending on SentencePiece's version.
+    tokenizer = {"model": str(STORED / "transformer/tokenizer.model")}
+    config = tmp_path / "config.json"
+    config.write_text(json.dumps({"data": data, "tokenizer": tokenizer, "training": {"max_steps": 1}}))
+    overrides = [f"--set={setting}" for setting in [*settings, "decoding.max_length_ratio=0"]]
+    heed("compare", config, *overrides, "--out", tmp_path / "out", "--run", 1, "--threads", 1)
+    assert [folder.parent.name for folder in run_folders(tmp_path / "out")] == [f"baseline-{identity}"]
+
+
+def test_a_damaged_record_is_refused_by_its_name(heed, tmp_path):
+    command = ["compare", rnn_config(tmp_path, max_steps=None, max_minutes=0.001), "--out", tmp_path / "out"]
+    heed(*command, "--run", 1)
+    for pattern in ("runs/*/seed-1.json", "runs/steps-*.json"):
+        (record,) = (tmp_path / "out").glob(pattern)
+        for text in ("", "[]", "{}", '{"state": 1, "steps": "many"}'):
+            record.write_text(text)
+            assert f"{record.name} is damaged" in heed(*command, status=2).err
 
 
 def test_a_diverged_run_is_reported_and_ends_nothing(heed, tmp_path):

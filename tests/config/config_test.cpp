@@ -1,3 +1,4 @@
+#include "config/merge.hpp"
 #include "support/configs.hpp"
 
 namespace heed {
@@ -228,27 +229,27 @@ TEST(Config, DifferencesLeaveOutUnusedKeys) {
   EXPECT_THAT(config_differences(separate, before, "tokenizer."), ::testing::Not(IsEmpty()));
 }
 
-TEST(Config, AdoptsOnlyWhatWasNotGiven) {
-  Config config = config_with({"training.patience=3"});
-  adopt_defaults(config, config_with({"training.patience=9", "training.max_steps=70", "seed=5"}), "training.");
+TEST(Config, AResumedRunAdoptsOnlyWhatWasNotGiven) {
+  const Config config = resumed_config(config_with({"training.patience=3"}),
+                                       config_with({"training.patience=9", "training.max_steps=70", "seed=5"}));
   EXPECT_EQ(config.training.patience, 3);
   EXPECT_EQ(config.training.max_steps, 70);
-  EXPECT_EQ(config.seed, 1);
+  EXPECT_EQ(config.seed, 5);
 }
 
 TEST(Config, FineTuningKeepsTheBaseModel) {
   const Config base = config_with({"model.dim=30", "model.encoder.heads=3", "model.decoder.heads=5", "decoding.beam=2",
                                    "tokenizer.source.type=char", "data.target_language=de"});
   Config config = config_with({"training.init_from=base", "model.dim=30", "model.dropout=0.25", "tokenizer.size=9"});
-  EXPECT_THAT(log_of([&] { inherit_model(config, base); }), HasSubstr("tokenizer.size has no effect"));
+  EXPECT_THAT(log_of([&] { config = fine_tuning_config(config, base); }), HasSubstr("tokenizer.size has no effect"));
   EXPECT_EQ(config.model.decoder.heads, 5);
   EXPECT_EQ(config.model.dropout, 0.25F);
   EXPECT_EQ(config.decoding.beam, 2);
   EXPECT_EQ(config.data.languages.target, "de");
   EXPECT_THAT(config_differences(base, config, "tokenizer."), IsEmpty());
 
-  Config wider = config_with({"training.init_from=base", "model.dim=60"});
-  EXPECT_THAT(refusal_of([&] { inherit_model(wider, base); }),
+  const Config wider = config_with({"training.init_from=base", "model.dim=60"});
+  EXPECT_THAT(refusal_of([&] { fine_tuning_config(wider, base); }),
               AllOf(HasSubstr("model.dim is 60"), HasSubstr("has 30")));
 }
 

@@ -72,8 +72,7 @@ TEST(Schema, RandomConfigsSurviveTheRoundTrip) {
 }
 
 TEST(Schema, NoTwoKeysShareAField) {
-  Config config;
-  config.tokenizer.source = config.tokenizer.target = UnitConfig{};
+  Config config = config_with_all_keys();
   const std::vector<Key> keys = keys_of(config);
   const auto values = [&] {
     std::map<std::string, std::string> texts;
@@ -83,6 +82,9 @@ TEST(Schema, NoTwoKeysShareAField) {
   Random random(2);
   for (const Key& key : keys) {
     auto expected = values();
+    // A registry with one entry offers no other name to draw.
+    const auto* choice = std::get_if<Choice>(&key.field);
+    if (choice != nullptr && choice->names.size() == 1) choice->set("another");
     while (value_as_json(key) == expected[key.name]) draw(key, random);
     expected[key.name] = value_as_json(key);
     ASSERT_EQ(values(), expected) << key.name;

@@ -1,9 +1,9 @@
-#include "config/recipe.hpp"
+#include "config/defaults.hpp"
 
 #include <gtest/gtest.h>
 
 #include "config/config_file.hpp"
-#include "config/size.hpp"
+#include "config/merge.hpp"
 #include "models/shape.hpp"
 
 namespace heed {
@@ -15,7 +15,7 @@ constexpr CorpusSize debates{.pairs = 2'000'000, .target_bytes = 340'000'000, .a
 Config config_of(const Overrides& settings) { return parse_config("{}", "c.json", settings, /*quiet=*/true); }
 
 Config fitted(Config config, const CorpusSize& corpus = captions, int threads = 2) {
-  fit_defaults(config, corpus, threads);
+  config = with_fitted_defaults(config, {.corpus = corpus, .threads = threads, .flops_a_thread = 4e10});
   check_config(config);
   return config;
 }
@@ -48,6 +48,29 @@ TEST(Recipe, SetsABudgetIfThereIsNone) {
   const TrainingConfig tuning = fitted({.model = {.dim = 512}, .training = {.init_from = "base"}}).training;
   EXPECT_EQ(tuning.max_epochs, 5);
   EXPECT_FLOAT_EQ(tuning.learning_rate, 1e-4F);
+}
+
+TEST(Recipe, ALimitOfZeroIsNoBudget) {
+  EXPECT_EQ(fitted(config_of({"training.max_epochs=0", "training.max_minutes=-0.0"})).training.max_epochs, 23);
+  EXPECT_EQ(fitted(config_of({"training.max_steps=9"})).training.max_epochs, 0);
+}
+
+TEST(Recipe, FineTuningFitsNothingOfTheBaseModel) {
+  const Config base = config_of({"model.dim=64", "model.dropout=0.25", "tokenizer.size=500"});
+  const Config tuning =
+      fitted(fine_tuning_config(config_of({"training.init_from=base", "training.max_minutes=1"}), base));
+  EXPECT_TRUE(config_differences(base, tuning, "model.").empty());
+  EXPECT_TRUE(config_differences(base, tuning, "tokenizer.").empty());
+}
+
+// The manual prints the initialisers, and identities are differences from them.
+TEST(Recipe, TheInitialisersAgreeWithTheArchitecturesRules) {
+  EXPECT_EQ(config_to_json(config_of({})), config_to_json(Config()));
+}
+
+TEST(Size, AFasterDeviceGetsALargerModel) {
+  const Config timed = config_of({"training.max_minutes=10"});
+  EXPECT_LT(fitted_size(timed, {debates, 2, 1e10})->dim, fitted_size(timed, {debates, 2, 1e13})->dim);
 }
 
 TEST(Recipe, ShortcutsAreForMuonFromNothing) {
@@ -99,8 +122,7 @@ TEST(Size, StaysIfPartOfItIsGivenOrTheBudgetIsNoTime) {
 TEST(Size, KeepingItDoesNotBarFineTuning) {
   Config tuning = config_of({"training.init_from=base"});
   keep_size(tuning);
-  inherit_model(tuning, config_of({"model.dim=64"}));
-  EXPECT_EQ(tuning.model.dim, 64);
+  EXPECT_EQ(fine_tuning_config(tuning, config_of({"model.dim=64"})).model.dim, 64);
 }
 
 TEST(Size, TheVocabularyGoesByTheCorpusAlone) {
