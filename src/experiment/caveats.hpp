@@ -8,7 +8,7 @@
 
 namespace heed {
 
-/// Sentences on those of the compared attention scores that are less different, or more, than their names suggest.
+/// Returns a sentence on each compared attention score that differs less, or more, from the others than it seems to.
 std::vector<std::string> caveats_on_scores(std::span<const ModelConfig> models);
 
 }  // namespace heed

@@ -21,7 +21,7 @@ std::vector<size_t> written_pairs(const TestSet& test) {
   return indices;
 }
 
-/// A short, a middling and a long sentence.
+// Picks a short, a middling and a long sentence.
 std::vector<size_t> telling_sentences(const TestSet& test, std::vector<size_t> indices) {
   if (indices.empty()) return {};
   std::ranges::stable_sort(indices, {}, [&](size_t index) { return test.lines[index].text.size(); });

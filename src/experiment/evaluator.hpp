@@ -16,12 +16,12 @@ class Evaluator {
  public:
   Evaluator(TestSet test, const CompareOptions& options);
 
-  /// The first is the baseline. The result is valid until the next call.
+  /// The first system is the baseline. The result is valid until the next call.
   ComparedSystem& add_system(const std::string& name);
   /// Measures a model as a run of the last system.
   SystemRun& add_run(const Path& model, const std::string& label, const Overrides& overrides = {});
 
-  /// With `notes`, and notes on what the models' settings mean for the comparison.
+  /// The result has `notes`, followed by notes on what the models' settings mean for the comparison.
   Comparison finish(std::vector<std::string> notes);
 
  private:

@@ -18,7 +18,7 @@ namespace {
 
 using TrialState = TrialRecord::State;
 
-/// The candidate whose first run did best on the validation data. Null while one of those runs has not ended.
+// Returns the candidate whose first run did best on the validation data, or null while one of those runs has not ended.
 const Candidate* chosen_candidate(const PlannedSystem& system) {
   const Candidate* chosen = system.candidates.data();
   if (system.candidates.size() == 1) return chosen;
@@ -36,12 +36,12 @@ const Candidate* chosen_candidate(const PlannedSystem& system) {
 /// A run's place in the experiment.
 struct Slot {
   const PlannedSystem* system;
-  /// Null until tuning has chosen it.
+  /// This is null until tuning has chosen it.
   const Candidate* candidate;
   int repeat;
 };
 
-/// Seed by seed, so that more seeds leave the numbers of the earlier runs as they are.
+// The runs go seed by seed, so that more seeds leave the numbers of the earlier runs as they are.
 std::vector<Slot> slots_of(const Plan& plan) {
   std::vector<Slot> slots;
   for (const PlannedSystem& system : plan.systems) {
@@ -86,7 +86,7 @@ void add_trial(Evaluator& evaluator, ComparedSystem& system, const Trial& trial)
   }
 }
 
-/// None if the stop flag was raised.
+// Returns nothing if the stop flag was raised.
 std::optional<Comparison> examine(const Plan& plan, const CompareOptions& options, const std::atomic<bool>* stop) {
   Evaluator evaluator(plan.test, options);
   for (const PlannedSystem& planned : plan.systems) {

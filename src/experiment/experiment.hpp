@@ -6,8 +6,8 @@
 
 namespace heed {
 
-/// Trains what has not been trained yet, and writes the report. Returns its tables and findings as text; nothing if it
-/// was stopped, or asked for one run.
+/// Trains what has not been trained yet, and writes the report. Returns its tables and findings as text. The text is
+/// empty if the experiment was stopped, or if only one run was asked for.
 std::string run_experiment(const Path& config, const CompareOptions& options, const ExperimentOptions& experiment);
 
 /// Checks every variant, and returns a table of the runs with their numbers and an estimate of their time.

@@ -44,7 +44,7 @@ NamedSettings variant_in(const Json& variant, const std::string& name) {
            json_excerpt(variant));
   }
   NamedSettings named{label.get<std::string>(), {}};
-  // In the order of their names, so a section comes before the keys inside it.
+  // The settings come in the order of their names, so a section comes before the keys inside it.
   for (const auto& member : settings.items()) named.settings.push_back(member.key() + "=" + member.value().dump());
   return named;
 }

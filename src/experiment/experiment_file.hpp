@@ -17,7 +17,7 @@ struct Sweep {
   bool from_file = false;
 };
 
-/// From `key.path=a,b,c`. Commas inside JSON brackets or quotes divide nothing. `option` names it in a message.
+/// Reads `key.path=a,b,c`. Commas inside JSON brackets or quotes divide nothing. `option` names it in a message.
 Sweep parse_sweep(const std::string& text, std::string_view option);
 
 struct NamedSettings {
@@ -35,7 +35,7 @@ class ExperimentFile {
   std::vector<Sweep> vary;
   std::optional<Sweep> tune;
 
-  /// The checked config with `own_settings`, as if the file had them; then the overrides; then `last`.
+  /// Applies `own_settings` as if the file had them, then the overrides, then `last`, and checks the result.
   Config config_with(const Overrides& own_settings, const Overrides& last) const;
 
  private:

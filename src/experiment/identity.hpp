@@ -6,7 +6,7 @@
 
 namespace heed {
 
-/// Hex digits that change with all that decides a run's result, the data included; but not with its seed or its paths.
+/// Returns hex digits that change with all that decides a run's result, the data included, but for its seed and paths.
 /// `config` is the prepared one, or the one that it was fitted from.
 std::string identity_of(const Config& config, const Preparation& prepared);
 

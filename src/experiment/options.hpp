@@ -15,7 +15,7 @@ namespace heed {
 /// What the three kinds of comparison share.
 struct CompareOptions {
   Path out;
-  /// The test set. With no references: that of the config.
+  /// These three give the test set. Without references, the config's is used.
   Path source;
   std::vector<Path> references;
   std::string encoding;
@@ -35,7 +35,7 @@ struct ExperimentOptions {
   std::optional<size_t> only_run;
   /// Raise it from any thread to pause the runs.
   const std::atomic<bool>* stop = nullptr;
-  /// Called before the first run trains. From then on, there is work to save.
+  /// This is called before the first run trains. From then on, there is work to save.
   std::function<void()> on_training;
 };
 

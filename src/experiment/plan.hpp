@@ -11,11 +11,11 @@ namespace heed {
 /// A variant with one value of the tuned key: all that decides a run, but its seed.
 struct Candidate {
   std::string name;
-  /// Such as "training.learning_rate=0.002". Empty without tuning.
+  /// This reads like "training.learning_rate=0.002", and is empty without tuning.
   std::string tuned;
-  /// As the user gave it, with the shared budget. Its output is the folder of its runs' folders.
+  /// This is as the user gave it, but with the shared budget. Its output is the folder that holds its runs' folders.
   Config config;
-  /// An estimate of one run's peak.
+  /// This estimates the most memory that one run will use.
   double bytes = 0;
 };
 
@@ -25,11 +25,11 @@ struct PlannedSystem {
 };
 
 struct Plan {
-  /// The baseline first.
+  /// The baseline comes first.
   std::vector<PlannedSystem> systems;
   int seeds = 1;
   TestSet test;
-  /// What a reader must know of the budget and the test set.
+  /// These say what a reader must know of the budget and the test set.
   std::vector<std::string> notes;
 };
 

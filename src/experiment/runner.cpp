@@ -75,7 +75,7 @@ class TrialRunner {
   Scoreboard scoreboard_;
 };
 
-/// How many of `runs` runs, of `bytes` each, train side by side.
+// Returns how many of `runs` runs, of `bytes` each, can train side by side.
 int lane_count(size_t runs, double bytes, int threads, EqualBudget equal) {
   // Runs against the clock must all have the same machine.
   if (equal == EqualBudget::minutes) return 1;

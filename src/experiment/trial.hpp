@@ -12,9 +12,9 @@ struct TrialRecord {
   enum class State { unfinished, finished, diverged };
 
   State state = State::unfinished;
-  /// Why it diverged.
+  /// This says why the run diverged.
   std::string failure;
-  /// Of training; and the same, each second counted once for each thread.
+  /// Both count training alone. The second counts each second once for each thread.
   double seconds = 0;
   double thread_seconds = 0;
   ValidationScores best;
