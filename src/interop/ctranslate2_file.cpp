@@ -7,7 +7,7 @@
 namespace heed {
 namespace {
 
-// As CTranslate2 4 numbers them.
+// These are the numbers that CTranslate2 4 uses.
 constexpr uint32_t binary_version = 6;
 constexpr uint32_t transformer_revision = 7;
 enum class VariableType : uint8_t { float32 = 0, int8 = 1, int16 = 2 };

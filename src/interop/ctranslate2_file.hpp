@@ -19,14 +19,14 @@ class CTranslate2File {
   void add_tensor(const std::string& name, const Shape& shape, Values values);
   void add_int8(const std::string& name, int8_t value);
   void add_int16(const std::string& name, int16_t value);
-  /// Another name for a tensor.
+  /// A tied table is stored once, and its other names are aliases.
   void add_alias(const std::string& name, const std::string& original) { aliases_[name] = original; }
 
   void write(const Path& path) const;
 
  private:
   struct Variable {
-    /// All but the name and a tensor's values.
+    /// The head has the shape, the type and the size, and a scalar's value too.
     std::string head;
     Values values;
   };

@@ -4,9 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "config/schema.hpp"
 #include "interop/ctranslate2_file.hpp"
 #include "io/json.hpp"
 #include "models/shape.hpp"
@@ -18,27 +20,29 @@ namespace fs = std::filesystem;
 
 // CTranslate2 cuts its input at this many tokens by default, and fails past the end of the table.
 constexpr int exported_positions = 1024;
-// Out of any search's reach, yet finite in float16.
+// This is out of any search's reach, yet finite in float16.
 constexpr float banned_bias = -30000;
 
-void check_exportable(const ModelConfig& model) {
-  const auto require = [](bool holds, std::string_view key, std::string_view value) {
-    if (!holds) refuse("CTranslate2 runs only standard Transformers: model.{} would have to be {}", key, value);
-  };
-  require(model.encoder.type == EncoderType::transformer, "encoder.type", "transformer");
-  require(model.decoder.type == DecoderType::transformer, "decoder.type", "transformer");
-  require(model.encoder.self_attention.score == "scaled_dot", "encoder.self_attention.score", "scaled_dot");
-  require(model.decoder.self_attention.score == "scaled_dot", "decoder.self_attention.score", "scaled_dot");
-  require(model.decoder.attention.score == "scaled_dot", "decoder.attention.score", "scaled_dot");
-  require(model.encoder.self_attention.radius == 0, "encoder.self_attention.radius", "0");
-  require(model.decoder.self_attention.radius == 0, "decoder.self_attention.radius", "0");
-  require(!model.encoder.token_shift, "encoder.token_shift", "false");
-  require(!model.decoder.token_shift, "decoder.token_shift", "false");
+// Only what a key's declaration allows can pass, so a new key's other values and a registry's new entries are refused
+// until this file learns to write them.
+void check_exportable(Config config) {
+  Config plain = config_with_all_keys();
+  const std::vector<Key> defaults = keys_of(plain);
+  for (const Key& key : keys_of(config)) {
+    if (!key.use.holds || key.policy.exporting != Export::listed_values) continue;
+    std::vector<std::string> allowed(key.exportable_values.begin(), key.exportable_values.end());
+    if (allowed.empty()) allowed.push_back(value_as_text(*find_key(defaults, key.name)));
+    const std::string value = value_as_text(key);
+    if (std::ranges::count(allowed, value) > 0) continue;
+    refuse("{} is {}, which cannot be exported to CTranslate2: it would have to be {}", key.name, value,
+           fmt::join(allowed, " or "));
+  }
 }
 
 int8_t activation_number(const std::string& activation) {
-  if (activation == "relu") return 0;
-  return activation == "swish" ? 2 : 3;
+  static const std::map<std::string, int8_t> numbers{{"relu", 0}, {"swish", 2}, {"gelu", 3}};
+  expect(numbers.contains(activation), "each exportable activation has CTranslate2's number");
+  return numbers.at(activation);
 }
 
 // Names the model's weights as CTranslate2 does.
@@ -109,9 +113,10 @@ class TransformerExport {
     file_.add_tensor(to, stored_shape(parameter(from)), [this, from] { return values(from); });
   }
 
-  // Always written out, since CTranslate2's own sinusoids differ.
+  // Returns a [rows, dim] table. It is always written out, since CTranslate2's own sinusoids differ.
   std::vector<float> positions(const std::string& side, int rows) const {
     if (model_.positions == "sinusoidal") return sinusoidal_positions(0, rows, model_.dim);
+    expect(model_.positions == "learned" || model_.positions == "none", "each exportable position scheme has a table");
     const size_t dim = model_.dim;
     std::vector<float> table = model_.positions == "learned" ? values(side + ".positions") : std::vector<float>(dim);
     while (table.size() < rows * dim) table.push_back(table[table.size() - dim]);
@@ -163,7 +168,7 @@ std::string settings_json(const SavedModel& model) {
                      model.config.model.norm_epsilon);
 }
 
-// Every file but model.bin. An empty one must not be there.
+// Returns every file but model.bin. An empty one is to be deleted, in case an earlier export left it.
 NamedBytes small_files(const SavedModel& model) {
   const Tokenizers& tokenizers = model.tokenizers;
   const bool is_shared = tokenizers.share_vocabulary();
@@ -194,7 +199,7 @@ void check_destination(const Path& out, const NamedBytes& files, bool overwrite)
 }  // namespace
 
 void export_ctranslate2(const SavedModel& model, const Path& out, bool overwrite) {
-  check_exportable(model.config.model);
+  check_exportable(model.config);
   const NamedBytes files = small_files(model);
   check_destination(out, files, overwrite);
   fs::create_directories(out);

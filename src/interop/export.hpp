@@ -4,7 +4,7 @@
 
 namespace heed {
 
-/// Writes a folder that CTranslate2 loads. Refuses all but standard Transformers, naming the key that is not.
+/// Writes a folder that CTranslate2 loads. Refuses, by name, any key whose policy does not allow its value.
 void export_ctranslate2(const SavedModel& model, const Path& out, bool overwrite);
 
 }  // namespace heed
