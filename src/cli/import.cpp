@@ -13,7 +13,7 @@ class Import final : public Command {
     add_path(app, "--out", "DIR", out_, "The model folder to write")->required();
     app.add_flag("--overwrite", overwrite_, "Replace a model that is already there");
   }
-  void run() override { import_marian(folder_, out_, overwrite_); }
+  void run() override { import_model(folder_, out_, overwrite_); }
 
  private:
   Path folder_;

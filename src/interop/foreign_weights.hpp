@@ -12,27 +12,27 @@ namespace heed {
 
 /// A view of another toolkit's tensor, known to lie within its bytes.
 struct ForeignTensor {
-  /// As safetensors spells it. Only "F32", "F16" and "BF16" can be read.
+  /// The type is spelt as in safetensors. Only "F32", "F16" and "BF16" can be read.
   std::string type;
   Shape shape;
-  /// Of a vector or a matrix, in elements.
+  /// The strides count elements, and are meaningful only for a vector or a matrix.
   Shape strides;
-  /// From its first element.
+  /// The bytes start at its first element.
   std::span<const std::byte> bytes;
 
-  /// Appends the values of a vector or a matrix, row by row.
+  /// Appends the values of an [N] vector or a [rows, cols] matrix, row by row.
   void append_to(std::vector<float>& values) const;
 };
 
 struct ForeignWeights {
   std::map<std::string, ForeignTensor> tensors;
-  /// Keeps their bytes alive.
+  /// This keeps the tensors' bytes alive.
   std::shared_ptr<const void> owner;
 };
 
 ForeignWeights read_safetensors(const Path& file);
 
-/// A state dict from torch.save, in the zip format or the older one. Nothing in the file is executed.
+/// Reads a state dict from torch.save, in the zip format or the older one. Nothing in the file is executed.
 ForeignWeights read_torch_file(const Path& file);
 
 }  // namespace heed

@@ -10,12 +10,12 @@ namespace {
 
 using Kind = PickleNode::Kind;
 
-// A large translation model's pickle takes some tens of thousands.
+// A large translation model's pickle takes only some tens of thousands of operations.
 constexpr size_t most_pickle_operations = 2'000'000;
 constexpr size_t longest_global_name = 200;
 constexpr size_t most_arguments = 16;
 
-// As Python's pickletools names them.
+// The operations have the names that Python's pickletools gives them.
 // clang-format off
 enum class Opcode : uint8_t {
   mark = '(', stop = '.', none = 'N', binint = 'J', binint1 = 'K', binint2 = 'M', binfloat = 'G',

@@ -23,7 +23,7 @@ struct PickleNode {
   Kind kind = Kind::other;
   int64_t integer = 0;
   std::string text;
-  /// May form cycles.
+  /// These may form cycles.
   std::vector<PickleNode*> items;
 };
 
@@ -37,7 +37,7 @@ class Pickle {
   Pickle& operator=(const Pickle&) = delete;
 
   const PickleNode& root() const { return *root_; }
-  /// The name of every function and class that it mentions.
+  /// Returns the name of every function and class that the pickle mentions.
   std::vector<std::string> globals() const;
 
  private:

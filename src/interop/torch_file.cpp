@@ -41,7 +41,7 @@ const StorageType* find_storage_type(std::string_view name) {
   return found == storage_types.end() ? nullptr : found;
 }
 
-// A tensor whose storage is not yet at hand.
+// This describes a tensor whose storage has not been read yet.
 struct TensorRecord {
   std::string name;
   std::string storage_key;
@@ -98,7 +98,7 @@ std::vector<TensorRecord> read_records(std::string_view& bytes) {
   return records;
 }
 
-// Whether every element lies within a storage of `capacity` elements. Written so that nothing overflows.
+// Returns whether every element lies within a storage of `capacity` elements. No product here can overflow.
 bool fits(const TensorRecord& record, int64_t capacity) {
   const auto count = static_cast<int64_t>(element_count(record.shape));
   if (record.strides.size() != record.shape.size() || record.offset < 0 || record.offset > capacity - count)
@@ -151,8 +151,8 @@ ForeignWeights read_zip_format(std::string_view bytes) {
   return {bind_storages(records, storages), members};
 }
 
-// Five pickles: a magic number, a version, the machine, the tensors and the storages' keys. Then each storage, after
-// its element count.
+// The file has five pickles: a magic number, a version, the machine, the tensors and the storages' keys. Then comes
+// each storage, after its element count.
 std::map<std::string, ForeignTensor> read_old_format(std::string_view bytes) {
   for (int skipped = 0; skipped < 3; ++skipped) const Pickle preamble(bytes);
   const std::vector<TensorRecord> records = read_records(bytes);

@@ -4,6 +4,7 @@
 
 #include "backend/registry.hpp"
 #include "base/random.hpp"
+#include "config/schema.hpp"
 #include "interop/export.hpp"
 #include "interop/foreign_weights.hpp"
 #include "search/searcher.hpp"
@@ -17,7 +18,7 @@ class MarianImport : public ::testing::Test {
  protected:
   MarianImport() { std::filesystem::copy(source_path("tests/interop/marian"), download); }
 
-  void import() const { import_marian(download, out, /*overwrite=*/true); }
+  void import() const { import_model(download, out, /*overwrite=*/true); }
   void use_weights(const char* name) const {
     const bool is_pickle = Path(name).extension() == ".bin";
     std::filesystem::remove(download / "model.safetensors");
@@ -96,8 +97,8 @@ TEST_F(MarianImport, RefusesWithTheReasonAndWritesNothing) {
 
 TEST_F(MarianImport, ReplacesNothingUnasked) {
   import();
-  EXPECT_THAT(refusal_of([&] { import_marian(download, out, false); }), HasSubstr("--overwrite"));
-  EXPECT_THAT(refusal_of([&] { import_marian(download, download, true); }), HasSubstr("in the way"));
+  EXPECT_THAT(refusal_of([&] { import_model(download, out, false); }), HasSubstr("--overwrite"));
+  EXPECT_THAT(refusal_of([&] { import_model(download, download, true); }), HasSubstr("in the way"));
 
   const SavedModel model = open_model(out);
   const Path exported = folder.path() / "exported";
@@ -111,12 +112,43 @@ TEST_F(MarianImport, OnlyStandardTransformersAreExported) {
   import();
   for (const std::string change :
        {"model.encoder.type=cnn", "model.decoder.type=rnn", "model.decoder.attention.score=dot",
-        "model.encoder.self_attention.score=additive", "model.encoder.self_attention.radius=2"}) {
+        "model.encoder.self_attention.score=additive", "model.encoder.self_attention.radius=2",
+        "model.decoder.self_attention.radius=2", "model.encoder.token_shift=true", "model.decoder.token_shift=true"}) {
     SavedModel model = open_model(out);
     model.config = config_with({change});
     EXPECT_THAT(refusal_of([&] { export_ctranslate2(model, folder.path() / "exported", false); }),
                 HasSubstr(change.substr(0, change.find('='))));
   }
+}
+
+// No config file can hold these values yet. They stand for what a registry may gain.
+TEST_F(MarianImport, ANewValueOfAnyChoiceIsNotExported) {
+  import();
+  for (const auto& [name, value] :
+       std::vector<std::pair<std::string, std::string>>{{"model.positions", "rotary"},
+                                                        {"model.norm_type", "rms"},
+                                                        {"model.encoder.activation", "swiglu"},
+                                                        {"model.decoder.activation", "swiglu"},
+                                                        {"model.decoder.self_attention.score", "cosine"},
+                                                        {"model.encoder.self_attention.normalizer", "sparsemax"},
+                                                        {"model.decoder.self_attention.normalizer", "sparsemax"},
+                                                        {"model.decoder.attention.normalizer", "sparsemax"}}) {
+    SavedModel model = open_model(out);
+    const std::vector<Key> keys = keys_of(model.config);
+    std::get<Choice>(find_key(keys, name)->field).set(value);
+    EXPECT_THAT(refusal_of([&] { export_ctranslate2(model, folder.path() / "exported", false); }),
+                HasSubstr(fmt::format("{} is {}", name, value)));
+  }
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / "exported"));
+}
+
+TEST_F(MarianImport, KeysWithoutEffectDoNotBarAnExport) {
+  import();
+  SavedModel model = open_model(out);
+  model.config.model.dropout = 0.5F;
+  model.config.model.encoder.cell = CellType::lstm;
+  model.config.training.optimizer = OptimizerType::adam;
+  EXPECT_NO_THROW(export_ctranslate2(model, folder.path() / "exported", false));
 }
 
 TEST_F(MarianImport, APickleThatCallsAnythingElseIsRefused) {
