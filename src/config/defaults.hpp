@@ -16,8 +16,6 @@ Config with_fitted_defaults(Config config, const RunFacts& run);
 /// Rises from `low` to `high`, in steps of 0.01, as the logarithm of `x` does between `from` and `to`.
 float log_ramp(double x, double from, double to, double low, double high);
 
-constexpr int default_ffn_dim(int dim) { return 2 * dim; }
-
 /// The width and the depth are fitted together, from a ladder of sizes.
 struct ModelSize {
   int dim;

@@ -14,6 +14,9 @@ enum class WindowType { global, monotonic, predictive };
 /// An RNN decoder attends with this step's state (Luong) or with the last step's (Bahdanau).
 enum class QueryState { current, previous };
 
+inline constexpr int default_model_dim = 128;
+constexpr int default_ffn_dim(int dim) { return 2 * dim; }
+
 /// Every attention layer is built from these.
 struct AttentionConfig {
   std::string score = "scaled_dot";
@@ -42,7 +45,7 @@ struct StackConfig {
   int heads = 4;
 
   // Only a Transformer reads these.
-  int ffn_dim = 256;
+  int ffn_dim = default_ffn_dim(default_model_dim);
   std::string activation = "relu";
   SelfAttentionConfig self_attention;
   /// The feed-forward layers read part of their input from the neighbouring tokens.
@@ -73,7 +76,7 @@ struct DecoderConfig : StackConfig {
 };
 
 struct ModelConfig {
-  int dim = 128;
+  int dim = default_model_dim;
   float dropout = 0.1F;
   /// This share of the input tokens, on either side, has its embeddings zeroed while training.
   float word_dropout = 0;
