@@ -1,13 +1,4 @@
-// An example corpus format, in which each source line is followed by its translation:
-//
-//     a dog
-//     ein Hund
-//
-//     a cat
-//     eine Katze
-//
-// Blank lines may come between pairs. To give heed this format, copy the file to src/data/formats/ and list
-// read_interleaved in registry.cpp there.
+// In this corpus format each source line is followed by its translation. Blank lines may come between pairs.
 
 #include <utility>
 

@@ -1,6 +1,5 @@
 // This is a whole importer, for a made-up family of pre-norm Transformers whose config.json reads
 //   {"model_type": "toy", "width": 8, "depth": 2, "heads": 2}
-// A real one goes in src/interop/importers/, and gets a line such as {"toy", read_toy} in registry.cpp there.
 
 #include "interop/importers/registry.hpp"
 

@@ -1,12 +1,12 @@
 #include "experiment/budget.hpp"
 
-#include <unistd.h>
-
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/os/files.hpp"
+#include "base/os/process.hpp"
 #include "config/budget.hpp"
 #include "experiment/identity.hpp"
 #include "train/estimate.hpp"
@@ -32,7 +32,7 @@ int64_t steps_in_time(const Config& config, const Path& file, int threads) {
   namespace fs = std::filesystem;
   if (!fs::exists(file)) {
     const int64_t timed = estimate_run(config, {.threads = threads}).steps;
-    const Path own = fmt::format("{}.{}-{}", file.string(), gethostid(), getpid());
+    const Path own = fmt::format("{}.{}", file.string(), unique_process_name());
     fs::create_directories(file.parent_path());
     write_file(own, nlohmann::ordered_json{{"steps", timed}}.dump() + '\n');
     // A link fails if another job came first. Where there are no links, a rename has to do.

@@ -1,11 +1,13 @@
 #include "train/trainer.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "base/log.hpp"
-#include "io/json_object.hpp"
+#include "io/json.hpp"
 #include "report/curves_page.hpp"
 
 namespace heed {
@@ -122,13 +124,15 @@ void Trainer::take_step() {
 void Trainer::log_interval() {
   const LogInterval& interval = record_.interval;
   if (interval.tokens == 0) return;
-  JsonObject line;
-  line.set("event", "train").set("step", record_.step);
-  line.set("loss", interval.total_loss / static_cast<double>(interval.tokens));
-  line.set("learning_rate", record_.learning_rate);
-  line.set("tokens", record_.tokens).set("seconds", record_.training_seconds);
-  line.set("epochs", static_cast<double>(record_.step) / static_cast<double>(batches_.batches_per_epoch()));
-  metrics_.append(line.text());
+  const OrderedJson line{
+      {"event", "train"},
+      {"step", record_.step},
+      {"loss", interval.total_loss / static_cast<double>(interval.tokens)},
+      {"learning_rate", record_.learning_rate},
+      {"tokens", record_.tokens},
+      {"seconds", record_.training_seconds},
+      {"epochs", static_cast<double>(record_.step) / static_cast<double>(batches_.batches_per_epoch())}};
+  metrics_.append(json_text(line));
   report(Phase::training, true);
   record_.interval = {};
   unsaved_ = true;
@@ -161,10 +165,9 @@ bool Trainer::validate() {
   return_free_memory();
   if (!(scores.loss <= absurd_loss)) diverge(fmt::format("the validation loss is {:.3g}", scores.loss));
 
-  JsonObject line;
-  line.set("event", "valid").set("step", scores.step).set("loss", scores.loss);
-  line.set("bleu", scores.bleu).set("chrf", scores.chrf).set("seconds", record_.training_seconds);
-  metrics_.append(line.text());
+  const OrderedJson line{{"event", "valid"},    {"step", scores.step}, {"loss", scores.loss},
+                         {"bleu", scores.bleu}, {"chrf", scores.chrf}, {"seconds", record_.training_seconds}};
+  metrics_.append(json_text(line));
   keep_if_best(scores);
   record_.validated_step = record_.step;
   unsaved_ = true;

@@ -55,7 +55,7 @@ void add_example_layers() {
   plain::LayerFormulas& formulas = plain::layer_formulas();
   if (formulas.scores.contains("example_capped")) return;
 
-  kinds.scores.add<example::CappedScore>("example_capped");
+  kinds.scores.add<example::CappedScore>("example_capped", "5 tanh(q . h / (5 sqrt(d)))");
   formulas.scores["example_capped"] = [](const Scope&, const Matrix& q, const Matrix& h) {
     return 5 * plain::tanh((q * h).row_sums() / (5 * std::sqrt(q.cols)));
   };

@@ -7,12 +7,21 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXTENDING = (ROOT / "docs/extending.md").read_text()
 
 
-def test_the_example_score_is_the_compiled_one():
-    score, registration = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/models.md").read_text(), re.DOTALL)
-    assert score in (ROOT / "src/nn/attention/scores/distance.hpp").read_text()
-    assert registration in (ROOT / "src/nn/attention/scores/registry.cpp").read_text()
+@pytest.mark.parametrize("example", sorted((ROOT / "examples/extending").iterdir()), ids=lambda path: path.name)
+def test_each_example_is_shown_whole_and_is_compiled(example):
+    assert f"```cpp\n{example.read_text()}```" in EXTENDING
+    tests = [*ROOT.glob("tests/*/*.cpp"), *ROOT.glob("tests/*/CMakeLists.txt")]
+    assert any(re.search(rf'extending/{example.name}[")]', path.read_text()) for path in tests)
+
+
+def test_the_lines_that_register_layers_are_the_compiled_ones():
+    compiled = re.sub(r"example(::|_)", "", (ROOT / "tests/models/example_layers.cpp").read_text())
+    lines = re.findall(r"^kinds\..*$", EXTENDING, re.MULTILINE)
+    assert len(lines) == 5
+    assert [line for line in lines if line not in compiled] == []
 
 
 def prose(page):

@@ -1,4 +1,5 @@
 #include "config/keys/section.hpp"
+#include "data/formats/formats.hpp"
 
 namespace heed {
 namespace {
@@ -31,8 +32,9 @@ void data_keys(const Section& key, DataConfig& data) {
 void corpus_keys(const Section& key, CorpusConfig& corpus) {
   const Use aligned{corpus.file.empty(), "two aligned files"};
   const Use paired{!corpus.file.empty(), "`file`"};
-  const Choice format{{"auto", "tsv", "csv", "jsonl", "tmx", "po"},
-                      [&corpus] { return corpus.format.empty() ? "auto" : corpus.format; },
+  std::vector<std::string_view> formats = corpus_format_names();
+  formats.insert(formats.begin(), "auto");
+  const Choice format{formats, [&corpus] { return corpus.format.empty() ? "auto" : corpus.format; },
                       [&corpus](std::string_view chosen) { corpus.format = chosen == "auto" ? "" : chosen; }};
   key("source", &corpus.source, "A file with one sentence a line.", data_files).only_with(aligned);
   key("target", &corpus.target, "A file with their translations, line for line.", data_files).only_with(aligned);

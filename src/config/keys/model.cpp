@@ -51,6 +51,8 @@ void attention_keys(const Section& key, AttentionConfig& attention, Use use) {
       "The function that turns a query's scores into weights.", policy::architecture)
       .only_with(use)
       .exportable({"softmax"});
+  key("gate", &attention.gate, "Whether what the attention reads is scaled by a learned gate.", policy::architecture)
+      .only_with(use);
 }
 
 void self_attention_keys(const Section& key, SelfAttentionConfig& attention, Use transformer) {
