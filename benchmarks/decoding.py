@@ -18,7 +18,19 @@ import sacrebleu
 import sentencepiece
 
 from drivers.job import tokenizer_path
-from processes import KEEP_FREED_MEMORY, Child, Command, Figures, RunFailed, driver, launch, note, output_of, take_turns
+from processes import (
+    KEEP_FREED_MEMORY,
+    Child,
+    Command,
+    Figures,
+    RunFailed,
+    busy_core,
+    driver,
+    launch,
+    note,
+    output_of,
+    take_turns,
+)
 from workloads import MULTI30K, corpus_lines, read_lines
 
 
@@ -54,6 +66,15 @@ def exchange(child: Child, lines: list[str]) -> list[bytes]:
 
 
 def time_filter(command: Command, task: Task, system: str) -> Figures:
+    if task.mode != "busy":
+        return time_lines(command, task, system)
+    idle = time_lines(command, task, system)
+    with busy_core():
+        figures = time_lines(command, task, system)
+    return figures | {"busy_delay": idle["tokens_per_second"] / figures["tokens_per_second"]}
+
+
+def time_lines(command: Command, task: Task, system: str) -> Figures:
     groups = [task.sources] if task.mode == "bulk" else [[line] for line in task.sources]
     launched = time.perf_counter()
     with launch(command, task.log(system)) as child:

@@ -68,7 +68,7 @@ def parse_options() -> argparse.Namespace:
         help="to decode with; repeatable",
     )
     add_list(parser, "--precisions", ["float32", "int8"])
-    add_list(parser, "--modes", ["bulk", "single"])
+    add_list(parser, "--modes", ["bulk", "single", "busy"])
     add("--source", type=existing(), metavar="FILE", help="sentences to decode (default: Multi30k's test set)")
     add("--reference", type=existing(), metavar="FILE", help="their translations, for BLEU")
     add("--sentences", type=positive, help="how many to decode (default: by the model's size and the mode)")

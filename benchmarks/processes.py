@@ -68,6 +68,18 @@ def output_of(command: Command, log: Path) -> tuple[str, float]:
     return output, child.peak_mib
 
 
+@contextlib.contextmanager
+def busy_core() -> Iterator[None]:
+    """Another program keeps one core busy meanwhile."""
+    with subprocess.Popen([sys.executable, "-c", "print(flush=True)\nwhile True: pass"], stdout=subprocess.PIPE) as hog:
+        try:
+            assert hog.stdout
+            hog.stdout.readline()
+            yield
+        finally:
+            hog.kill()
+
+
 def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 

@@ -28,6 +28,7 @@ COLUMNS = [
     ("speed_ratio", "Speed ratio", "{:.2f}"),
     ("percent_of_peak", "Of FMA peak", "{:.0f}%"),
     ("thread_scaling", "Over one thread", "{:.2f}"),
+    ("busy_delay", "Delay over idle", "{:.2f}"),
     ("bleu", "BLEU", "{:.2f}"),
     ("peak_mib", "Peak MiB", "{:,.0f}"),
     ("memory_ratio", "Memory ratio", "{:.2f}"),

@@ -1,11 +1,23 @@
 #include "base/thread_pool.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <system_error>
 #include <utility>
+
+#include "base/log.hpp"
 
 namespace heed {
 
 ThreadPool::ThreadPool(int size) {
-  for (int member = 1; member < size; ++member) helpers_.emplace_back([this, member] { serve(member); });
+  helpers_.reserve(std::max(size - 1, 0));
+  try {
+    for (int member = 1; member < size; ++member) helpers_.emplace_back([this, member] { serve(member); });
+  } catch (const std::system_error&) {
+    static std::atomic<bool> warned = false;
+    if (warned.exchange(true)) return;
+    log::warn("the system lets no more threads start, so heed uses fewer than it was asked to; {}", thread_limit_cure);
+  }
 }
 
 ThreadPool::~ThreadPool() {

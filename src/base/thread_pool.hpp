@@ -11,10 +11,18 @@
 
 namespace heed {
 
+inline constexpr const char* thread_limit_cure = "raise the limit on processes (ulimit -u) or on memory (ulimit -v)";
+
+/// Returns one member's share of `threads`. The shares differ by at most one, and none is left over.
+inline int thread_share(int member, int members, int threads) {
+  return threads / members + (member < threads % members ? 1 : 0);
+}
+
 /// Keeps threads that run one job together. They sleep between jobs, so a busy machine slows them only in proportion,
 /// and each may open an OpenMP region of its own inside a kernel.
 class ThreadPool {
  public:
+  /// The pool is smaller, with a warning, if the system refuses some of its threads.
   explicit ThreadPool(int size);
   ~ThreadPool();
   ThreadPool(const ThreadPool&) = delete;

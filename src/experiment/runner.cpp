@@ -43,7 +43,7 @@ class TrialRunner {
   void run_wave(size_t first, size_t end, int lanes) {
     std::atomic<size_t> next = first;
     ThreadPool(lanes).run([&](int lane) {
-      const int threads = threads_ / lanes + (lane < threads_ % lanes ? 1 : 0);
+      const int threads = thread_share(lane, lanes, threads_);
       try {
         for (size_t index = next++; index < end && !stopped(); index = next++) run_one(index, threads);
       } catch (...) {

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include "report/markup.hpp"
 
@@ -32,6 +34,33 @@ double widest_label(const std::vector<std::string>& labels) {
   return pixels + 10;
 }
 
+/// All the cells of one shade are strokes of one path, which takes about a tenth of the bytes of a <rect> for each.
+std::string draw_cells(const HeatMap& map) {
+  struct Pen {
+    std::string path;
+    int x = 0;
+    int y = 0;
+  };
+  std::map<int, Pen> pens;
+  const auto columns = static_cast<int>(map.columns.size());
+  for (int cell = 0; cell < std::ssize(map.values); ++cell) {
+    if (!(map.values[cell] >= 0.005F)) continue;
+    Pen& pen = pens[static_cast<int>(std::lround(100 * map.values[cell]))];
+    const int x = cell % columns;
+    const int y = cell / columns;
+    pen.path += fmt::format("m{} {}h1", x - pen.x, y - pen.y);
+    pen.x = x + 1;
+    pen.y = y;
+  }
+  std::string svg = fmt::format(
+      "<g transform=\"scale({}) translate(0 .5)\" fill=\"none\" stroke=\"#08306b\" shape-rendering=\"crispEdges\">\n",
+      cell_size);
+  for (const auto& [percent, pen] : pens) {
+    svg += fmt::format("<path stroke-opacity=\"{:.2f}\" d=\"{}\"/>\n", percent / 100.0, pen.path);
+  }
+  return svg + "</g>\n";
+}
+
 struct Panel {
   double width;
   double height;
@@ -53,15 +82,10 @@ Panel draw_panel(const HeatMap& map) {
     svg +=
         svg_text(4, centre(column), abridged(map.columns[column], label_columns), R"svg(transform="rotate(-90)")svg");
   }
-  svg += "<g fill=\"#08306b\" shape-rendering=\"crispEdges\">\n";
-  for (size_t cell = 0; cell < map.values.size(); ++cell) {
-    if (map.values[cell] < 0.005F) continue;
-    svg += fmt::format("<rect x=\"{0}\" y=\"{1}\" width=\"{2}\" height=\"{2}\" fill-opacity=\"{3:.2f}\"/>\n",
-                       cell % columns * cell_size, cell / columns * cell_size, cell_size, map.values[cell]);
-  }
+  svg += draw_cells(map);
   const auto width = static_cast<double>(columns * cell_size);
   const auto height = static_cast<double>(map.rows.size() * cell_size);
-  svg += fmt::format("</g>\n<rect width=\"{}\" height=\"{}\" fill=\"none\" stroke=\"#bbb\"/>\n</g>\n", width, height);
+  svg += fmt::format("<rect width=\"{}\" height=\"{}\" fill=\"none\" stroke=\"#bbb\"/>\n</g>\n", width, height);
   return {std::max(left + width, 1.1 * text_pixels(map.title)) + 12, top + height + 12, svg};
 }
 

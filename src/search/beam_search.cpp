@@ -2,6 +2,7 @@
 // end, and no step is spent on replacements for those that are done.
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "search/rules.hpp"
 #include "search/strategies.hpp"
@@ -11,6 +12,9 @@ namespace {
 
 /// Stands in for a log-probability that is not a number, so that even broken weights give an ordered result.
 constexpr float hopeless = -1e9F;
+
+/// Few rows of a wide beam give it more tokens than this. Asking each for a beam's worth would cost the beam's square.
+constexpr int usual_most_tokens = 16;
 
 class BeamSearch {
  public:
@@ -54,8 +58,15 @@ class BeamSearch {
   };
   struct Candidate {
     int row;
+    /// This is the token's place among the row's likeliest.
+    int place;
     TokenScore step;
     float total;
+
+    /// Of equals, the earlier row's is the better.
+    bool operator<(const Candidate& other) const {
+      return total != other.total ? total < other.total : row > other.row;
+    }
   };
 
   TokenHypothesis path_to(int node) const {
@@ -69,7 +80,7 @@ class BeamSearch {
     return path;
   }
 
-  /// Asks for enough of each row's likeliest tokens that a beam's worth is left after the banned ones.
+  /// Asks for enough of each row's likeliest tokens that the usual need is met after the banned ones.
   void predict() {
     banned_.clear();
     ban_offsets_.assign(1, 0);
@@ -82,29 +93,62 @@ class BeamSearch {
       ban_offsets_.push_back(banned_.size());
       forced_.push_back({rules.forced(position_), 0});
     }
-    count_ = std::min(config_->beam + static_cast<int>(most_banned), predictor_->vocabulary().target_size);
+    const int words = predictor_->vocabulary().target_size;
+    count_ = std::min(std::min(config_->beam, usual_most_tokens) + static_cast<int>(most_banned), words);
+    most_needed_ = std::min(config_->beam + static_cast<int>(most_banned), words);
     likeliest_.resize(rows_.size() * count_);
+    longer_lists_.clear();
     predictor_->top_k({count_, likeliest_, forced_});
   }
 
-  void propose(int row, size_t places) {
-    const auto offer = [&](TokenScore step) {
+  /// Returns the token at a place among a row's likeliest, and asks for four times as many if the list ends there.
+  TokenScore token_at(int row, int place) {
+    const auto first_list = std::span(likeliest_).subspan(static_cast<size_t>(row) * count_, count_);
+    if (place < count_) return first_list[place];
+    std::vector<TokenScore>& list = longer_lists_.try_emplace(row, first_list.begin(), first_list.end()).first->second;
+    if (place == std::ssize(list)) {
+      std::vector<TokenScore> more(std::min(4 * place, most_needed_));
+      predictor_->top_k(row, 1, {static_cast<int>(more.size()), more});
+      // One row's product may round otherwise than many rows', so the known tokens need not be the first.
+      std::vector<int> known(list.size());
+      std::ranges::transform(list, known.begin(), &TokenScore::token);
+      std::ranges::sort(known);
+      std::ranges::stable_partition(more,
+                                    [&](TokenScore step) { return std::ranges::binary_search(known, step.token); });
+      list.insert(list.end(), more.begin() + place, more.end());
+    }
+    return list[place];
+  }
+
+  /// Offers the first token that a row may take, from a place among its likeliest on.
+  void offer(int row, int place) {
+    const auto push = [&](TokenScore step) {
       if (std::isnan(step.log_probability)) step.log_probability = hopeless;
-      const Candidate candidate{row, step, rows_[row].total + step.log_probability};
-      const auto worse = std::find_if(candidates_.begin(), candidates_.end(),
-                                      [&](const Candidate& other) { return candidate.total > other.total; });
-      if (worse - candidates_.begin() >= static_cast<ptrdiff_t>(places)) return false;
-      candidates_.insert(worse, candidate);
-      if (candidates_.size() > places) candidates_.pop_back();
-      return true;
+      offers_.push_back({row, place, step, rows_[row].total + step.log_probability});
+      std::push_heap(offers_.begin(), offers_.end());
     };
     if (forced_[row].token != OutputRules::free_choice) {
-      offer(forced_[row]);
+      if (place == 0) push(forced_[row]);
       return;
     }
     const auto banned = std::span(banned_).subspan(ban_offsets_[row], ban_offsets_[row + 1] - ban_offsets_[row]);
-    for (const TokenScore& step : std::span(likeliest_).subspan(static_cast<size_t>(row) * count_, count_)) {
-      if (std::find(banned.begin(), banned.end(), step.token) == banned.end() && !offer(step)) break;
+    for (; place < most_needed_; ++place) {
+      const TokenScore step = token_at(row, place);
+      if (std::find(banned.begin(), banned.end(), step.token) == banned.end()) return push(step);
+    }
+  }
+
+  /// Finds the best `places` extensions of some rows, by merging their sorted lists of tokens.
+  void choose(int first, int end, size_t places) {
+    offers_.clear();
+    candidates_.clear();
+    for (int row = first; row < end; ++row) offer(row, 0);
+    while (!offers_.empty()) {
+      std::pop_heap(offers_.begin(), offers_.end());
+      candidates_.push_back(offers_.back());
+      offers_.pop_back();
+      if (candidates_.size() == places) return;
+      offer(candidates_.back().row, candidates_.back().place + 1);
     }
   }
 
@@ -121,9 +165,9 @@ class BeamSearch {
     const int sentence = rows_[first].sentence;
     const int end_token = predictor_->vocabulary().end;
     std::vector<TokenHypothesis>& found = finished_[sentence];
-    candidates_.clear();
-    for (int row = first; row < end; ++row) propose(row, config_->beam - found.size());
-    if (candidates_.empty()) candidates_.push_back({first, {end_token, hopeless}, rows_[first].total + hopeless});
+    const size_t found_before = found.size();
+    choose(first, end, config_->beam - found_before);
+    if (candidates_.empty()) candidates_.push_back({first, 0, {end_token, hopeless}, rows_[first].total + hopeless});
 
     const size_t first_next = next_rows_.size();
     for (const Candidate& candidate : candidates_) {
@@ -132,12 +176,12 @@ class BeamSearch {
       if (candidate.step.token == end_token) {
         found.push_back(path_to(node));
         found.back().score = length_normalised(candidate.total, position_ + 1, *config_);
-        rank(found);
       } else {
         next_rows_.push_back({sentence, node, candidate.total});
         extensions_.push_back({candidate.row, candidate.step.token});
       }
     }
+    if (found.size() > found_before) rank(found);
     if (next_rows_.size() > first_next && !can_win(next_rows_[first_next])) {
       next_rows_.resize(first_next);
       extensions_.resize(first_next);
@@ -162,7 +206,12 @@ class BeamSearch {
   std::vector<size_t> ban_offsets_;
   std::vector<TokenScore> forced_;
   int count_ = 0;
+  int most_needed_ = 0;
   std::vector<TokenScore> likeliest_;
+  std::map<int, std::vector<TokenScore>> longer_lists_;
+
+  /// This is a heap of the best token that each row has left.
+  std::vector<Candidate> offers_;
   std::vector<Candidate> candidates_;
 };
 

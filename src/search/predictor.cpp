@@ -64,17 +64,20 @@ void Predictor::finish() {
 }
 
 void Predictor::top_k(const TopKRequest& request) {
-  const bool alone = members_.size() == 1;
   // So many rows at a time keep their logits in cache, however long a forced batch is.
-  const int rows_at_once = alone ? 512 : 64;
+  const int rows_at_once = members_.size() == 1 ? 512 : 64;
   const int all_rows = members_[0]->hidden.rows();
   const size_t k = request.k;
   for (int first = 0; first < all_rows; first += rows_at_once) {
     const int rows = std::min(rows_at_once, all_rows - first);
     const TopKRequest part{request.k, request.best.subspan(first * k, rows * k),
                            request.wanted.empty() ? request.wanted : request.wanted.subspan(first, rows)};
-    alone ? top_k_on_device(first, rows, part) : top_k_of_ensemble(first, rows, part);
+    top_k(first, rows, part);
   }
+}
+
+void Predictor::top_k(int first, int rows, const TopKRequest& request) {
+  members_.size() == 1 ? top_k_on_device(first, rows, request) : top_k_of_ensemble(first, rows, request);
 }
 
 void Predictor::top_k_on_device(int first, int rows, const TopKRequest& request) {

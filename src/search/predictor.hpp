@@ -38,6 +38,8 @@ class Predictor {
 
   /// Answers the request for all the current rows.
   void top_k(const TopKRequest& request);
+  /// Answers it for `rows` rows from `first`.
+  void top_k(int first, int rows, const TopKRequest& request);
   /// Returns the whole distributions of `count` rows from `first`, as [count, V]. Sampling and ensembles need them.
   List<float> probabilities(int first, int count);
 
@@ -53,7 +55,6 @@ class Predictor {
     Var hidden;
   };
 
-  /// These two answer for `rows` rows from `first`.
   void top_k_on_device(int first, int rows, const TopKRequest& request);
   void top_k_of_ensemble(int first, int rows, const TopKRequest& request);
 

@@ -3,10 +3,13 @@
 #include <sentencepiece_trainer.h>
 
 #include <array>
+#include <stdexcept>
+#include <system_error>
 #include <unordered_map>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/thread_pool.hpp"
 #include "text/unicode.hpp"
 #include "tokenizer/segmenter.hpp"
 
@@ -94,9 +97,14 @@ std::string train(const UnitConfig& units, const Sentences& sentences, std::stri
       {"minloglevel", "2"}};
   Feed feed(sentences, alphabet);
   std::string model;
-  if (const auto status = sentencepiece::SentencePieceTrainer::Train(options, &feed, &model); !status.ok()) {
-    refuse("{} cannot be trained on this corpus; try another {}.type or size. SentencePiece says: {}", key, key,
-           status.message());
+  try {
+    if (const auto status = sentencepiece::SentencePieceTrainer::Train(options, &feed, &model); !status.ok()) {
+      refuse("{} cannot be trained on this corpus; try another {}.type or size. SentencePiece says: {}", key, key,
+             status.message());
+    }
+  } catch (const std::system_error&) {
+    throw std::runtime_error(
+        fmt::format("training {} needs four threads, which the system does not let start; {}", key, thread_limit_cure));
   }
   return model;
 }

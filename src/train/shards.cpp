@@ -6,6 +6,14 @@
 
 namespace heed {
 
+int worker_count(int tokens, int threads) {
+  // With far fewer tokens than this, a worker spends more on its own copy of the gradient than it saves.
+  constexpr int good_worker_tokens = 128;
+  // A step waits for its slowest worker, so all get about the same number of threads.
+  const int threads_each = std::max(threads / std::max(tokens / good_worker_tokens, 1), 1);
+  return threads / threads_each;
+}
+
 ShardPlan::ShardPlan(int workers, int shard_tokens, double source_cost)
     : shard_tokens_(shard_tokens), source_cost_(source_cost), shares_(workers) {}
 

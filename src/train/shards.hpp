@@ -7,6 +7,9 @@
 
 namespace heed {
 
+/// Returns how many workers share a batch of `tokens`, so that each of `threads` has work.
+int worker_count(int tokens, int threads);
+
 /// Shares a batch out among workers, so that each has about the same work, in pieces that bound its memory.
 class ShardPlan {
  public:

@@ -19,13 +19,6 @@
 namespace heed {
 namespace {
 
-/// With fewer tokens than this, a worker spends more on its own copy of the gradient than it saves.
-constexpr int least_worker_tokens = 128;
-
-int worker_count(const TrainingConfig& training, int threads, int ranks = 1) {
-  return std::clamp(training.batch_tokens / least_worker_tokens / ranks, 1, threads);
-}
-
 /// Says where this process's workers stand among those of all ranks.
 struct WorkerRanks {
   int first;
@@ -87,7 +80,7 @@ class TrainStep::State {
         model(config.model, vocabulary),
         backend(device.make_backend(1)),
         optimiser(*backend, model.parameters(), training),
-        thread_pool(worker_count(training, threads, ranks != nullptr ? ranks->size() : 1)),
+        thread_pool(worker_count(training.batch_tokens / (ranks != nullptr ? ranks->size() : 1), threads)),
         worker_ranks(rank_workers(ranks, thread_pool.size())),
         plan(worker_ranks.all, shard_tokens(config), source_cost(model)),
         sums(*backend, thread_pool.size() + optimiser.chunk_count(), ElementType::float64),
@@ -95,7 +88,8 @@ class TrainStep::State {
     if (training.output_share < 1) sample.emplace(vocabulary.target_size, training.output_share);
     initialise(model.parameters(), seed, optimiser.weights());
     for (int i = 0; i < thread_pool.size(); ++i) {
-      workers.emplace_back(model.parameters(), optimiser.weights(), device, threads / thread_pool.size());
+      workers.emplace_back(model.parameters(), optimiser.weights(), device,
+                           thread_share(i, thread_pool.size(), threads));
       gradients.push_back(&workers.back().gradient);
     }
   }
@@ -196,7 +190,7 @@ TrainStep::~TrainStep() = default;
 
 double TrainStep::memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest) {
   const ParameterTable table = parameters_of(config.model, vocabulary);
-  const int workers = worker_count(config.training, threads);
+  const int workers = worker_count(config.training.batch_tokens, threads);
   const double copies = 3 + workers + (config.training.average_share > 0 ? 1 : 0);
 
   // The backward pass keeps about each layer's input and output for each token, and something for each pair of tokens.

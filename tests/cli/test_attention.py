@@ -1,4 +1,5 @@
 import json
+import re
 import xml.dom.minidom
 
 import numpy
@@ -53,6 +54,23 @@ def test_a_figure_has_the_chosen_maps_and_keeps_text_as_text(heed, model, tmp_pa
     ]
     assert [text for text in texts if "layer" in text] == ["cross, layer 1, head 2"]
     assert all(part in "".join(texts) for part in ("<", "&", "中文"))
+
+
+def test_a_figure_draws_each_weight_in_a_few_bytes(heed, untrained_model, tmp_path):
+    figure = tmp_path / "a.svg"
+    text = "The dog sees the cat " * 12
+    chosen = ["--text", text, "--kind", "encoder", "--head", 1]
+    heed("attention", untrained_model, *chosen, "-o", figure)
+    maps = attention(heed, untrained_model, tmp_path, "--text", text)[0]["maps"]
+    weights = numpy.array(next(entry for entry in maps if entry["kind"] == "encoder")["weights"][0])
+    drawn = numpy.zeros_like(weights)
+    for path in xml.dom.minidom.parse(str(figure)).getElementsByTagName("path"):
+        x = y = 0
+        for right, down in re.findall(r"m(-?\d+) (\d+)h1", path.getAttribute("d")):
+            x, y = x + int(right) + 1, y + int(down)
+            drawn[y, x - 1] = float(path.getAttribute("stroke-opacity"))
+    assert drawn == pytest.approx(weights, abs=0.0051)
+    assert figure.stat().st_size < 12 * weights.size
 
 
 def test_mistakes_and_excess_are_named(heed, model, tmp_path):

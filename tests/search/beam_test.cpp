@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include "search/inference_subject.hpp"
 
 namespace heed::testing {
@@ -42,6 +44,32 @@ TEST(Beam, WideEnoughItIsAnExhaustiveSearch) {
       }
     }
   }
+}
+
+TEST(Beam, AWideOneKeepsTheBestOfEachStepEvenIfOneRowGivesMost) {
+  constexpr int words = 150;
+  constexpr int beam = 100;
+  const Sequences sources = sentences({5}, 1, words);
+  InferenceSubject subject(tiny_rnn(), words);
+  subject.bias(end_token) = -30;
+  subject.bias(first_word) = 4;
+  std::vector<std::pair<double, std::vector<int>>> kept{{0, {end_token}}};
+  for (int position = 0; position < 2; ++position) {
+    for (const auto& [total, output] : std::exchange(kept, {})) {
+      const Matrix p = subject.probabilities(sources[0], output);
+      for (int word = first_word; word < words; ++word) {
+        kept.emplace_back(total + std::log(p(position, word)), output);
+        kept.back().second.insert(kept.back().second.end() - 1, word);
+      }
+    }
+    std::ranges::sort(kept, std::greater());
+    kept.resize(beam);
+  }
+  std::vector<std::vector<int>> expected(beam);
+  std::ranges::transform(kept, expected.begin(), [](const auto& entry) { return entry.second; });
+  ASSERT_GT(std::ranges::count(expected, first_word, [](const std::vector<int>& output) { return output[0]; }), 32);
+  EXPECT_THAT(outputs_of(subject.searcher().search(requests_for(sources), capped(2, beam), beam)[0]),
+              ::testing::UnorderedElementsAreArray(expected));
 }
 
 TEST(Beam, OfOneIsGreedy) {

@@ -25,6 +25,22 @@ Matrix outcome(
   return beside(record, Matrix(floats_of(train_step.weights())));
 }
 
+TEST(Workers, UseEveryThreadInEvenShares) {
+  for (const int tokens : {1, 200, 256, 2048, 25000}) {
+    for (int threads = 1; threads <= 130; ++threads) {
+      const int workers = worker_count(tokens, threads);
+      int used = 0;
+      for (int worker = 0; worker < workers; ++worker) used += thread_share(worker, workers, threads);
+      EXPECT_EQ(used, threads);
+      // The step goes at the pace of the worker with the fewest threads.
+      EXPECT_GT(3 * workers * thread_share(workers - 1, workers, threads), 2 * threads);
+      EXPECT_TRUE(workers == 1 || tokens / workers >= 64);
+    }
+  }
+  EXPECT_EQ(worker_count(2048, 24), 24);
+  EXPECT_EQ(worker_count(2048, 31), 31);
+}
+
 TEST(TrainStep, WorkersAndShardsChangeNothingEvenWithDropout) {
   ModelConfig hybrid = tiny_model(EncoderType::cnn, DecoderType::transformer);
   hybrid.norm = NormPlace::post;

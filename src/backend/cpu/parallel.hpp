@@ -12,7 +12,7 @@ inline int part_count(int threads, int items, double flops) {
   return std::max(1, static_cast<int>(std::min<double>(std::min(threads, items), flops / least_flops)));
 }
 
-/// Calls job(part, begin, end) on `parts` even ranges of [0, items), each on an OpenMP thread. `job` must not throw.
+/// Calls job(part, begin, end) on `parts` even ranges of [0, items), on OpenMP threads. `job` must not throw.
 template <typename Job>
 void in_parts(int parts, int items, const Job& job) {
   const auto one = [&](int part) { job(part, items * part / parts, items * (part + 1) / parts); };
