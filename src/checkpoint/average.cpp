@@ -51,7 +51,7 @@ void average_checkpoints(Config config, int last, const Path& out, bool overwrit
   folder.start(config, tokenizers);
   FlatWeightSource source(mean);
   folder.save_weights(table, source, tokenizers);
-  log::info("the mean of the checkpoints of steps {} is in {}", steps, out.string());
+  log::info("the mean of the checkpoints of steps {} is in {}", steps, folder.name().string());
 }
 
 }  // namespace heed

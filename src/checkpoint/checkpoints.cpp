@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/os/held_folder.hpp"
 #include "checkpoint/format_1.hpp"
 #include "checkpoint/weights.hpp"
 #include "io/tensor_file.hpp"
@@ -18,6 +19,7 @@ namespace fs = std::filesystem;
 constexpr const char* step_key = "heed.step";
 constexpr const char* progress_key = "heed.progress";
 constexpr const char* metrics_key = "heed.metrics_bytes";
+constexpr std::string_view folder_name = "checkpoints";
 constexpr std::string_view name_prefix = "step-";
 
 std::string file_name(int64_t step) { return fmt::format("{}{:09}.safetensors", name_prefix, step); }
@@ -28,13 +30,17 @@ int64_t leading_number(std::string_view text) {
   return number;
 }
 
+int64_t step_in(std::string_view name) {
+  return name.starts_with(name_prefix) ? leading_number(name.substr(name_prefix.size())) : 0;
+}
+
 /// Finds only the names that heed itself gives, followed by `suffix`.
 std::map<int64_t, Path> files_by_step(const Path& folder, const std::string& suffix = "") {
   std::map<int64_t, Path> files;
   if (!fs::is_directory(folder)) return files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename().string();
-    const int64_t step = name.starts_with(name_prefix) ? leading_number(name.substr(name_prefix.size())) : 0;
+    const int64_t step = step_in(name);
     if (name == file_name(step) + suffix) files[step] = entry.path();
   }
   return files;
@@ -42,7 +48,7 @@ std::map<int64_t, Path> files_by_step(const Path& folder, const std::string& suf
 
 /// Deletes what a killed save has left.
 void remove_partial_files(const Path& folder) {
-  for (const auto& [step, file] : files_by_step(folder, ".partial")) fs::remove(file);
+  for (const auto& [step, file] : files_by_step(folder, ".partial")) remove_file(file);
 }
 
 std::string tensor_name(const std::string& buffer, const ParameterInfo& parameter) {
@@ -109,6 +115,12 @@ const std::string& Checkpoint::progress() const { return file_->metadata(progres
 
 uint64_t Checkpoint::metrics_bytes() const { return leading_number(file_->metadata(metrics_key)); }
 
+bool Checkpoint::has_buffer(const std::string& name) const {
+  return std::ranges::any_of(file_->tensors(), [&](const auto& tensor) {
+    return tensor.first == name || tensor.first.starts_with(name + '/');
+  });
+}
+
 std::unique_ptr<WeightSource> Checkpoint::buffer(const std::string& name, const ParameterTable& table) const {
   if (file_->tensors().contains(name)) {
     std::optional<Format1Layout> layout = format_1_layout(table);
@@ -130,7 +142,12 @@ void Checkpoint::restore(const ParameterTable& table, std::span<const StateBuffe
   for (size_t i = 0; i < buffers.size(); ++i) upload_weights(table, *std::exchange(sources[i], {}), *buffers[i].flat);
 }
 
-Checkpoints::Checkpoints(const Path& model_folder) : folder_(model_folder / "checkpoints") {}
+Checkpoints::Checkpoints(const Path& model_folder) : folder_(model_folder / folder_name) {}
+
+bool Checkpoints::has_place_for(const Path& file) {
+  const std::string name = file.filename();
+  return file.parent_path().filename() == folder_name && name == file_name(step_in(name));
+}
 
 std::vector<Path> Checkpoints::files() const {
   std::vector<Path> paths;
@@ -155,9 +172,17 @@ std::optional<Checkpoint> Checkpoints::newest() const {
   return std::nullopt;
 }
 
+std::optional<Checkpoint> Checkpoints::of_step(int64_t step) const {
+  try {
+    return Checkpoint(folder_ / file_name(step));
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 void Checkpoints::save(int64_t step, const ParameterTable& table, std::span<const StateBuffer> buffers,
                        std::string_view progress, uint64_t metrics_bytes, int keep) const {
-  fs::create_directories(folder_);
+  make_folders(folder_);
   remove_partial_files(folder_);
   std::vector<TensorToWrite> tensors;
   for (const StateBuffer& buffer : buffers) {
@@ -176,14 +201,14 @@ void Checkpoints::save(int64_t step, const ParameterTable& table, std::span<cons
   const std::map<int64_t, Path> saved = files_by_step(folder_);
   auto surplus = std::distance(saved.begin(), saved.upper_bound(step)) - std::max(keep, 1);
   for (const auto& [saved_step, file] : saved) {
-    if (saved_step > step || surplus-- > 0) fs::remove(file);
+    if (saved_step > step || surplus-- > 0) remove_file(file);
   }
 }
 
 void Checkpoints::clear() const {
   remove_partial_files(folder_);
-  for (const Path& file : files()) fs::remove(file);
-  if (fs::is_directory(fs::symlink_status(folder_)) && fs::is_empty(folder_)) fs::remove(folder_);
+  for (const Path& file : files()) remove_file(file);
+  if (fs::is_directory(fs::symlink_status(folder_)) && fs::is_empty(folder_)) remove_file(folder_);
 }
 
 }  // namespace heed

@@ -32,6 +32,7 @@ class Checkpoint {
   /// Returns the length that metrics.jsonl had when this was saved.
   uint64_t metrics_bytes() const;
 
+  bool has_buffer(const std::string& name) const;
   /// Returns the buffer of this name, by parameter, from a checkpoint of any format. It refuses unless the buffer has
   /// exactly the parameters of `table`.
   std::unique_ptr<WeightSource> buffer(const std::string& name, const ParameterTable& table) const;
@@ -47,10 +48,15 @@ class Checkpoints {
  public:
   explicit Checkpoints(const Path& model_folder);
 
+  /// Tells whether a path ends as that of a checkpoint does.
+  static bool has_place_for(const Path& file);
+
   /// Returns the checkpoints, oldest first.
   std::vector<Path> files() const;
   /// Returns the newest that is whole, and warns of each that is not. It refuses if all of them are damaged.
   std::optional<Checkpoint> newest() const;
+  /// Returns nothing if that checkpoint is missing or damaged.
+  std::optional<Checkpoint> of_step(int64_t step) const;
 
   /// Writes one file, whole or not at all. `progress` is the trainer's own record, in UTF-8. Then deletes all but the
   /// `keep` newest up to this step.

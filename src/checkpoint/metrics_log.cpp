@@ -5,7 +5,7 @@
 #include <sstream>
 #include <string>
 
-#include "checkpoint/model_folder.hpp"
+#include "checkpoint/model_files.hpp"
 #include "io/json.hpp"
 
 namespace heed {

@@ -1,6 +1,6 @@
 #include "checkpoint/model_folder.hpp"
 
-#include <system_error>
+#include <stdexcept>
 
 #include "base/error.hpp"
 #include "checkpoint/checkpoints.hpp"
@@ -11,24 +11,6 @@ namespace heed {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Goes by the text alone, so that a damaged config.json is still known as heed's.
-bool has_own_config(const Path& folder) {
-  const Path file = folder / config_file_name;
-  if (!fs::is_regular_file(file)) return false;
-  std::string text = read_file(file);
-  std::erase(text, '\0');  // An editor may have saved it as UTF-16.
-  return text.find("\"format_version\"") != std::string::npos;
-}
-
-// Lists every file that heed writes, except config.json and the checkpoints.
-std::vector<std::string> own_file_names() {
-  std::vector<std::string> names = Tokenizers::file_names();
-  names.emplace(names.begin(), weights_file_name);
-  names.emplace_back(metrics_file_name);
-  names.emplace_back(curves_file_name);
-  return names;
-}
 
 Config read_folder_config(const Path& folder, const Overrides& overrides) {
   const Path file = folder / config_file_name;
@@ -58,19 +40,17 @@ void refuse_others_files(const Path& folder) {
   }
 }
 
-// The kernel drops the lock with the process, so a killed run leaves none. The file itself means nothing.
-OpenFile claim_folder(const Path& folder) {
-  if (fs::exists(folder) && !fs::is_directory(folder)) refuse("{} is a file, and a folder is needed", folder.string());
-  if (!has_own_config(folder)) refuse_others_files(folder);
-  std::error_code failure;
-  fs::create_directories(folder, failure);
-  if (failure) throw std::system_error(failure, "cannot create " + folder.string());
+const Path& checked_destination(const Path& folder) {
+  if (!has_own_config(folder)) refuse_others_files(present_name(folder));
+  return folder;
+}
 
-  OpenFile lock = OpenFile::for_appending(folder / ".lock", OpenFile::IfMissing::create);
-  if (!lock.try_lock()) {
-    refuse("{} is in use: another heed process is writing to it. Wait for it, or choose another output",
-           folder.string());
-  }
+// The kernel drops the locks with the process, so a killed run leaves none. The file's lock is seen by other machines
+// too, and the folder's still holds if someone deletes that file.
+OpenFile lock_folder(HeldFolder& folder) {
+  folder.lock();
+  OpenFile lock = OpenFile::for_appending(folder.path() / lock_file_name, OpenFile::IfMissing::create);
+  if (!lock.try_lock()) folder.refuse_as_in_use();
   return lock;
 }
 
@@ -109,7 +89,8 @@ SavedModel open_model(const Path& model, const Overrides& overrides) {
   const Path weights = config.output / weights_file_name;
   if (!fs::exists(weights)) {
     refuse(
-        "{} is missing. Training writes it at the first validation; `heed train --resume` goes on with a stopped run",
+        "{} is missing. Training writes it at the first validation; `heed train --resume` goes on with a stopped run, "
+        "and rebuilds the file from a checkpoint if it was lost",
         weights.string());
   }
   SavedModel saved{config, read_tokenizers(config.output), std::make_unique<WeightsFile>(weights)};
@@ -121,30 +102,40 @@ SavedModel open_model(const Path& model, const Overrides& overrides) {
   return saved;
 }
 
-ModelFolderWriter::ModelFolderWriter(Path folder) : folder_(std::move(folder)), lock_(claim_folder(folder_)) {}
+ModelFolderWriter::ModelFolderWriter(const Path& folder)
+    : folder_(checked_destination(folder)), lock_(lock_folder(folder_)) {}
 
-bool ModelFolderWriter::holds_run() const { return has_own_config(folder_); }
+const Path& ModelFolderWriter::path() const {
+  if (!fs::exists(folder_.path() / config_file_name)) {
+    throw std::runtime_error(
+        fmt::format("{} was deleted while heed was writing to its folder. Nothing more was saved; start again",
+                    (name() / config_file_name).string()));
+  }
+  return folder_.path();
+}
+
+bool ModelFolderWriter::holds_run() const { return has_own_config(folder_.path()); }
 
 // config.json is written first and never deleted, so after a kill at any point the files are still known as heed's.
 void ModelFolderWriter::start(const Config& config, const Tokenizers& tokenizers) const {
-  Checkpoints(folder_).clear();
+  Checkpoints(folder_.path()).clear();
   for (const std::string& name : own_file_names()) {
-    fs::remove(folder_ / name);
-    fs::remove(folder_ / (name + ".partial"));
+    remove_file(folder_.path() / name);
+    remove_file(folder_.path() / (name + ".partial"));
   }
   save_config(config);
-  for (const auto& [name, bytes] : tokenizers.files()) write_file(folder_ / name, bytes);
+  for (const auto& [name, bytes] : tokenizers.files()) write_file(path() / name, bytes);
 }
 
 void ModelFolderWriter::save_config(const Config& config) const {
   Config movable = config;
   movable.output = ".";
-  write_file(folder_ / config_file_name, config_to_json(movable));
+  write_file(folder_.path() / config_file_name, config_to_json(movable));
 }
 
 void ModelFolderWriter::save_weights(const ParameterTable& table, WeightSource& source,
                                      const Tokenizers& tokenizers) const {
-  write_weights(folder_ / weights_file_name, table, source, tokenizers.fingerprint());
+  write_weights(path() / weights_file_name, table, source, tokenizers.fingerprint());
 }
 
 }  // namespace heed

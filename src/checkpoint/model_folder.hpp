@@ -1,20 +1,16 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
 
+#include "base/os/held_folder.hpp"
 #include "base/os/open_file.hpp"
+#include "checkpoint/model_files.hpp"
 #include "checkpoint/weights.hpp"
 #include "config/config_file.hpp"
 #include "tokenizer/tokenizers.hpp"
 
 // docs/model-format.md describes the folder.
 namespace heed {
-
-inline constexpr std::string_view config_file_name = "config.json";
-inline constexpr std::string_view weights_file_name = "model.safetensors";
-inline constexpr std::string_view metrics_file_name = "metrics.jsonl";
-inline constexpr std::string_view curves_file_name = "curves.html";
 
 /// Reads the config of a model folder, or of the folder that a config's `output` names. In the result, `output` is that
 /// folder. Everything comes from its config.json, except the `data` and `decoding` keys that a config or an override
@@ -34,14 +30,18 @@ struct SavedModel {
 
 SavedModel open_model(const Path& model, const Overrides& overrides = {});
 
-/// Holds the right to write a model folder, which only one process can have at a time.
+/// Holds the right to write a model folder, which only one process can have at a time. If the folder is renamed,
+/// the writing follows it.
 class ModelFolderWriter {
  public:
   /// Creates the folder if need be. Refuses if another process holds it, or if files that heed did not write have
   /// the names that it needs.
-  explicit ModelFolderWriter(Path folder);
+  explicit ModelFolderWriter(const Path& folder);
 
-  const Path& path() const { return folder_; }
+  /// Returns the path to write through, once a run has been started. Throws if the folder has been deleted or emptied.
+  const Path& path() const;
+  /// Returns what the folder is called now.
+  Path name() const { return folder_.name(); }
   /// Tells whether a run, or an import, has been started here.
   bool holds_run() const;
 
@@ -52,7 +52,7 @@ class ModelFolderWriter {
   void save_weights(const ParameterTable& table, WeightSource& source, const Tokenizers& tokenizers) const;
 
  private:
-  Path folder_;
+  HeldFolder folder_;
   OpenFile lock_;
 };
 

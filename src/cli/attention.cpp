@@ -38,6 +38,7 @@ class ShowAttention final : public Command {
 
   void run() override {
     check_attention_output(request_.output);
+    loading_.output = request_.output;
     const auto translator = load_translator(model_, loading_);
     write_attention(*translator, search_.applied_to(translator->config().decoding), request_);
   }

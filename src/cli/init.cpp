@@ -1,3 +1,4 @@
+#include "checkpoint/model_files.hpp"
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
 #include "config/starter_config.hpp"
@@ -25,7 +26,10 @@ class Init final : public Command {
     app.add_flag("--overwrite", choices_.overwrite, "Replace CONFIG if it exists");
   }
 
-  void run() override { write_starter_config(file_, choices_); }
+  void run() override {
+    refuse_model_file(file_);
+    write_starter_config(file_, choices_);
+  }
 
  private:
   Path file_ = "heed.json";

@@ -17,7 +17,10 @@ class Score final : public Command {
     declare_loading(app, loading_);
   }
 
-  void run() override { score_files(*load_translator(model_, loading_), files_); }
+  void run() override {
+    loading_.output = files_.output;
+    score_files(*load_translator(model_, loading_), files_);
+  }
 
  private:
   Path model_;

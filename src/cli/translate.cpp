@@ -30,6 +30,7 @@ class Translate final : public Command {
   }
 
   void run() override {
+    loading_.output = files_.output;
     const auto translator = load_translator(model_, loading_);
     wanted_.search = search_.applied_to(translator->config().decoding, wanted_.n_best);
     translate_file(*translator, wanted_, files_);

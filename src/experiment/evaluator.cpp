@@ -39,9 +39,10 @@ double count_pieces(const Tokenizer& tokenizer, std::span<const std::string> tex
 
 }  // namespace
 
-Evaluator::Evaluator(TestSet test, const CompareOptions& options)
+Evaluator::Evaluator(TestSet test, const CompareOptions& options, const HeldFolder& out)
     : test_(std::move(test)),
       options_(options),
+      out_(out),
       comparison_{.test_name = test_.name,
                   .sources = texts_of(test_),
                   .references = test_.references,
@@ -95,8 +96,8 @@ void Evaluator::save_translations(const SystemRun& run) const {
   if (!run.label.empty()) name += "-" + file_name_for(run.label);
   std::string text;
   for (const std::string& line : run.translations) text += line + '\n';
-  std::filesystem::create_directories(options_.out / "translations");
-  write_file(options_.out / "translations" / (name + ".txt"), text);
+  make_folders(out_.path() / "translations");
+  write_file(out_.path() / "translations" / (name + ".txt"), text);
 }
 
 Comparison Evaluator::finish(std::vector<std::string> notes) {

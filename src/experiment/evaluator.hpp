@@ -5,16 +5,17 @@
 #include <string>
 #include <vector>
 
+#include "base/os/held_folder.hpp"
 #include "evaluate/evaluation.hpp"
 #include "experiment/options.hpp"
 #include "report/comparison.hpp"
 
 namespace heed {
 
-/// Puts models through one test set, and gathers what the report needs. Their translations are kept under options.out.
+/// Puts models through one test set, and gathers what the report needs. Their translations are kept under `out`.
 class Evaluator {
  public:
-  Evaluator(TestSet test, const CompareOptions& options);
+  Evaluator(TestSet test, const CompareOptions& options, const HeldFolder& out);
 
   /// The first system is the baseline. The result is valid until the next call.
   ComparedSystem& add_system(const std::string& name);
@@ -30,6 +31,7 @@ class Evaluator {
 
   TestSet test_;
   const CompareOptions& options_;
+  const HeldFolder& out_;
   Comparison comparison_;
   std::vector<size_t> for_entropy_;
   std::vector<ModelConfig> shapes_;

@@ -87,8 +87,14 @@ void add_trial(Evaluator& evaluator, ComparedSystem& system, const Trial& trial)
 }
 
 // Returns nothing if the stop flag was raised.
-std::optional<Comparison> examine(const Plan& plan, const CompareOptions& options, const std::atomic<bool>* stop) {
-  Evaluator evaluator(plan.test, options);
+std::optional<Comparison> examine(const Plan& plan, const CompareOptions& options, const HeldFolder& out,
+                                  const std::atomic<bool>* stop) {
+  for (const Trial& trial : known_trials(plan)) {
+    if (trial.record().state != TrialState::unfinished) continue;
+    throw std::runtime_error(
+        fmt::format("{} was moved or deleted meanwhile; the same command trains it again", trial.folder().string()));
+  }
+  Evaluator evaluator(plan.test, options, out);
   for (const PlannedSystem& planned : plan.systems) {
     const Candidate& chosen = *chosen_candidate(planned);
     ComparedSystem& system = evaluator.add_system(planned.name);
@@ -111,7 +117,14 @@ double seconds_for(const Candidate& candidate, int threads) {
 }  // namespace
 
 std::string run_experiment(const Path& config, const CompareOptions& options, const ExperimentOptions& experiment) {
-  const Plan plan = plan_experiment(config, options, experiment);
+  Plan plan = plan_experiment(config, options, experiment);
+  const HeldFolder out(options.out);
+  // The runs must follow the folder if it is renamed.
+  for (PlannedSystem& system : plan.systems) {
+    for (Candidate& candidate : system.candidates) {
+      candidate.config.output = out.path() / "runs" / candidate.config.output.filename();
+    }
+  }
   if (experiment.only_run) {
     run_trials({numbered_trial(plan, *experiment.only_run)}, options.threads, experiment);
     return "";
@@ -119,7 +132,7 @@ std::string run_experiment(const Path& config, const CompareOptions& options, co
   // The second round has the runs that had to wait for tuning.
   const bool trained = run_trials(known_trials(plan), options.threads, experiment) &&
                        run_trials(known_trials(plan), options.threads, experiment);
-  const std::optional<Comparison> comparison = trained ? examine(plan, options, experiment.stop) : std::nullopt;
+  const std::optional<Comparison> comparison = trained ? examine(plan, options, out, experiment.stop) : std::nullopt;
   if (!comparison) {
     log::info("stopped; the same command goes on from here");
     return "";
@@ -127,7 +140,7 @@ std::string run_experiment(const Path& config, const CompareOptions& options, co
   if (std::ranges::all_of(comparison->systems, [](const ComparedSystem& system) { return system.runs.empty(); })) {
     throw std::runtime_error("every run diverged, so there is nothing to compare. Lower training.learning_rate");
   }
-  return write_report(*comparison, options.out);
+  return write_report(*comparison, out);
 }
 
 std::string describe_experiment(const Path& config, const CompareOptions& options,

@@ -22,9 +22,10 @@ std::vector<std::string> names_of(std::span<const Path> paths) {
 std::string compare_models(std::span<const Path> models, const CompareOptions& options) {
   // A fault in the last model should not wait for the work on the first.
   for (const Path& model : models) open_model(model, options.overrides);
-  Evaluator evaluator(options.references.empty() ? read_test_set(read_model_config(models[0], options.overrides))
-                                                 : read_test_set(options.source, options.references, options.encoding),
-                      options);
+  TestSet test = options.references.empty() ? read_test_set(read_model_config(models[0], options.overrides))
+                                            : read_test_set(options.source, options.references, options.encoding);
+  const HeldFolder out(options.out);
+  Evaluator evaluator(std::move(test), options, out);
   const std::vector<std::string> names = names_of(models);
   for (size_t index = 0; index < models.size(); ++index) {
     evaluator.add_system(names[index]);
@@ -32,7 +33,7 @@ std::string compare_models(std::span<const Path> models, const CompareOptions& o
   }
   const std::string note =
       "Training speeds are from each model's log, and compare only if the machines and threads do.";
-  return write_report(evaluator.finish({note}), options.out);
+  return write_report(evaluator.finish({note}), out);
 }
 
 std::string compare_hypotheses(std::span<const Path> files, const CompareOptions& options) {
@@ -54,7 +55,7 @@ std::string compare_hypotheses(std::span<const Path> files, const CompareOptions
                         .translations = index == 0 ? texts_of(set) : texts[references + index - 1]};
     comparison.systems.push_back({.name = names[index], .runs = {run}});
   }
-  return write_report(comparison, options.out);
+  return write_report(comparison, HeldFolder(options.out));
 }
 
 }  // namespace heed

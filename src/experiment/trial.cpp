@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <system_error>
 #include <utility>
 
 #include "base/error.hpp"
@@ -47,11 +48,17 @@ std::string Trial::name() const { return fmt::format("{}, seed {}", candidate_->
 TrialRecord Trial::record() const {
   const Path file = beside_folder(".json");
   // Deleting a run's folder is the way to have it trained again.
-  if (!std::filesystem::exists(file) || !std::filesystem::exists(folder() / config_file_name)) return {};
+  if (!std::filesystem::exists(file) || !std::filesystem::exists(config_.output / config_file_name)) return {};
   try {
-    return parse_record(read_file(file));
+    TrialRecord record = parse_record(read_file(file));
+    // Resuming such a run rebuilds its weights.
+    if (record.state == TrialRecord::State::finished && !std::filesystem::exists(config_.output / weights_file_name)) {
+      record.state = TrialRecord::State::unfinished;
+    }
+    return record;
   } catch (const nlohmann::json::exception& error) {
-    refuse("{} is damaged ({}); delete it, and the run goes on from its checkpoint", file.string(), error.what());
+    refuse("{} is damaged ({}); delete it, and the run goes on from its checkpoint", present_name(file).string(),
+           error.what());
   }
 }
 
@@ -71,7 +78,7 @@ void Trial::save(const TrialRecord& record) const {
 
 TrialRecord Trial::advance(TrainerOptions options) const {
   TrialRecord result = record();
-  std::filesystem::create_directories(folder().parent_path());
+  const HeldFolder held(config_.output);
   std::ofstream file(beside_folder(".log"), std::ios::app);
   const log::Redirect to_file([&](log::Level level, std::string_view message) {
     file << (level == log::Level::info ? "" : "warning: ") << message << '\n' << std::flush;
@@ -79,6 +86,7 @@ TrialRecord Trial::advance(TrainerOptions options) const {
   options.existing = ExistingRun::resume;
   try {
     const TrainingOutcome outcome = train_model(config_, options);
+    if (!outcome.warning.empty()) log::write_to_stderr(log::Level::warning, name() + ": " + outcome.warning);
     if (outcome.ending != Ending::paused) result.state = TrialRecord::State::finished;
     result.thread_seconds += (outcome.record.training_seconds - result.seconds) * options.threads;
     result.seconds = outcome.record.training_seconds;
@@ -88,6 +96,8 @@ TrialRecord Trial::advance(TrainerOptions options) const {
     result.state = TrialRecord::State::diverged;
     result.failure = error.what();
   }
+  // If this run's own folder was renamed, the record beside its old name may by now be another run's.
+  if (std::error_code absent; !std::filesystem::equivalent(held.path(), config_.output, absent)) return {};
   save(result);
   return result;
 }

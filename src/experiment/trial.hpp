@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/os/held_folder.hpp"
 #include "experiment/plan.hpp"
 #include "train/train.hpp"
 
@@ -29,7 +30,8 @@ class Trial {
   const Candidate& candidate() const { return *candidate_; }
   uint64_t seed() const { return config_.seed; }
   std::string name() const;
-  const Path& folder() const { return config_.output; }
+  /// Returns what the run's folder is called now. The experiment's folder may be renamed at any time.
+  Path folder() const { return present_name(config_.output); }
   TrialRecord record() const;
 
   /// Starts the run or goes on with it, logging to seed-N.log. Divergence is recorded, not thrown.

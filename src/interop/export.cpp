@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/os/held_folder.hpp"
 #include "config/schema.hpp"
 #include "interop/ctranslate2_file.hpp"
 #include "io/json.hpp"
@@ -184,7 +185,6 @@ NamedBytes small_files(const SavedModel& model) {
 }
 
 void check_destination(const Path& out, const NamedBytes& files, bool overwrite) {
-  if (fs::exists(out) && !fs::is_directory(out)) refuse("{} is a file, and a folder is needed", out.string());
   if (fs::exists(out / "model.bin") && !fs::exists(out / weights_file_name)) {
     if (!overwrite)
       refuse("{} already holds a model: add --overwrite to replace it, or choose another --out", out.string());
@@ -201,11 +201,14 @@ void check_destination(const Path& out, const NamedBytes& files, bool overwrite)
 void export_ctranslate2(const SavedModel& model, const Path& out, bool overwrite) {
   check_exportable(model.config);
   const NamedBytes files = small_files(model);
+  HeldFolder folder(out);
+  folder.lock();
   check_destination(out, files, overwrite);
-  fs::create_directories(out);
-  TransformerExport(model).write(out / "model.bin");
-  for (const auto& [name, bytes] : files) bytes.empty() ? void(fs::remove(out / name)) : write_file(out / name, bytes);
-  log::info("Exported to {}", out.string());
+  TransformerExport(model).write(folder.path() / "model.bin");
+  for (const auto& [name, bytes] : files) {
+    bytes.empty() ? remove_file(folder.path() / name) : write_file(folder.path() / name, bytes);
+  }
+  log::info("Exported to {}", folder.name().string());
 }
 
 }  // namespace heed

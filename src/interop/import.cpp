@@ -64,7 +64,7 @@ void import_model(const Path& folder, const Path& out, bool overwrite) {
   writer.start(config, tokenizers);
   writer.save_weights(table, weights, tokenizers);
   log::info("Imported a {}+{} layer Transformer with {} parameters into {}", config.model.encoder.layers,
-            config.model.decoder.layers, table.count(), out.string());
+            config.model.decoder.layers, table.count(), writer.name().string());
 }
 
 }  // namespace heed

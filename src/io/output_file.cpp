@@ -39,14 +39,11 @@ OutputFile::OutputFile(const Path& path, std::span<const Path> inputs) : path_(p
 
   if (existing && !is_writable(path)) throw_os_error("write", path_);
   if (existing && fs::is_symlink(path)) path_ = fs::canonical(path);
-  const std::string partial = path_.string() + ".partial";
-  if (is_among(file_status(partial), inputs)) {
-    refuse("the output is first written to {}, which is an input; choose another name", partial);
+  for (const Path& partial : AtomicFile::swept_names(path_)) {
+    if (!is_among(file_status(partial), inputs)) continue;
+    refuse("the output is first written to {}, which is an input; choose another name", partial.string());
   }
   file_.emplace(path_);
-  // A private file must not be replaced by one that all can read.
-  std::error_code ignored;
-  if (existing) fs::permissions(partial, existing->permissions, ignored);
 }
 
 void OutputFile::write(std::string_view text) {

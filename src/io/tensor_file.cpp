@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/hash.hpp"
+#include "base/os/held_folder.hpp"
 #include "io/json.hpp"
 
 namespace heed {
@@ -173,7 +174,7 @@ void write_tensor_file(const Path& path, const std::vector<TensorToWrite>& tenso
       expect(values.size() == element_count(tensor.shape), "a tensor's values fill its shape");
       if (!all_finite(values)) {
         throw std::runtime_error(
-            fmt::format("{} was not written, because {} is not finite", path.string(), tensor.name));
+            fmt::format("{} was not written, because {} is not finite", present_name(path).string(), tensor.name));
       }
       metadata[checksum_key(tensor.name)] = checksum(values);
     });

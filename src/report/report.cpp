@@ -11,7 +11,7 @@ namespace {
 void write_figures(const ComparisonFigures& figures, const Path& folder) {
   std::vector<std::vector<NamedFigure>> groups = figures.attention;
   groups.insert(groups.end(), {figures.ranking, figures.learning, figures.length, figures.cost});
-  std::filesystem::create_directories(folder);
+  make_folders(folder);
   for (const std::vector<NamedFigure>& group : groups) {
     for (const NamedFigure& figure : group) write_file(folder / (figure.name + ".svg"), figure.svg);
   }
@@ -25,12 +25,13 @@ std::string in_one_form(const std::vector<TextTable>& tables, std::string (TextT
 
 }  // namespace
 
-std::string write_report(const Comparison& comparison, const Path& folder) {
+std::string write_report(const Comparison& comparison, const HeldFolder& out) {
   const Analysis analysis = analyse(comparison);
   const ComparisonFigures figures = figures_for(comparison, analysis);
   std::vector<TextTable> tables{quality_table(comparison, analysis)};
   if (std::optional<TextTable> costs = cost_table(comparison, analysis)) tables.push_back(std::move(*costs));
 
+  const Path& folder = out.path();
   write_figures(figures, folder / "figures");
   write_file(folder / "results.json", results_json(comparison, analysis));
   write_file(folder / "results.csv", results_csv(comparison, analysis));
@@ -38,7 +39,7 @@ std::string write_report(const Comparison& comparison, const Path& folder) {
   write_file(folder / "results.tex", "% Needs \\usepackage{booktabs}.\n" + in_one_form(tables, &TextTable::latex));
   write_file(folder / "report.html", report_page(comparison, analysis, figures));
 
-  log::info("the report is {}", (folder / "report.html").string());
+  log::info("the report is {}", (out.name() / "report.html").string());
 
   std::string text = in_one_form(tables, &TextTable::plain) + '\n';
   for (const std::string& finding : findings_of(comparison, analysis)) text += "- " + finding + '\n';

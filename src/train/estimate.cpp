@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/os/running_clock.hpp"
 #include "base/progress_bar.hpp"
 #include "train/preparation.hpp"
 
@@ -26,7 +27,7 @@ Pace time_steps(const Preparation& prepared, BatchStream& batches, int threads) 
   };
   // The first step allocates, so it is not timed.
   take_step();
-  const Stopwatch clock;
+  const RunningClock clock;
   constexpr int most_steps = 10;
   double tokens = take_step();
   while (step <= most_steps && clock.seconds() < 1) tokens += take_step();

@@ -130,6 +130,8 @@ Preparation prepare(const Config& config, const std::optional<Checkpoint>& check
   const Config merged = checkpoint ? resumed_config(config, read_model_config(config.output))
                         : base     ? fine_tuning_config(config, base->config)
                                    : config;
+  // The folder may be renamed during the long scan, so it is read now.
+  const std::optional<Tokenizers> saved = checkpoint ? std::optional(read_tokenizers(config.output)) : std::nullopt;
 
   // 3. Scan the corpus, and fit the defaults to it. A resumed run keeps those that were fitted at its start.
   const RawCorpus raw(merged.data);
@@ -140,7 +142,7 @@ Preparation prepare(const Config& config, const std::optional<Checkpoint>& check
   // 4. Validate, tokenise, and record how long the sentences are. No setting changes from here on.
   validate_config(fitted, hardware.threads);
   const auto tokenizers = [&] {
-    if (checkpoint) return read_tokenizers(fitted.output);
+    if (saved) return *saved;
     return base ? base->tokenizers : raw.tokenizers(fitted.tokenizer);
   };
   Corpus corpus(raw, tokenizers(), hardware.threads);

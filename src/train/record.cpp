@@ -8,6 +8,9 @@
 namespace heed {
 namespace {
 
+/// Older checkpoints lack this key.
+constexpr const char* first_loss_key = "first_loss";
+
 /// The keys are part of the checkpoint format.
 template <typename Record, typename Visit>
 void for_each_field(Record& record, const Visit& visit) {
@@ -42,6 +45,7 @@ bool ValidationScores::beat(const ValidationScores& other, ValidationMetric metr
 std::string RunRecord::to_json() const {
   OrderedJson object;
   for_each_field(*this, [&](const char* key, auto value) { object[key] = value; });
+  object[first_loss_key] = first_loss;
   return json_text(object);
 }
 
@@ -53,6 +57,9 @@ RunRecord RunRecord::from_json(std::string_view text) {
     if (found == object.end() || !found->is_number()) refuse("a stored record has no number named \"{}\"", key);
     found->get_to(value);
   });
+  if (const auto found = object.find(first_loss_key); found != object.end() && found->is_number()) {
+    found->get_to(record.first_loss);
+  }
   if (record.step < 0) refuse("a checkpoint holds the impossible step {}", record.step);
   return record;
 }

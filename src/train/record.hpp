@@ -32,8 +32,10 @@ struct RunRecord {
   int64_t tokens = 0;
   double training_seconds = 0;
   double learning_rate = 0;
-  /// These count against max_minutes: the wall time of every command so far, and how much of it came before the first
-  /// step.
+  /// This is the loss of the first batch, or 0 if the run began before that was recorded.
+  double first_loss = 0;
+  /// These count against max_minutes: the running time of every command so far, and how much of it came before the
+  /// first step.
   double clock_seconds = 0;
   double clock_at_first_step = 0;
   LogInterval interval;

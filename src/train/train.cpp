@@ -2,6 +2,8 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "train/loss_rise.hpp"
+#include "train/resume.hpp"
 #include "train/trainer.hpp"
 
 namespace heed {
@@ -9,11 +11,11 @@ namespace {
 
 std::optional<Checkpoint> checkpoint_to_resume(const ModelFolderWriter& folder, ExistingRun existing) {
   if (!folder.holds_run() || existing == ExistingRun::overwrite) return {};
-  const std::string name = folder.path().string();
+  const std::string name = folder.name().string();
   if (existing == ExistingRun::refuse) {
     refuse("{} already holds a run; add --resume to go on with it, or --overwrite to delete it and start again", name);
   }
-  std::optional<Checkpoint> checkpoint = Checkpoints(folder.path()).newest();
+  std::optional<Checkpoint> checkpoint = Checkpoints(name).newest();
   if (!checkpoint && std::filesystem::exists(folder.path() / weights_file_name)) {
     refuse(
         "{} holds a model but no checkpoint to resume from. To go on from its weights, train a new output with "
@@ -36,27 +38,33 @@ std::string reason_for(Ending ending, const TrainingConfig& training) {
   }
 }
 
-void log_outcome(const TrainingOutcome& outcome, const Config& config) {
+void log_outcome(const TrainingOutcome& outcome, const Path& output, const TrainingConfig& training,
+                 const Path& folder) {
   const RunRecord& record = outcome.record;
+  if (folder != output) {
+    log::warn("{} was renamed while this run trained. To go on with the run, set output to {}", output.string(),
+              folder.string());
+  }
   if (outcome.ending == Ending::paused) {
     log::info("paused after step {}; the same command with --resume goes on", record.step);
     return;
   }
   log::info("finished at step {}: {}. Training took {}, at {:.0f} target tokens a second", record.step,
-            reason_for(outcome.ending, config.training), format_duration(record.training_seconds),
+            reason_for(outcome.ending, training), format_duration(record.training_seconds),
             static_cast<double>(record.tokens) / record.training_seconds);
   if (record.best.step < 0) return;
   log::info("the best model, of step {} (BLEU {:.2f}, chrF {:.2f}, loss {:.3f}), is in {}", record.best.step,
-            record.best.bleu, record.best.chrf, record.best.loss, config.output.string());
+            record.best.bleu, record.best.chrf, record.best.loss, folder.string());
   if (record.best.step == 0) log::warn("fine-tuning did not improve on training.init_from, so its weights were kept");
 }
 
 }  // namespace
 
-TrainingOutcome train_model(const Config& config, const TrainerOptions& options) {
-  const Stopwatch clock;
+TrainingOutcome train_model(Config config, const TrainerOptions& options) {
+  const RunningClock clock;
   const Device& device = choose_device(options.device);
   const ModelFolderWriter folder(config.output);
+  config.output = folder.name();
   std::optional<Checkpoint> checkpoint = checkpoint_to_resume(folder, options.existing);
   const RootRank root(options.ranks, options.threads);
   if (options.ranks != nullptr)
@@ -71,9 +79,10 @@ TrainingOutcome train_model(const Config& config, const TrainerOptions& options)
     upload_weights(train_step.parameters(), *std::exchange(prepared.base_weights, {}), train_step.weights());
   }
   const bool resumed = checkpoint.has_value();
+  bool has_best_model = true;
   if (resumed) {
-    checkpoint->restore(train_step.parameters(), train_step.state());
-    train_step.resume_from(checkpoint->step());
+    restore_state(*checkpoint, train_step);
+    has_best_model = recover_best_model(folder, prepared, train_step.parameters());
     folder.save_config(prepared.config);
     log::info("resuming {} from step {}", config.output.string(), prepared.record.step);
   } else {
@@ -83,9 +92,15 @@ TrainingOutcome train_model(const Config& config, const TrainerOptions& options)
   checkpoint.reset();
   root.send_state(train_step, prepared.record.step);
 
-  TrainingOutcome outcome = Trainer(prepared, train_step, root, folder, metrics, options, clock).until_end(resumed);
+  TrainingOutcome outcome =
+      Trainer(prepared, train_step, root, folder, metrics, options, clock).until_end(resumed, has_best_model);
   root.dismiss();
-  log_outcome(outcome, prepared.config);
+  log_outcome(outcome, config.output, prepared.config.training, folder.name());
+  if (outcome.ending != Ending::paused) {
+    outcome.warning = loss_rise_warning(outcome.record.first_loss, read_curves(folder.path()),
+                                        prepared.config.training.learning_rate);
+  }
+  if (!outcome.warning.empty()) log::warn("{}", outcome.warning);
   return outcome;
 }
 

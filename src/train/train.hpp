@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "base/thread_pool.hpp"
@@ -65,6 +66,8 @@ struct TrainingOutcome {
   /// With TrainerOptions::profile, this has the thread time of each op in this call's steps, largest first. It sums to
   /// their wall time on all threads.
   std::vector<ProfileEntry> profile;
+  /// If the run finished with its loss above its start, this is the warning that was logged.
+  std::string warning;
 };
 
 /// The loss or the gradient blew up. The folder keeps its best model and its last checkpoint.
@@ -74,6 +77,6 @@ class Diverged : public std::runtime_error {
 };
 
 /// Takes a config to a model folder. Calls on different folders may run at the same time.
-TrainingOutcome train_model(const Config& config, const TrainerOptions& options = {});
+TrainingOutcome train_model(Config config, const TrainerOptions& options = {});
 
 }  // namespace heed

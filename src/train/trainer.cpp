@@ -25,7 +25,7 @@ struct Cancelled : std::exception {};
 
 Trainer::Trainer(const Preparation& prepared, TrainStep& train_step, const RootRank& root,
                  const ModelFolderWriter& folder, MetricsLog& metrics, const TrainerOptions& options,
-                 const Stopwatch& clock)
+                 const RunningClock& clock)
     : prepared_(prepared),
       training_(prepared.config.training),
       train_step_(train_step),
@@ -41,10 +41,11 @@ Trainer::Trainer(const Preparation& prepared, TrainStep& train_step, const RootR
       budget_{.steps = step_limit(training_, batches_.batches_per_epoch())},
       schedule_(training_, budget_) {}
 
-TrainingOutcome Trainer::until_end(bool has_checkpoint) {
+TrainingOutcome Trainer::until_end(bool has_checkpoint, bool has_best_model) {
   has_checkpoint_ = has_checkpoint;
   report(Phase::starting);
   if (options_.profile) train_step_.start_profile();
+  if (!has_best_model && !replace_best_model()) return {Ending::paused, record_};
 
   // Each due validation and checkpoint comes before the next step, so a run resumed at any point repeats the same.
   std::optional<Ending> ending;
@@ -94,18 +95,19 @@ void Trainer::fit_schedule() {
 }
 
 void Trainer::take_step() {
-  const Stopwatch watch;
+  const double started = clock_.seconds();
   const int64_t step = record_.step + 1;
   const double rate_factor = schedule_.rate_factor(step, step == 1 ? 0 : budget_seconds_used());
   batches_.fill(record_.step, batch_);
   root_.send_step(batch_, step, rate_factor);
-  batching_seconds_ += watch.seconds();
+  batching_seconds_ += clock_.seconds() - started;
   const UpdateResult result = train_step_.update(batch_, step, rate_factor);
-  step_seconds_ = watch.seconds();
+  step_seconds_ = clock_.seconds() - started;
 
   record_.step = step;
   if (!result.applied) diverge("the loss or its gradient is not finite");
   if (result.loss > absurd_loss) diverge(fmt::format("the loss has grown to {:.3g}", result.loss));
+  if (step == 1) record_.first_loss = result.loss;
   const int tokens = batch_.target.token_count();
   record_.tokens += tokens;
   record_.training_seconds += step_seconds_;
@@ -149,7 +151,7 @@ bool Trainer::validation_due() const {
 bool Trainer::validate() {
   // Weights with no checkpoint beside them can then only be a finished model, which --resume must not replace.
   if (!has_checkpoint_) save_checkpoint();
-  const Stopwatch watch;
+  const double started = clock_.seconds();
   train_step_.release_scratch();
   return_free_memory();
   const ProgressCallback on_progress = [this](double share) {
@@ -167,11 +169,21 @@ bool Trainer::validate() {
 
   const OrderedJson line{{"event", "valid"},    {"step", scores.step}, {"loss", scores.loss},
                          {"bleu", scores.bleu}, {"chrf", scores.chrf}, {"seconds", record_.training_seconds}};
-  metrics_.append(json_text(line));
+  if (record_.validated_step != record_.step) metrics_.append(json_text(line));
   keep_if_best(scores);
   record_.validated_step = record_.step;
   unsaved_ = true;
-  validation_seconds_ = watch.seconds();
+  validation_seconds_ = clock_.seconds() - started;
+  return true;
+}
+
+bool Trainer::replace_best_model() {
+  // Patience goes on from where it was, so a run that it has ended stays finished.
+  const int64_t since_best = record_.validations_since_best;
+  record_.best = {};
+  if (!validate()) return false;
+  record_.validations_since_best = since_best;
+  save_checkpoint();
   return true;
 }
 
@@ -192,14 +204,14 @@ void Trainer::save_weights() {
 }
 
 void Trainer::save_checkpoint() {
-  const Stopwatch watch;
+  const double started = clock_.seconds();
   record_.clock_seconds = clock_seconds();
   Checkpoints(folder_.path())
       .save(record_.step, train_step_.parameters(), train_step_.state(), record_.to_json(), metrics_.sync(),
             training_.keep_checkpoints);
   has_checkpoint_ = true;
   unsaved_ = false;
-  save_seconds_ = watch.seconds();
+  save_seconds_ = clock_.seconds() - started;
 }
 
 void Trainer::draw_curves(bool training) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/os/running_clock.hpp"
 #include "base/progress_bar.hpp"
 #include "checkpoint/metrics_log.hpp"
 #include "checkpoint/model_folder.hpp"
@@ -18,9 +19,10 @@ class Trainer {
   /// The TrainStep holds the state of prepared.record, and `clock` has run since the command began. All must outlive
   /// it.
   Trainer(const Preparation& prepared, TrainStep& train_step, const RootRank& root, const ModelFolderWriter& folder,
-          MetricsLog& metrics, const TrainerOptions& options, const Stopwatch& clock);
+          MetricsLog& metrics, const TrainerOptions& options, const RunningClock& clock);
 
-  TrainingOutcome until_end(bool has_checkpoint);
+  /// Without `has_best_model`, the present weights are validated first, and become the best model.
+  TrainingOutcome until_end(bool has_checkpoint, bool has_best_model);
 
  private:
   std::optional<Ending> spent() const;
@@ -34,8 +36,9 @@ class Trainer {
   void take_step();
   void log_interval();
   bool validation_due() const;
-  /// Returns false if the stop flag cut it short.
+  /// Each returns false if the stop flag cut it short.
   bool validate();
+  bool replace_best_model();
   void keep_if_best(const ValidationScores& scores);
   void save_weights();
   void save_checkpoint();
@@ -54,7 +57,7 @@ class Trainer {
   const ModelFolderWriter& folder_;
   MetricsLog& metrics_;
   const TrainerOptions& options_;
-  const Stopwatch& clock_;
+  const RunningClock& clock_;
 
   RunRecord record_;
   double earlier_seconds_;

@@ -18,6 +18,12 @@ std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSet
           model.string(), other.string());
     }
   }
+  if (!options.output.empty()) {
+    std::vector<Path> models = options.ensemble;
+    models.push_back(model);
+    for (const SavedModel& member : saved) models.push_back(member.config.output);
+    refuse_model_file(options.output, models);
+  }
   const Device& device = choose_device(options.device);
   std::vector<std::shared_ptr<const InferenceModel>> models;
   models.reserve(saved.size());

@@ -17,6 +17,8 @@ struct LoadSettings {
   int threads = available_cores();
   /// If this is null, choose_device() picks one.
   const Device* device = nullptr;
+  /// If the results will go to a file, or to "-", this names it. It is refused if it belongs to a model.
+  Path output;
 };
 
 /// `model` is a model folder, or a config whose `output` is one.

@@ -15,6 +15,7 @@ function(heed_fuzzer name)
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
 endfunction()
 
+heed_fuzzer(cgroups heed_base)
 heed_fuzzer(corpus heed_data)
 heed_fuzzer(config heed_experiment)
 heed_fuzzer(model_file heed_checkpoint)

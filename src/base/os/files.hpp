@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace heed {
 
@@ -16,7 +17,8 @@ using Path = std::filesystem::path;
 /// Writes all of `bytes` to an open descriptor; `path` names it in an error.
 void write_all(int descriptor, std::string_view bytes, const Path& path);
 
-/// A file that appears whole, and synced, on commit() or not at all. Until then it is PATH.partial.
+/// A file that appears whole, and synced, on commit() or not at all. Until then it is PATH.partial, or
+/// PATH.partial-2 and so on while other writers have those. It keeps the permissions of a file that it replaces.
 class AtomicFile {
  public:
   explicit AtomicFile(Path path);
@@ -28,6 +30,9 @@ class AtomicFile {
   void write(std::string_view bytes);
   void write(std::span<const std::byte> bytes);
   void commit();
+
+  /// Returns the names under which a writer of `path` deletes what killed writers have left.
+  static std::vector<Path> swept_names(const Path& path);
 
  private:
   Path path_;

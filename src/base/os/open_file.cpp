@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/os/held_folder.hpp"
 
 namespace heed {
 namespace {
@@ -64,7 +65,7 @@ OpenFile::~OpenFile() {
 OpenFile OpenFile::checked_input(int descriptor, const Path& name) {
   if (descriptor < 0) {
     const std::string reason = std::generic_category().message(errno);
-    refuse("cannot open {}: {}", name.string(), reason);
+    refuse("cannot open {}: {}", present_name(name).string(), reason);
   }
   OpenFile file(descriptor, name);
   if (struct stat status{}; fstat(descriptor, &status) != 0 || S_ISDIR(status.st_mode)) {

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdint>
+#include <cmath>
 #include <fstream>
 #include <thread>
 
@@ -15,27 +15,33 @@
 #include <malloc.h>
 #endif
 
+#include "base/os/cgroups.hpp"
 #include "base/os/files.hpp"
 
 namespace heed {
+namespace {
+
+Cgroups own_cgroups() {
+  std::ifstream groups("/proc/self/cgroup");
+  std::ifstream mounts("/proc/self/mountinfo");
+  return {groups, mounts};
+}
+
+}  // namespace
 
 int available_cores() {
+  // Many default arguments ask for this, so the files are read once.
+  static const double quota = std::ceil(own_cgroups().cores());
   cpu_set_t mask;
-  int cores = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask)
-                                                            : static_cast<int>(std::thread::hardware_concurrency());
-  int64_t quota = 0;
-  int64_t period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-    cores = std::min(cores, static_cast<int>((quota + period - 1) / period));
-  }
-  return std::max(cores, 1);
+  const int cores = sched_getaffinity(0, sizeof mask, &mask) == 0
+                        ? CPU_COUNT(&mask)
+                        : static_cast<int>(std::thread::hardware_concurrency());
+  return std::max(static_cast<int>(std::min<double>(cores, quota)), 1);
 }
 
 double memory_limit() {
-  double limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (double bytes = 0; std::ifstream(file) >> bytes) limit = std::min(limit, bytes);
-  }
+  const double machine = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  double limit = std::min(machine, own_cgroups().bytes());
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     if (rlimit set{}; getrlimit(resource, &set) == 0) limit = std::min(limit, static_cast<double>(set.rlim_cur));
   }

@@ -7,10 +7,10 @@
 // These tell what the system gives this process: cores, memory, a name and the standard streams.
 namespace heed {
 
-/// Counts the cores that this process may use, under its affinity mask and its container's CPU quota.
+/// Counts the cores that this process may use, under its affinity mask and the CPU quotas of its cgroups.
 int available_cores();
 
-/// Returns the most bytes that this process could get: the machine's memory, or less under a container's or a shell's
+/// Returns the most bytes that this process could get: the machine's memory, or less under a cgroup's or a shell's
 /// limit.
 double memory_limit();
 
