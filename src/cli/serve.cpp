@@ -24,6 +24,9 @@ class Serve final : public Command {
     app.add_option("--max-queue", wanted_.max_queue, "Requests in hand at once. Default: 128")
         ->type_name("N")
         ->transform(whole_number(1, 900));
+    app.add_option("--stop-timeout", wanted_.stop_timeout, "Time for the requests in hand after SIGTERM. Default: 8")
+        ->type_name("SECONDS")
+        ->transform(whole_number(0, 86400));
     app.add_option("--allow-origin", wanted_.allowed_origin, "Let pages of this origin, or *, call the server")
         ->type_name("ORIGIN");
     app.add_flag("--whole-lines", whole_lines_, "Do not split lines into sentences");
@@ -35,7 +38,7 @@ class Serve final : public Command {
     if (key != nullptr && wanted_.api_key.empty()) wanted_.api_key = key;
     Service service(models_, loading_, !whole_lines_);
     stop_gently();
-    serve(service, wanted_, stop_flag());
+    serve(service, wanted_);
   }
 
  private:

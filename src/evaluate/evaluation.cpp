@@ -11,6 +11,7 @@
 #include "io/lines.hpp"
 #include "metrics/bleu.hpp"
 #include "metrics/chrf.hpp"
+#include "metrics/pitfalls.hpp"
 #include "metrics/ter.hpp"
 #include "text/clean.hpp"
 #include "translate/line_warnings.hpp"
@@ -41,11 +42,6 @@ void match_lengths(std::span<const Path> paths, std::span<std::vector<std::strin
     files[index].resize(count);
   }
   if (count == 0) refuse("{} and {} are empty, so there is nothing to score", paths[0].string(), paths[1].string());
-}
-
-/// The combining accents U+0300 to U+033F all begin with the byte CC.
-bool has_loose_accents(std::span<const std::string> lines) {
-  return std::ranges::any_of(lines, [](const std::string& line) { return line.find('\xCC') != std::string::npos; });
 }
 
 }  // namespace
@@ -138,11 +134,7 @@ Evaluation score_translations(std::span<const std::string> hypotheses, const Ref
   add("chrf", Chrf({.lowercase = options.lowercase}));
   add("chrf_plus_plus", Chrf({.word_order = 2, .lowercase = options.lowercase}));
   add("ter", Ter());
-  if (has_loose_accents(hypotheses) != std::ranges::any_of(references, has_loose_accents)) {
-    log::warn(
-        "only one of the translations and the references has accents as separate characters (NFD). As in sacreBLEU, "
-        "such words match no composed ones; convert both to NFC to avoid that");
-  }
+  for (const std::string& pitfall : scoring_pitfalls(hypotheses, references, tokenizer)) log::warn("{}", pitfall);
   return evaluation;
 }
 

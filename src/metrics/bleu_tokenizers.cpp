@@ -104,6 +104,27 @@ bool stands_alone_in_chinese(char32_t c) {
   return std::any_of(ranges.begin(), ranges.end(), [c](auto range) { return within(c, range.first, range.second); });
 }
 
+// These are the Unicode blocks of the other scripts that put no spaces between words.
+bool is_unspaced(char32_t c) {
+  constexpr std::array<std::pair<char32_t, char32_t>, 14> ranges{{
+      {0x0e00, 0x109f},    // Thai, Lao, Tibetan and Myanmar
+      {0x1780, 0x17ff},    // Khmer
+      {0x1950, 0x1aaf},    // Tai Le, New Tai Lue, Buginese and Tai Tham
+      {0x1b00, 0x1b7f},    // Balinese
+      {0x1bc0, 0x1bff},    // Batak
+      {0x3100, 0x312f},    // Bopomofo
+      {0xa000, 0xa4cf},    // Yi
+      {0xa980, 0xa9ff},    // Javanese, and more of Myanmar
+      {0xaa60, 0xaadf},    // More of Myanmar, and Tai Viet
+      {0xff66, 0xff9f},    // Half-width katakana
+      {0x11700, 0x1174f},  // Ahom
+      {0x17000, 0x18d7f},  // Tangut and Khitan
+      {0x1b000, 0x1b2ff},  // Old kana, and Nushu
+      {0x20000, 0x323af},  // Rare ideographs
+  }};
+  return std::any_of(ranges.begin(), ranges.end(), [c](auto range) { return within(c, range.first, range.second); });
+}
+
 }  // namespace
 
 std::string_view to_string(BleuTokenizer tokenizer) { return tokenizer_names.at(static_cast<size_t>(tokenizer)); }
@@ -118,15 +139,23 @@ BleuTokenizer suitable_bleu_tokenizer(const References& references) {
   size_t ideographs = 0;
   size_t kana = 0;
   size_t letters = 0;
+  size_t unspaced = 0;
+  size_t spaces = 0;
+  size_t ethiopic_word_marks = 0;
   for (const std::vector<std::string>& reference : references) {
     for (const std::string& line : reference) {
       for (const char32_t c : characters::decode(line)) {
         ideographs += within(c, 0x3400, 0x4dbf) || within(c, 0x4e00, 0x9fff);
         kana += within(c, 0x3041, 0x30ff);
         letters += characters::is_letter(c);
+        unspaced += is_unspaced(c);
+        spaces += c == U' ';
+        ethiopic_word_marks += c == U'\u1361';
       }
     }
   }
+  // A third is enough, since technical text in these scripts is full of English terms.
+  if (3 * unspaced > letters || ethiopic_word_marks > spaces) return BleuTokenizer::character;
   // An ideograph says about as much as three letters, so a quarter of the letters is half of the text.
   if (4 * (ideographs + kana) <= letters) return BleuTokenizer::v13a;
   return 10 * kana > ideographs ? BleuTokenizer::character : BleuTokenizer::zh;

@@ -14,7 +14,8 @@ std::string_view to_string(BleuTokenizer tokenizer);
 /// Throws InputError, listing the names, for an unknown one.
 BleuTokenizer parse_bleu_tokenizer(std::string_view name);
 
-/// Picks `zh` for Chinese references, `char` for Japanese, and otherwise `13a`. The caller gives the notice.
+/// Picks `zh` for Chinese references, `char` for any other script without spaces between words, and otherwise `13a`.
+/// The caller gives the notice.
 BleuTokenizer suitable_bleu_tokenizer(const References& references);
 
 /// Returns the line with white space between its tokens.

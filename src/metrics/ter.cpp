@@ -24,15 +24,17 @@ struct Shift {
   int length;
   int destination;
 
-  std::u32string applied_to(std::u32string words) const {
-    const auto at = [&](int index) { return words.begin() + std::min<std::ptrdiff_t>(index, std::ssize(words)); };
+  auto operator<=>(const Shift&) const = default;
+
+  int first_changed() const { return std::min(start, destination); }
+
+  /// Returns the new order of the words that move, which begin at first_changed().
+  std::u32string changed_words(std::u32string_view words) const {
     const int end = start + length;
-    if (destination < start) {
-      std::rotate(at(destination), at(start), at(end));
-    } else {
-      std::rotate(at(start), at(end), at(destination > end ? destination : destination + length));
-    }
-    return words;
+    const int last = destination < start ? end : (destination > end ? destination : destination + length);
+    std::u32string changed(words.substr(first_changed(), last - first_changed()));
+    std::ranges::rotate(changed, destination < start ? changed.end() - length : changed.begin() + length);
+    return changed;
   }
 };
 
@@ -57,6 +59,7 @@ std::optional<std::vector<Shift>> propose_shifts(std::u32string_view words, std:
   for (int start = 0; start < std::ssize(words); ++start) {
     const int last_place = std::min(start + max_shift_distance, static_cast<int>(reference.size()) - 1);
     for (int place = std::max(start - max_shift_distance, 0); place <= last_place; ++place) {
+      if (words[start] != reference[place]) continue;
       const std::u32string_view own = words.substr(start, max_shift_length);
       const std::u32string_view wanted = reference.substr(place);
       const auto common = std::mismatch(own.begin(), own.end(), wanted.begin(), wanted.end()).first - own.begin();
@@ -70,22 +73,25 @@ std::optional<std::vector<Shift>> propose_shifts(std::u32string_view words, std:
 // Makes the shift that saves most edits, until none saves any. Ties go to the longest, then to the earliest.
 int count_edits(std::u32string words, std::u32string_view reference) {
   EditTable table(static_cast<int>(words.size()), reference);
-  int distance = table.distance(words);
   int shifts_made = 0;
   int tries_left = max_shifts_tried;
-  while (const auto shifts = propose_shifts(words, reference, table.align(words), tries_left)) {
+  while (auto shifts = propose_shifts(words, reference, table.align(words), tries_left)) {
+    // A shift that is proposed twice counts twice against the limit, but is tried once.
     tries_left -= static_cast<int>(shifts->size());
-    std::tuple<int, int, int, int> best{distance, 0, 0, 0};
+    std::ranges::sort(*shifts);
+    shifts->erase(std::unique(shifts->begin(), shifts->end()), shifts->end());
+    std::tuple<int, int, int, int> best{table.distance(), 0, 0, 0};
     for (const Shift& shift : *shifts) {
-      best = std::min(best, {table.distance(shift.applied_to(words)), -shift.length, shift.start, shift.destination});
+      const int distance = table.distance_with(shift.first_changed(), shift.changed_words(words));
+      best = std::min(best, {distance, -shift.length, shift.start, shift.destination});
     }
-    const auto [new_distance, minus_length, start, destination] = best;
-    if (new_distance == distance) break;
-    words = Shift{start, -minus_length, destination}.applied_to(words);
-    distance = new_distance;
+    const auto [distance, minus_length, start, destination] = best;
+    if (distance == table.distance()) break;
+    const Shift shift{start, -minus_length, destination};
+    std::ranges::copy(shift.changed_words(words), words.begin() + shift.first_changed());
     ++shifts_made;
   }
-  return shifts_made + distance;
+  return shifts_made + table.distance();
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
 #include "report/report.hpp"
 
+#include <map>
+
 #include "base/log.hpp"
+#include "metrics/pitfalls.hpp"
 #include "report/findings.hpp"
 #include "report/report_page.hpp"
 #include "report/results.hpp"
@@ -23,9 +26,24 @@ std::string in_one_form(const std::vector<TextTable>& tables, std::string (TextT
   return text;
 }
 
+/// A warning that holds for several systems is given once.
+void warn_of_pitfalls(const Comparison& comparison) {
+  std::map<std::string, std::string> systems_with;
+  for (const ComparedSystem& system : comparison.systems) {
+    if (system.runs.empty()) continue;
+    for (const std::string& pitfall :
+         scoring_pitfalls(system.runs[0].translations, comparison.references, comparison.tokenizer)) {
+      std::string& names = systems_with[pitfall];
+      names += (names.empty() ? "" : ", ") + system.name;
+    }
+  }
+  for (const auto& [pitfall, names] : systems_with) log::warn("{}: {}", names, pitfall);
+}
+
 }  // namespace
 
 std::string write_report(const Comparison& comparison, const HeldFolder& out) {
+  warn_of_pitfalls(comparison);
   const Analysis analysis = analyse(comparison);
   const ComparisonFigures figures = figures_for(comparison, analysis);
   std::vector<TextTable> tables{quality_table(comparison, analysis)};

@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
-heed_layer(server USES report LIBRARIES PkgConfig::httplib)
+heed_layer(server USES report LIBRARIES PkgConfig::httplib ${UTF8PROC_LIBRARY})
 heed_embed(heed_server page.html page.js)

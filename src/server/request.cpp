@@ -1,7 +1,13 @@
 #include "server/request.hpp"
 
-#include <charconv>
+#include <utf8proc.h>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <optional>
 
 #include "base/error.hpp"
 #include "io/json.hpp"
@@ -21,7 +27,51 @@ int parse_alternatives(const std::string& text) {
   return count;
 }
 
+std::optional<uint16_t> leading_hex(std::string_view text, size_t digits) {
+  uint16_t value = 0;
+  if (text.size() < digits) return std::nullopt;
+  const char* end = text.data() + digits;
+  return std::from_chars(text.data(), end, value, 16).ptr == end ? std::optional(value) : std::nullopt;
+}
+
+/// A percent sign that starts no escape stands for itself.
+std::string decode_field(std::string_view text) {
+  std::string decoded;
+  while (!text.empty()) {
+    size_t used = 1;
+    if (const auto byte = text[0] == '%' ? leading_hex(text.substr(1), 2) : std::nullopt) {
+      decoded += static_cast<char>(*byte);
+      used = 3;
+    } else if (const auto unit = text.starts_with("%u") ? leading_hex(text.substr(2), 4) : std::nullopt) {
+      // JavaScript's escape() writes these.
+      std::array<utf8proc_uint8_t, 4> bytes{};
+      decoded.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(*unit, bytes.data()));
+      used = 6;
+    } else {
+      decoded += text[0] == '+' ? ' ' : text[0];
+    }
+    text.remove_prefix(used);
+  }
+  return decoded;
+}
+
 }  // namespace
+
+// cpp-httplib's own parser drops a field that comes twice, and most of a value that holds an equals sign.
+FormFields parse_form(std::string_view text) {
+  FormFields fields;
+  while (!text.empty()) {
+    const std::string_view field = text.substr(0, text.find('&'));
+    text.remove_prefix(std::min(field.size() + 1, text.size()));
+    const size_t equals = field.find('=');
+    std::string name = decode_field(trim(field.substr(0, equals)));
+    const std::string_view value = equals == std::string_view::npos ? "" : field.substr(equals + 1);
+    // White space that was typed around a setting, such as a file's last line end, is no part of it.
+    std::string decoded = decode_field(name == "q" ? value : trim(value));
+    if (!name.empty()) fields.emplace(std::move(name), std::move(decoded));
+  }
+  return fields;
+}
 
 TranslateRequest request_from_form(const FormFields& fields) {
   TranslateRequest request;

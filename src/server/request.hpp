@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -18,6 +20,11 @@ class HttpError : public std::runtime_error {
   int status_;
 };
 
+/// Throws once nobody waits for a request's answer any more.
+using WantedCheck = std::function<void()>;
+/// Whatever waits in the server looks this often for a stop signal, or for a client that has left.
+inline constexpr std::chrono::milliseconds glance(50);
+
 /// Holds the parameters of LibreTranslate's /translate, in valid UTF-8.
 struct TranslateRequest {
   std::vector<std::string> texts;
@@ -31,6 +38,10 @@ struct TranslateRequest {
 };
 
 using FormFields = std::multimap<std::string, std::string>;
+
+/// Decodes a query string or a form's body. Every field is kept, and those of one name stay in their order. Time and
+/// memory are in proportion to the text, which the caller limits.
+FormFields parse_form(std::string_view text);
 
 TranslateRequest request_from_form(const FormFields& fields);
 

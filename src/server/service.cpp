@@ -120,14 +120,14 @@ std::string Service::languages() const {
   return list.dump();
 }
 
-std::string Service::translate(const TranslateRequest& request) {
+std::string Service::translate(const TranslateRequest& request, const WantedCheck& check_wanted) {
   check_request(request);
   ServedModel& model = model_for(request);
   std::vector<SourceLine> lines;
   std::vector<Paragraphs> texts;
   texts.reserve(request.texts.size());
   for (const std::string& text : request.texts) texts.emplace_back(text, lines);
-  const std::vector<TranslatedLine> results = model.batcher.translate(lines, request.alternatives + 1);
+  const std::vector<TranslatedLine> results = model.batcher.translate(lines, request.alternatives + 1, check_wanted);
 
   Json answer{{"translatedText", Json::array()}};
   for (const Paragraphs& text : texts) {
@@ -149,12 +149,10 @@ std::string Service::translate(const TranslateRequest& request) {
   return answer.dump();
 }
 
-std::string Service::attention(const TranslateRequest& request) {
+std::string Service::attention(const TranslateRequest& request, const WantedCheck& check_wanted) {
   check_request(request);
   if (request.texts.size() != 1 || is_blank(request.texts[0])) refuse("q must be one sentence");
-  const TextTranslator& translator = *model_for(request).translator;
-  const TextPair pair{request.texts[0], ""};
-  return attention_json(translator.attend({&pair, 1}, translator.config().decoding));
+  return attention_json(model_for(request).batcher.attend({.text = request.texts[0]}, check_wanted));
 }
 
 }  // namespace heed

@@ -19,8 +19,8 @@ class Service {
   Service(std::span<const Path> models, const LoadSettings& loading, bool split_sentences);
 
   std::string languages() const;
-  std::string translate(const TranslateRequest& request);
-  std::string attention(const TranslateRequest& request);
+  std::string translate(const TranslateRequest& request, const WantedCheck& check_wanted);
+  std::string attention(const TranslateRequest& request, const WantedCheck& check_wanted);
 
  private:
   struct ServedModel {

@@ -6,6 +6,7 @@
 #include "base/progress_bar.hpp"
 #include "metrics/bleu.hpp"
 #include "metrics/chrf.hpp"
+#include "metrics/pitfalls.hpp"
 #include "text/clean.hpp"
 
 namespace heed {
@@ -27,7 +28,12 @@ Validator::Validator(const Preparation& prepared, const Device& device, int thre
     : prepared_(prepared),
       device_(device),
       threads_(threads),
-      bleu_tokenizer_(pick_bleu_tokenizer(prepared.validation.references)) {}
+      bleu_tokenizer_(pick_bleu_tokenizer(prepared.validation.references)) {
+  if (prepared.config.training.metric != ValidationMetric::bleu) return;
+  if (const auto pitfall = short_lines_pitfall(prepared.validation.references[0], "validation set", bleu_tokenizer_)) {
+    log::warn("{}. To pick the best model by it, set training.metric to chrf", *pitfall);
+  }
+}
 
 ValidationScores Validator::run(const DeviceBuffer& weights, int64_t step, const ProgressCallback& on_progress) {
   const Stopwatch clock;

@@ -33,18 +33,23 @@ class Result:
         return [json.loads(line) for line in self.lines]
 
 
-def run_heed(*arguments, stdin=b"", status=0, limits=None, **options):
-    """`status=None` accepts any. `limits` maps a resource, such as RLIMIT_FSIZE, to its limit."""
+def limiter(limits):
+    """A preexec_fn for `limits`, which maps a resource, such as RLIMIT_FSIZE, to its limit."""
 
     def set_limits():
         for name, value in limits.items():
             resource.setrlimit(name, (value, value))
 
+    return set_limits
+
+
+def run_heed(*arguments, stdin=b"", status=0, limits=None, **options):
+    """`status=None` accepts any. `limits` is as for `limiter`."""
     done = subprocess.run(
         [BINARY, *map(str, arguments)],
         input=stdin.encode() if isinstance(stdin, str) else stdin,
         timeout=PATIENCE,
-        preexec_fn=set_limits if limits else None,
+        preexec_fn=limiter(limits) if limits else None,
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
     )
     result = Result(done.returncode, (done.stdout or b"").decode(), (done.stderr or b"").decode(errors="replace"))

@@ -64,6 +64,46 @@ def test_chinese_references_pick_zh_with_a_notice(heed, tmp_path):
     assert "zh tokenizer" in heed("train", config, "--threads", 1).err
 
 
+def compare_files(heed, folder):
+    """Compares the files that score_files wrote, with the reference as the second system."""
+    files = folder / "hyp", folder / "ref0"
+    return heed("compare", "--hypotheses", *files, "--reference", files[1], "--out", folder / "out")
+
+
+def test_thai_references_pick_char_with_a_notice(heed, tmp_path):
+    hypotheses, references = ["ฝนตกหนักทั้งคืน"], ["ฝนตกทั้งคืน"]
+    result = score_files(heed, tmp_path, hypotheses, references)
+    assert_as_sacrebleu(json.loads(result.out), hypotheses, [references], "char")
+    assert "char tokenizer" in result.err
+    assert "warning" not in result.err
+    assert "char tokenizer" in compare_files(heed, tmp_path).err
+
+    config = write_config(tmp_path, training={"max_steps": 1})
+    write_lines(tmp_path / "valid.de", references * 12)
+    assert "char tokenizer" in heed("train", config, "--threads", 1).err
+
+
+def test_subword_pieces_get_a_warning_and_the_same_scores(heed, tmp_path):
+    hypotheses, references = ["Der Zug f\u00e4hrt am Nach@@ mittag ab ."], ["Der Zug f\u00e4hrt am Nachmittag ab."]
+    result = score_files(heed, tmp_path, hypotheses, references)
+    assert_as_sacrebleu(json.loads(result.out), hypotheses, [references])
+    assert "the translations look tokenised" in result.err
+    assert re.findall(r"(\w+): the translations look tokenised", compare_files(heed, tmp_path).err) == ["hyp"]
+
+
+def test_lines_too_short_for_bleu_get_a_warning(heed, tmp_path):
+    terms = ["Speichern unter", "Hilfe"]
+    result = score_files(heed, tmp_path, terms, terms)
+    assert_as_sacrebleu(json.loads(result.out), terms, [terms])
+    assert re.search("no line has four tokens.*chrF", result.err)
+    assert compare_files(heed, tmp_path).err.count("no line has four tokens") == 1
+
+    config = write_config(tmp_path, training={"max_steps": 1})
+    write_lines(tmp_path / "valid.de", terms * 6)
+    assert re.search("four tokens.*training.metric", heed("train", config).err)
+    assert "four tokens" not in heed("train", config, "--overwrite", "--set", "training.metric=chrf").err
+
+
 def test_empty_and_uneven_files(heed, tmp_path):
     [scores] = score_files(heed, tmp_path, ["", ""], ["a b", "c"]).objects
     assert (scores["bleu"], scores["chrf"], scores["ter"]) == (0, 0, 100)
@@ -73,6 +113,9 @@ def test_empty_and_uneven_files(heed, tmp_path):
 
 
 def test_accents_in_two_forms_get_a_warning(heed, tmp_path):
-    composed, decomposed = write_lines(tmp_path / "a", ["caf\u00e9"]), write_lines(tmp_path / "b", ["cafe\u0301"])
+    composed, decomposed = (
+        write_lines(tmp_path / "a", ["el caf\u00e9 de hoy"]),
+        write_lines(tmp_path / "b", ["el cafe\u0301 de hoy"]),
+    )
     assert "NFD" in heed("evaluate", "--hypothesis", composed, "--reference", decomposed).err
     assert heed("evaluate", "--hypothesis", decomposed, "--reference", decomposed).err == ""

@@ -6,11 +6,12 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from urllib.error import HTTPError
+from urllib.parse import urlencode
 
 import pytest
 from libretranslatepy import LibreTranslateAPI
 from serving import serving
-from support import bundled, run_heed
+from support import PATIENCE, bundled, run_heed
 
 LINES = bundled("test.en", 200)
 
@@ -56,6 +57,15 @@ def test_a_multipart_form(server, expected):
     body = f'--b\r\nContent-Disposition: form-data; name="q"\r\n\r\n{LINES[1]}\r\n--b--\r\n'
     answer = server.request("POST", "/translate", body, {"Content-Type": "multipart/form-data; boundary=b"})
     assert answer == (200, {"translatedText": expected[1]})
+
+
+def test_a_form_keeps_all_of_its_text(server, expected):
+    twice = urlencode([("q", LINES[1]), ("q", LINES[0]), ("q", LINES[1])])
+    answer = 200, {"translatedText": [expected[1], expected[0], expected[1]]}
+    assert server.request("POST", "/translate", twice) == answer
+    assert server.request("POST", f"/translate?{twice}") == answer
+    text = f"{LINES[0]} a = b {LINES[1]}"
+    assert server.request("POST", "/translate", f"q={text}".encode()) == server.translate(text)
 
 
 def test_concurrent_clients_each_get_their_own_answer(server, expected):
@@ -108,7 +118,8 @@ def test_an_api_key_is_asked_for(model, expected):
 @contextmanager
 def kept_busy(model):
     """A server whose one place in the queue is taken by a long request, and that request's future."""
-    with serving(model, "--max-queue", 1, "--threads", 1) as server, ThreadPoolExecutor(1) as pool:
+    options = "--max-queue", 1, "--threads", 1, "--stop-timeout", PATIENCE
+    with serving(model, *options) as server, ThreadPoolExecutor(1) as pool:
 
         def insist():
             while (answer := server.translate(LINES * 60))[0] == 429:

@@ -3,8 +3,10 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/random.hpp"
 #include "metrics/bleu.hpp"
 #include "metrics/chrf.hpp"
+#include "metrics/edit_table.hpp"
 #include "metrics/ter.hpp"
 
 namespace heed {
@@ -73,6 +75,38 @@ TEST(Bleu, PicksATokenizerFromTheReferences) {
   EXPECT_EQ(pick("Peking heißt auf Chinesisch 北京."), "13a");
   EXPECT_EQ(pick("안녕하세요 세계"), "13a");
   EXPECT_EQ(pick(""), "13a");
+}
+
+TEST(Bleu, SplitsEveryScriptWithoutSpacesByCharacter) {
+  const auto pick = [](const char* line) { return to_string(suitable_bleu_tokenizer({Lines{line}})); };
+  for (const char* line : {"ฝนตกทั้งคืน", "ខ្ញុំចូលចិត្តអានសៀវភៅ", "ຂ້ອຍມັກອ່ານປຶ້ມ", "မင်္ဂလာပါ", "བཀྲ་ཤིས་བདེ་ལེགས།", "ꦱꦸꦒꦼꦁꦲꦺꦚ꧀ꦗꦶꦁ",
+                           "ሰላም፡ለዓለም።", "เปิดไฟล์ด้วย Visual Studio"}) {
+    EXPECT_EQ(pick(line), "char") << line;
+  }
+  for (const char* line : {"In Thailand sagt man zum Gruß สวัสดี.", "नमस्ते दुनिया", "ሰላም ለዓለም።", "ආයුබෝවන් ලෝකය"}) {
+    EXPECT_EQ(pick(line), "13a") << line;
+  }
+}
+
+TEST(EditTable, GivesAChangeTheDistanceOfTheWholeChangedLine) {
+  Random random(1);
+  const auto draw = [&](size_t length) {
+    std::u32string words;
+    while (words.size() < length) words += static_cast<char32_t>(random.below(4));
+    return words;
+  };
+  for (int round = 0; round < 200; ++round) {
+    // Lines this long and uneven have cells outside the band.
+    std::u32string words = draw(1 + random.below(round % 4 == 0 ? 3 : 120));
+    const std::u32string reference = draw(random.below(200));
+    EditTable table(static_cast<int>(words.size()), reference);
+    table.align(words);
+    const size_t first = random.below(words.size());
+    const std::u32string change = draw(1 + random.below(words.size() - first));
+    const int foreseen = table.distance_with(static_cast<int>(first), change);
+    table.align(words.replace(first, change.size(), change));
+    ASSERT_EQ(foreseen, table.distance()) << "round " << round;
+  }
 }
 
 }  // namespace

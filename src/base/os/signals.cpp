@@ -57,6 +57,11 @@ const std::atomic<bool>& stop_flag() { return raised; }
 
 int stop_signal() { return first_signal; }
 
+void exit_after(int seconds) {
+  set_handler(SIGALRM, [](int /*number*/) { _exit(128 + first_signal); });
+  alarm(seconds);
+}
+
 int broken_pipe_signal() { return SIGPIPE; }
 
 }  // namespace heed

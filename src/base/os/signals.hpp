@@ -17,6 +17,9 @@ const std::atomic<bool>& stop_flag();
 /// Returns the signal that raised the flag, or 0.
 int stop_signal();
 
+/// Ends the process so many seconds from now, whatever it is doing, with the status of the signal that raised the flag.
+void exit_after(int seconds);
+
 /// Returns SIGPIPE's number. heed ignores that signal, but exits as if it had not.
 int broken_pipe_signal();
 

@@ -1,0 +1,1 @@
+heed_tests(server heed_server)
