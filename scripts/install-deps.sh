@@ -5,7 +5,7 @@ Installs the missing Debian or Ubuntu packages, as root or through sudo. The gro
   build      what heed and its packages need
   mpi        Open MPI, to train on several machines
   download   what scripts/get-data.sh needs
-  test       GoogleTest, Python, Chromium and ccache
+  test       GoogleTest, Python, Chromium, gettext and ccache
   lint       clang-format, clang-tidy and ShellCheck
   benchmark  Google Benchmark, and oneDNN to compare with"
 # shellcheck source=scripts/common.sh
@@ -22,7 +22,7 @@ for group in "$@"; do
       ;;
     mpi) packages+=(libopenmpi-dev openmpi-bin) ;;
     download) packages+=(ca-certificates curl) ;;
-    test) packages+=(ccache chromium curl git iproute2 libgmock-dev libgtest-dev python3 python3-venv time) ;;
+    test) packages+=(ccache chromium curl gettext git iproute2 libgmock-dev libgtest-dev python3 python3-venv time) ;;
     lint) packages+=(clang-format clang-tidy git shellcheck) ;;
     benchmark) packages+=(libbenchmark-dev libdnnl-dev python3 python3-dev python3-venv time) ;;
     -h | --help) echo "$usage" && exit ;;

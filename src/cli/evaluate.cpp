@@ -38,7 +38,7 @@ class Evaluate final : public Command {
 
  private:
   Evaluation of_hypotheses() const {
-    const TestSet set = read_test_set(hypothesis_, references_, encoding_);
+    const TestSet set = read_test_set(hypothesis_, references_, encoding_, TextRole::hypothesis);
     return score_translations(texts_of(set), set.references, metrics_);
   }
 

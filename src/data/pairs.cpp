@@ -1,15 +1,17 @@
 #include "data/pairs.hpp"
 
+#include <array>
+
 #include "base/error.hpp"
 #include "data/formats/formats.hpp"
-#include "io/lines.hpp"
+#include "data/sentence_reader.hpp"
 #include "text/clean.hpp"
 
 namespace heed {
 namespace {
 
 // Reads on to the end, and counts the lines up to the last that is not blank. `line` is the one read last.
-int64_t count_lines(LineReader& reader, std::string line) {
+int64_t count_lines(SentenceReader& reader, std::string line) {
   int64_t count = 0;
   do {
     if (!is_blank(line)) count = reader.line_number();
@@ -17,9 +19,10 @@ int64_t count_lines(LineReader& reader, std::string line) {
   return count;
 }
 
-void read_aligned(const CorpusConfig& corpus, const PairSink& sink) {
-  LineReader source(corpus.source, corpus.encoding);
-  LineReader target(corpus.target, corpus.encoding);
+void read_aligned(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices) {
+  SentenceReader source(corpus.source, corpus.encoding, TextRole::source, languages.source);
+  SentenceReader target(corpus.target, corpus.encoding, TextRole::reference, languages.target);
+  SentenceReader::match(std::array{&source, &target}, notices);
   int64_t given = 0;
   TextPair pair;
   for (int64_t line = 1;; ++line) {
@@ -47,7 +50,7 @@ void read_aligned(const CorpusConfig& corpus, const PairSink& sink) {
 
 void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices) {
   if (corpus.file.empty()) {
-    read_aligned(corpus, sink);
+    read_aligned(corpus, languages, sink, notices);
     return;
   }
   read_pair_file({std::make_unique<TextStream>(corpus.file, corpus.encoding), corpus, languages, notices}, sink);

@@ -8,7 +8,6 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "io/json.hpp"
-#include "io/lines.hpp"
 #include "metrics/bleu.hpp"
 #include "metrics/chrf.hpp"
 #include "metrics/pitfalls.hpp"
@@ -55,19 +54,38 @@ TestSet make_test_set(std::string name, std::span<const TextPair> pairs) {
   return set;
 }
 
-TestSet read_test_set(const Path& file, std::span<const Path> references, const std::string& encoding) {
+std::vector<std::vector<TextVersion>> read_matching(std::span<const SentenceFile> files, const std::string& encoding) {
+  std::vector<std::vector<TextVersion>> versions = read_versions(files, encoding);
+  std::vector<Path> paths;
+  std::vector<std::vector<std::string>> firsts;
+  for (size_t index = 0; index < files.size(); ++index) {
+    paths.push_back(files[index].path);
+    firsts.push_back(std::move(versions[index][0].sentences));
+  }
+  match_lengths(paths, firsts);
+  for (size_t index = 0; index < files.size(); ++index) {
+    for (TextVersion& version : versions[index]) version.sentences.resize(firsts[index].size());
+    versions[index][0].sentences = std::move(firsts[index]);
+  }
+  return versions;
+}
+
+TestSet read_test_set(const Path& file, std::span<const Path> references, const std::string& encoding, TextRole role) {
   expect(!references.empty(), "a test set needs a reference");
-  std::vector<Path> paths{file};
-  paths.insert(paths.end(), references.begin(), references.end());
-  std::vector<std::vector<std::string>> files;
-  files.reserve(paths.size());
-  for (const Path& path : paths) files.push_back(read_lines(path, encoding));
-  match_lengths(paths, files);
+  std::vector<SentenceFile> files{{file, role}};
+  for (const Path& path : references) files.push_back({path, TextRole::reference});
+  std::vector<std::vector<TextVersion>> versions = read_matching(files, encoding);
+  if (role == TextRole::hypothesis && versions[0].size() > 1) {
+    refuse("{} holds the translations of {} systems, such as \"{}\" and \"{}\"; `heed compare` scores them all",
+           file.string(), versions[0].size(), versions[0][0].author, versions[0][1].author);
+  }
 
   TestSet set{.name = file.string()};
-  for (std::string& line : files[0])
+  for (std::string& line : versions[0][0].sentences)
     set.lines.push_back({.text = std::move(line), .number = std::ssize(set.lines) + 1});
-  set.references.assign(std::make_move_iterator(files.begin() + 1), std::make_move_iterator(files.end()));
+  for (std::vector<TextVersion>& of_file : std::span(versions).subspan(1)) {
+    for (TextVersion& version : of_file) set.references.push_back(std::move(version.sentences));
+  }
   return set;
 }
 

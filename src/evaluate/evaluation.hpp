@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "data/sentence_reader.hpp"
 #include "metrics/bleu_tokenizers.hpp"
 #include "translate/translator.hpp"
 
@@ -20,9 +21,13 @@ struct TestSet {
 
 TestSet make_test_set(std::string name, std::span<const TextPair> pairs);
 
-/// The files are only decoded and split into lines. Refuses empty files, and files of different lengths unless the
-/// surplus is blank lines at the end.
-TestSet read_test_set(const Path& file, std::span<const Path> references, const std::string& encoding = {});
+/// Reads the files as read_versions() does. Refuses empty files, and files of different lengths unless the surplus is
+/// blank lines at the end.
+std::vector<std::vector<TextVersion>> read_matching(std::span<const SentenceFile> files, const std::string& encoding);
+
+/// Reads them by read_matching(). `role` says whether `file` has sources or a system's translations.
+TestSet read_test_set(const Path& file, std::span<const Path> references, const std::string& encoding = {},
+                      TextRole role = TextRole::source);
 
 /// Reads the config's data.test.
 TestSet read_test_set(const Config& config);

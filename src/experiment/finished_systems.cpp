@@ -38,22 +38,25 @@ std::string compare_models(std::span<const Path> models, const CompareOptions& o
 
 std::string compare_hypotheses(std::span<const Path> files, const CompareOptions& options) {
   // All files are read as one set, which checks their lengths against each other.
-  std::vector<Path> others = options.references;
-  others.insert(others.end(), files.begin() + 1, files.end());
-  if (!options.source.empty()) others.push_back(options.source);
-  TestSet set = read_test_set(files[0], others, options.encoding);
-  std::vector<std::vector<std::string>> texts = std::move(set.references);
+  std::vector<SentenceFile> all;
+  for (const Path& path : files) all.push_back({path, TextRole::hypothesis});
+  for (const Path& path : options.references) all.push_back({path, TextRole::reference});
+  if (!options.source.empty()) all.push_back({options.source, TextRole::source});
+  const std::vector<std::vector<TextVersion>> texts = read_matching(all, options.encoding);
 
   Comparison comparison{.test_name = options.references[0].string()};
-  if (!options.source.empty()) comparison.sources = std::move(texts.back());
-  const size_t references = options.references.size();
-  comparison.references.assign(texts.begin(), texts.begin() + static_cast<ptrdiff_t>(references));
+  if (!options.source.empty()) comparison.sources = texts.back()[0].sentences;
+  for (const std::vector<TextVersion>& of_file : std::span(texts).subspan(files.size(), options.references.size())) {
+    for (const TextVersion& reference : of_file) comparison.references.push_back(reference.sentences);
+  }
   comparison.tokenizer = options.tokenizer ? *options.tokenizer : pick_bleu_tokenizer(comparison.references);
   const std::vector<std::string> names = names_of(files);
   for (size_t index = 0; index < files.size(); ++index) {
-    const SystemRun run{.origin = files[index].string(),
-                        .translations = index == 0 ? texts_of(set) : texts[references + index - 1]};
-    comparison.systems.push_back({.name = names[index], .runs = {run}});
+    for (const TextVersion& system : texts[index]) {
+      const SystemRun run{.origin = files[index].string(), .translations = system.sentences};
+      const std::string name = texts[index].size() == 1 ? names[index] : names[index] + ':' + system.author;
+      comparison.systems.push_back({.name = name, .runs = {run}});
+    }
   }
   return write_report(comparison, HeldFolder(options.out));
 }

@@ -74,6 +74,13 @@ bool TextStream::read(std::string& text) {
   return !ended_ || failing_ || !added.empty();
 }
 
+bool TextStream::read_bytes(std::string& bytes) {
+  if (undecoded_.empty()) return bytes_.read(bytes);
+  bytes += undecoded_;
+  undecoded_.clear();
+  return true;
+}
+
 // What the bytes show outranks the setting, because one setting serves both of two aligned files.
 void TextStream::choose_encoding() {
   chosen_ = true;

@@ -22,6 +22,8 @@ class TextStream {
   /// Appends some text, perhaps none, after waiting at most once. Returns false at the end. The text before a byte that
   /// cannot be decoded is given out first; the call after that throws.
   bool read(std::string& text);
+  /// Appends bytes as they are, for a format that is not text. It takes the place of read().
+  bool read_bytes(std::string& bytes);
   bool ready() const { return ended_ || bytes_.ready(); }
   /// Tells whether the next read() will throw.
   bool failing() const { return failing_; }

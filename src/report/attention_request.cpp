@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
-#include "io/lines.hpp"
+#include "data/sentence_reader.hpp"
 #include "io/output_file.hpp"
 #include "text/clean.hpp"
 #include "text/unicode.hpp"
@@ -16,9 +16,12 @@ namespace {
 std::string format_of(const Path& output) { return ascii_lowercase(output.extension().string()); }
 
 std::vector<TextPair> read_wanted_pairs(const AttentionRequest& request) {
-  LineReader sources(request.input, request.encoding);
-  std::optional<LineReader> targets;
-  if (!request.target_file.empty()) targets.emplace(request.target_file, request.encoding);
+  SentenceReader sources(request.input, request.encoding, TextRole::source);
+  std::optional<SentenceReader> targets;
+  if (!request.target_file.empty()) {
+    targets.emplace(request.target_file, request.encoding, TextRole::reference);
+    SentenceReader::match(std::array{&sources, &*targets});
+  }
   std::vector<TextPair> pairs;
   for (TextPair pair; sources.next(pair.source);) {
     const bool ended = targets && !targets->next(pair.target);

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/os/process.hpp"
 #include "base/progress_bar.hpp"
+#include "data/sentence_reader.hpp"
 #include "io/lines.hpp"
 #include "io/output_file.hpp"
 #include "text/clean.hpp"
@@ -37,7 +38,7 @@ class WindowRoom {
 /// Draws the bar for a file that is worked through in windows.
 class FileProgress {
  public:
-  FileProgress(const LineReader& reader, bool wanted) : reader_(reader), bar_(wanted) {}
+  FileProgress(const SentenceReader& reader, bool wanted) : reader_(reader), bar_(wanted) {}
 
   /// The callback covers the lines read since the last call.
   ProgressCallback for_window() {
@@ -66,26 +67,28 @@ class FileProgress {
     bar_.draw(share, text);
   }
 
-  const LineReader& reader_;
+  const SentenceReader& reader_;
   ProgressBar bar_;
   Stopwatch clock_;
   Place before_;
   Place after_;
 };
 
-int64_t count_lines(LineReader& reader) {
+template <typename Reader>
+int64_t count_lines(Reader& reader) {
   for (std::string line; reader.next(line);) {
   }
   return reader.line_number();
 }
 
 /// Reads the next line of two aligned files. Returns false once both have ended, or one has only blank lines left.
-bool next_of_both(LineReader& left, std::string& left_line, LineReader& right, std::string& right_line) {
+template <typename Reader>
+bool next_of_both(SentenceReader& left, std::string& left_line, Reader& right, std::string& right_line) {
   const bool has_left = left.next(left_line);
   if (has_left == right.next(right_line)) return has_left;
   std::string& surplus = has_left ? left_line : right_line;
   while (is_blank(surplus)) {
-    if (!(has_left ? left : right).next(surplus)) return false;
+    if (!(has_left ? left.next(surplus) : right.next(surplus))) return false;
   }
   const int64_t left_count = count_lines(left);
   refuse("{} has {} lines but {} has {}; they must match line for line", left.name(), left_count, right.name(),
@@ -94,11 +97,12 @@ bool next_of_both(LineReader& left, std::string& left_line, LineReader& right, s
 
 class SourceReader {
  public:
-  explicit SourceReader(const TranslateFiles& files) : prefix_(files.prefix), input_(files.input, files.encoding) {
+  explicit SourceReader(const TranslateFiles& files)
+      : prefix_(files.prefix), input_(files.input, files.encoding, TextRole::source) {
     if (!files.prefix_file.empty()) prefixes_.emplace(files.prefix_file, files.encoding);
   }
 
-  const LineReader& input() const { return input_; }
+  const SentenceReader& input() const { return input_; }
 
   /// Waits for one line, and adds those that are already there. Returns no lines at the end.
   std::vector<SourceLine> next_window(int threads) {
@@ -116,7 +120,7 @@ class SourceReader {
 
  private:
   std::string prefix_;
-  LineReader input_;
+  SentenceReader input_;
   std::optional<LineReader> prefixes_;
   bool ended_ = false;
 };
@@ -149,8 +153,9 @@ void translate_file(const TextTranslator& translator, const DecodeOptions& optio
 }
 
 void score_files(const TextTranslator& translator, const ScoreFiles& files) {
-  LineReader sources(files.source, files.encoding);
-  LineReader targets(files.target, files.encoding);
+  SentenceReader sources(files.source, files.encoding, TextRole::source);
+  SentenceReader targets(files.target, files.encoding, TextRole::reference);
+  SentenceReader::match(std::array{&sources, &targets});
   OutputFile output(files.output, std::array{files.source, files.target});
   LineWarnings warnings(sources.name());
   FileProgress progress(sources, true);

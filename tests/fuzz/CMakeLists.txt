@@ -17,6 +17,7 @@ endfunction()
 
 heed_fuzzer(cgroups heed_base)
 heed_fuzzer(corpus heed_data)
+heed_fuzzer(markup heed_data)
 heed_fuzzer(config heed_experiment)
 heed_fuzzer(form heed_server)
 heed_fuzzer(model_file heed_checkpoint)

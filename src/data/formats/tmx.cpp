@@ -5,17 +5,12 @@
 #include "base/log.hpp"
 #include "data/formats/columns.hpp"
 #include "data/formats/formats.hpp"
+#include "data/formats/inline_text.hpp"
 #include "data/formats/xml_parser.hpp"
-#include "io/lines.hpp"
 #include "text/languages.hpp"
 
 namespace heed {
 namespace {
-
-// These hold the original document's formatting codes, not its text.
-bool is_native_code(std::string_view element) {
-  return element == "bpt" || element == "ept" || element == "it" || element == "ph" || element == "ut";
-}
 
 /// Gathers each translation unit's variants, and passes on the two that are wanted.
 class Units final : public XmlHandler {
@@ -29,9 +24,14 @@ class Units final : public XmlHandler {
 
   void open(const XmlTag& tag, int depth) override {
     const std::string_view element = tag.name;
-    if (depth == 1 && element != "tmx") refuse("{}, line {}: this is <{}>, not TMX", name_, tag.line, element);
+    if (depth == 1 && element != "tmx") {
+      refuse(
+          "{}, line {}: this is <{}>, not TMX. If it is XLIFF or a test set, correct its extension or the corpus's "
+          "\"format\"; save any other XML as a table, or as two aligned files",
+          name_, tag.line, element);
+    }
     if (segment_depth_ > 0) {
-      if (code_depth_ == 0 && is_native_code(element)) code_depth_ = depth;
+      variants_.back().segment.open(element, tag, depth);
     } else if (element == "header") {
       declared_source_ = tag.attribute("srclang");
     } else if (element == "tu") {
@@ -47,15 +47,12 @@ class Units final : public XmlHandler {
 
   void close(std::string_view element, int depth) override {
     if (element == "tu" && segment_depth_ == 0) finish_unit();
-    if (depth == code_depth_) code_depth_ = 0;
+    if (segment_depth_ > 0) variants_.back().segment.close(depth);
     if (depth == segment_depth_) segment_depth_ = 0;
   }
 
   void add_text(std::string_view text) override {
-    if (segment_depth_ == 0 || code_depth_ > 0) return;
-    if ((variants_.back().text += text).size() > longest_line) {
-      refuse("{}, line {}: a segment is over {} MiB long", name_, line_, longest_line >> 20U);
-    }
+    if (segment_depth_ > 0) variants_.back().segment.add(text, name_, line_);
   }
 
   void finish() const {
@@ -72,7 +69,7 @@ class Units final : public XmlHandler {
  private:
   struct Variant {
     std::string language;
-    std::string text;
+    InlineText segment;
   };
 
   Variant* best_variant(const std::string& language, const Variant* taken) {
@@ -108,7 +105,7 @@ class Units final : public XmlHandler {
     Variant* target = best_variant(target_, source);
     if (source != nullptr && target != nullptr) {
       ++pairs_;
-      TextPair pair{std::move(source->text), std::move(target->text), line_};
+      TextPair pair{source->segment.text(), target->segment.text(), line_};
       (*sink_)(pair);
       return;
     }
@@ -130,7 +127,6 @@ class Units final : public XmlHandler {
   int64_t pairs_ = 0;
   int64_t incomplete_ = 0;
   int segment_depth_ = 0;
-  int code_depth_ = 0;
 };
 
 }  // namespace

@@ -9,6 +9,8 @@
 
 #include "base/error.hpp"
 #include "data/formats/formats.hpp"
+#include "text/character_references.hpp"
+#include "text/unicode.hpp"
 
 namespace heed {
 namespace {
@@ -98,6 +100,40 @@ std::string xml_encoding(std::string_view head) {
   return std::string(declaration.substr(quote + 1, declaration.find(declaration[quote], quote + 1) - quote - 1));
 }
 
+bool is_forbidden_control(char32_t character) { return character < ' ' && character != '\n' && character != '\r'; }
+
+bool may_be_forbidden(unsigned char byte) { return byte == '&' || byte == 0xEF || is_forbidden_control(byte); }
+
+// Takes a byte, or a character that XML forbids, from the front of `text`, and returns what Expat may have for it.
+std::string take_allowed(std::string_view& text) {
+  std::string_view rest = text;
+  if (const auto number = take_character_reference(rest); number && (*number < ' ' || *number >= 0xD800)) {
+    text = rest;
+    return referenced_text(*number);
+  }
+  const bool is_no_character = text.starts_with("\uFFFE") || text.starts_with("\uFFFF");
+  const auto byte = static_cast<unsigned char>(text[0]);
+  text.remove_prefix(is_no_character ? 3 : 1);
+  if (is_no_character) return " ";
+  return is_forbidden_control(byte) ? referenced_text(byte) : std::string(1, static_cast<char>(byte));
+}
+
+// XML forbids control characters, surrogates, U+FFFE and U+FFFF, even as references, yet real files have them. This
+// takes the front of `text` and returns it without them. Until the `last` call it leaves what may be half a reference.
+std::string take_allowed_text(std::string& text, bool last) {
+  const size_t left = last ? 0 : longest_character_reference;
+  std::string allowed;
+  std::string_view rest = text;
+  while (rest.size() > left) {
+    const size_t plain = std::find_if(rest.begin(), rest.end() - left, may_be_forbidden) - rest.begin();
+    allowed += rest.substr(0, plain);
+    rest.remove_prefix(plain);
+    if (rest.size() > left) allowed += take_allowed(rest);
+  }
+  text.erase(0, text.size() - rest.size());
+  return allowed;
+}
+
 }  // namespace
 
 std::string XmlTag::attribute(std::string_view wanted) const {
@@ -107,19 +143,32 @@ std::string XmlTag::attribute(std::string_view wanted) const {
   return {};
 }
 
+std::string_view first_element(std::string_view head) {
+  for (head = trim(head); head.starts_with("<?") || head.starts_with("<!");) {
+    const bool has_subset = head.substr(0, head.find('>')).find('[') != std::string_view::npos;
+    const std::string_view ending = head.starts_with("<!--") ? "-->" : has_subset ? "]>" : ">";
+    const size_t end = head.find(ending);
+    if (end == std::string_view::npos) return {};
+    head = trim(head.substr(end + ending.size()));
+  }
+  return head.starts_with('<') ? head.substr(1, head.find_first_of(" \t\r\n/>") - 1) : std::string_view();
+}
+
+void assume_xml_encoding(TextStream& stream) { stream.assume(xml_encoding(stream.peek())); }
+
 void parse_xml(TextStream& stream, XmlHandler& handler) {
-  stream.assume(xml_encoding(stream.peek()));
+  assume_xml_encoding(stream);
   ExpatParser parser(handler, stream.name());
+  std::string unparsed;
   bool started = false;
-  for (std::string text; stream.read(text); text.clear()) {
-    // XML forbids both, yet real files have control characters, and blank lines before the declaration.
-    std::ranges::replace_if(
-        text, [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\r'; }, ' ');
+  for (bool more = true; more;) {
+    more = stream.read(unparsed);
+    std::string text = take_allowed_text(unparsed, !more);
+    // XML forbids blank lines before the declaration, yet real files have them.
     if (!started) text.erase(0, text.find_first_not_of(" \r\n"));
     started = started || !text.empty();
-    parser.parse(text, false);
+    parser.parse(text, !more);
   }
-  parser.parse({}, true);
 }
 
 }  // namespace heed

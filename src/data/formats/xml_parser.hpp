@@ -29,6 +29,12 @@ class XmlHandler {
   virtual void add_text(std::string_view text) = 0;
 };
 
+/// Returns the name of the element with which `head` begins, after any declarations and comments, or "".
+std::string_view first_element(std::string_view head);
+
+/// Makes `stream` take the encoding that its XML declaration names.
+void assume_xml_encoding(TextStream& stream);
+
 /// Streams a document through `handler`, in the encoding that it declares. No external entity or DTD is ever loaded.
 /// A fault throws InputError with the file's name and the line.
 void parse_xml(TextStream& stream, XmlHandler& handler);
