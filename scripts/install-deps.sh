@@ -16,7 +16,7 @@ packages=()
 for group in "$@"; do
   case $group in
     build)
-      packages+=(cmake dpkg-dev file g++ make ninja-build pkg-config libcpp-httplib-dev)
+      packages+=(cmake dpkg-dev file g++ make ninja-build pkg-config libcpp-httplib-dev libicu-dev)
       packages+=(libcli11-dev libeigen3-dev libexpat1-dev libfmt-dev libhwy-dev libsentencepiece-dev libspdlog-dev)
       packages+=(libutf8proc-dev libxxhash-dev libzip-dev nlohmann-json3-dev zlib1g-dev)
       ;;

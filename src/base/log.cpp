@@ -32,7 +32,14 @@ const Redirect::Sink*& thread_sink() {
 
 }  // namespace
 
-Redirect::Redirect(Sink sink) : sink_(std::move(sink)), outer_(std::exchange(thread_sink(), &sink_)) {}
+// What a sink logs itself goes where messages went before, so a sink can keep a message and also pass it on.
+Redirect::Redirect(Sink sink)
+    : sink_([this, sink = std::move(sink)](Level level, std::string_view message) {
+        thread_sink() = outer_;
+        sink(level, message);
+        thread_sink() = &sink_;
+      }),
+      outer_(std::exchange(thread_sink(), &sink_)) {}
 
 Redirect::~Redirect() { thread_sink() = outer_; }
 

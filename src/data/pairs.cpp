@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "data/first_pairs.hpp"
 #include "data/formats/formats.hpp"
 #include "data/sentence_reader.hpp"
 #include "text/clean.hpp"
@@ -49,11 +50,17 @@ void read_aligned(const CorpusConfig& corpus, const Languages& languages, const 
 }  // namespace
 
 void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices) {
+  FirstPairs first(corpus_name(corpus), languages);
+  const PairSink watched = [&](TextPair& pair) {
+    if (notices) first.add(pair);
+    sink(pair);
+  };
   if (corpus.file.empty()) {
-    read_aligned(corpus, languages, sink, notices);
-    return;
+    read_aligned(corpus, languages, watched, notices);
+  } else {
+    read_pair_file({std::make_unique<TextStream>(corpus.file, corpus.encoding), corpus, languages, notices}, watched);
   }
-  read_pair_file({std::make_unique<TextStream>(corpus.file, corpus.encoding), corpus, languages, notices}, sink);
+  first.finish();
 }
 
 std::vector<TextPair> read_pairs(const std::vector<CorpusConfig>& corpora, const Languages& languages) {

@@ -21,7 +21,7 @@ struct TextPair {
 using PairSink = std::function<void(TextPair&)>;
 
 /// Streams a corpus of any format through `sink`, reading each file once. Faults throw InputError.
-/// With `notices`, logs which columns it chose and what it left out.
+/// With `notices`, logs the first pair, which columns it chose and what it left out.
 void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices = true);
 
 /// Reads the corpora one after another, as a validation or test set, so weights are ignored. Refuses a corpus with no

@@ -65,14 +65,19 @@ RawCorpus::RawCorpus(DataConfig config)
       test_(read_pairs(config_.test, config_.languages)),
       copies_(config_.train.size()) {
   if (config_.train.empty()) refuse("data.train names no corpus");
+  bool scanned = false;
+  const auto produce = [&](BlobWriter& writer) {
+    scan(writer);
+    scanned = true;
+  };
   if (const std::optional<uint64_t> key = cache_key()) {
-    findings_ = Cache(config_.cache).get(*key, [&](BlobWriter& writer) { scan(writer); });
+    findings_ = Cache(config_.cache).get(*key, produce);
   } else {
     BlobWriter writer;
-    scan(writer);
+    produce(writer);
     findings_ = writer.finish();
   }
-  load();
+  load(/*repeat_notices=*/!scanned);
 }
 
 uint64_t RawCorpus::fingerprint() const {
@@ -140,15 +145,14 @@ void RawCorpus::read_training_pairs(size_t subcorpus, const PairSink& sink) cons
     refuse("{} changed while being read; start again", corpus_name(config_.train[subcorpus]));
 }
 
-// There is no key if a subcorpus can be read only once, or if all are so small that it is better to give their warnings
-// again.
+// There is no key if a subcorpus can be read only once, or if all are too small to be worth a file.
 std::optional<uint64_t> RawCorpus::cache_key() const {
   if (std::ranges::all_of(config_.train, is_small)) return std::nullopt;
   uint64_t key = hash(config_.languages.source, hash(config_.languages.target, valid_.size()));
   for (const CorpusConfig& corpus : config_.train) {
     const std::optional<uint64_t> stamp = corpus_stamp(corpus);
     if (!stamp) return std::nullopt;
-    key = mix(key, *stamp);
+    key = hash(corpus_name(corpus), mix(key, *stamp));  // The notices that are kept have the name.
   }
   for (const auto* pairs : {&valid_, &test_}) {
     for (const TextPair& pair : *pairs) key = hash(pair.source, hash(pair.target, key));
@@ -162,13 +166,20 @@ void RawCorpus::scan(BlobWriter& writer) {
   double weighted_pairs = 0;
   double weighted_bytes = 0;
   std::vector<Subcorpus> subcorpora;
+  std::vector<std::pair<log::Level, std::string>> notices;
+  bool is_progress = false;
+  const log::Redirect keep_notices([&](log::Level level, std::string_view message) {
+    if (!std::exchange(is_progress, false)) notices.emplace_back(level, message);
+    log::write(level, message);
+  });
   for (const CorpusConfig& corpus : config_.train) {
     Subcorpus subcorpus{.begin = index.size()};
     std::optional<BlobWriter> copy;
     if (!corpus_stamp(corpus)) copy.emplace();
     read_pairs(corpus, config_.languages, [&](TextPair& pair) {
       constexpr int64_t pairs_a_notice = 2'000'000;
-      if (++facts.read % pairs_a_notice == 0) log::info("read {} million pairs", facts.read / 1'000'000);
+      is_progress = ++facts.read % pairs_a_notice == 0;
+      if (is_progress) log::info("read {} million pairs", facts.read / 1'000'000);
       if (!clean_pair(pair)) return;
       if (copy) write_pair(*copy, pair);
       weighted_pairs += corpus.weight;
@@ -192,6 +203,11 @@ void RawCorpus::scan(BlobWriter& writer) {
   const TextSample sample = index.sample();
   facts.alphabet = count_characters(sample);
 
+  write_value(writer, uint64_t{notices.size()});
+  for (const auto& [level, message] : notices) {
+    write_value(writer, level);
+    write_string(writer, message);
+  }
   write_value(writer, facts);
   for (const Subcorpus& subcorpus : subcorpora) write_value(writer, subcorpus);
   write_value(writer, uint64_t{split.held_out.size()});
@@ -204,8 +220,13 @@ void RawCorpus::scan(BlobWriter& writer) {
   }
 }
 
-void RawCorpus::load() {
+void RawCorpus::load(bool repeat_notices) {
   RecordReader reader(findings_->bytes());
+  for (auto left = reader.value<uint64_t>(); left > 0; --left) {
+    const auto level = reader.value<log::Level>();
+    const std::string_view message = reader.string();
+    if (repeat_notices) log::write(level, message);
+  }
   facts_ = reader.value<CorpusStats>();
   while (subcorpora_.size() < config_.train.size()) subcorpora_.push_back(reader.value<Subcorpus>());
   held_out_.resize(reader.value<uint64_t>());

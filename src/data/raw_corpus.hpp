@@ -74,7 +74,7 @@ class RawCorpus {
 
   std::optional<uint64_t> cache_key() const;
   void scan(BlobWriter& writer);
-  void load();
+  void load(bool repeat_notices);
 
   DataConfig config_;
   std::vector<TextPair> valid_;

@@ -1,7 +1,5 @@
 #include "base/log.hpp"
 #include "data/corpus.hpp"
-#include "text/languages.hpp"
-#include "text/unicode.hpp"
 
 namespace heed {
 namespace {
@@ -20,27 +18,6 @@ void warn_of_overlap(std::string_view set, int64_t overlap, size_t size) {
   if (overlap > 0)
     log::warn("{} of the {} {} pairs share a sentence with the training data, which flatters their scores", overlap,
               size, set);
-}
-
-// Tatoeba's files, for one, have English first whichever way they are meant.
-void warn_of_swapped_sides(const RawCorpus& raw) {
-  const auto is_cjk_language = [](const std::string& tag) {
-    return language_match(tag, "zh") + language_match(tag, "ja") > 0;
-  };
-  const Languages& languages = raw.config().languages;
-  int64_t more_in_source = 0;
-  for (const TextPair& pair : raw.valid()) {
-    more_in_source +=
-        static_cast<int>(is_cjk(first_character(pair.source))) - static_cast<int>(is_cjk(first_character(pair.target)));
-  }
-  const int expected =
-      static_cast<int>(is_cjk_language(languages.source)) - static_cast<int>(is_cjk_language(languages.target));
-  if (-2 * expected * more_in_source > std::ssize(raw.valid())) {
-    log::warn(
-        "the languages are given as {} to {}, but the text runs the other way; source_column and target_column swap "
-        "a file's sides",
-        languages.source, languages.target);
-  }
 }
 
 }  // namespace
@@ -66,7 +43,6 @@ void log_summary(const RawCorpus& raw, const Corpus& corpus) {
   }
   warn_of_overlap("validation", text.valid_overlap, raw.valid().size());
   warn_of_overlap("test", text.test_overlap, raw.test().size());
-  warn_of_swapped_sides(raw);
   if (ids.kept < tiny_corpus) {
     log::warn(
         "{} pairs are too few to learn a language from nothing; fine-tuning does far better: get a model with "

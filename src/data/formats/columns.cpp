@@ -1,65 +1,18 @@
 #include "data/formats/columns.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
+#include <tuple>
 
 #include "base/error.hpp"
+#include "data/formats/column_names.hpp"
+#include "data/formats/direction.hpp"
+#include "data/formats/language_data.hpp"
 #include "text/clean.hpp"
-#include "text/languages.hpp"
 #include "text/unicode.hpp"
 
 namespace heed {
 namespace {
-
-constexpr std::array<std::string_view, 7> source_words{"source", "src", "original", "input", "msgid", "1", "原文"};
-constexpr std::array<std::string_view, 11> target_words{
-    "target", "tgt", "trg", "translation", "translated", "reference", "ref", "output", "msgstr", "2", "译文"};
-constexpr std::array<std::string_view, 7> filler_words{"text",    "texts",  "sentence", "sentences",
-                                                       "segment", "string", "txt"};
-
-template <typename Words>
-bool among(const Words& words, std::string_view word) {
-  return std::ranges::find(words, word) != words.end();
-}
-
-std::string plain_name(std::string_view cell) { return ascii_lowercase(clean_text(cell)); }
-
-/// Holds what a header's cell says of its column. Both are empty if it has any other word, as a sentence does.
-struct Label {
-  std::string side;
-  std::string language;
-};
-
-Label label_of(std::string_view cell, const std::string& wanted_language = {}) {
-  constexpr size_t longest_label = 48;
-  std::string name = cell.size() <= longest_label ? plain_name(cell) : "";
-  if (name.starts_with("translation.")) name.erase(0, name.find('.') + 1);
-  if (name == "sentence1" || name == "sentence2" || name == "text1" || name == "text2")
-    return {name.substr(name.size() - 1)};
-  if (name.ends_with('.')) return {};
-  const auto is_tag = [&](const std::string& word) {
-    const bool wanted = language_match(word, wanted_language) > 0;
-    return word == "id" ? wanted && word == name : wanted || is_language(word);  // "id" is seldom Indonesian.
-  };
-  Label label;
-  for (size_t begin = 0, end = 0; begin < name.size(); begin = end + 1) {
-    end = std::min(name.find_first_of(" _.()[]#:", begin), name.size());
-    const std::string word = name.substr(begin, end - begin);
-    if (word.empty() || among(filler_words, word)) continue;
-    const bool region = begin > 0 && name[begin - 1] == '_' && !label.language.empty() && word.size() <= 4;
-    if (word.size() > 1 && (among(source_words, word) || among(target_words, word))) {
-      label.side = word;
-    } else if (region && word != "id") {
-      label.language += '-' + word;
-    } else if (is_tag(word) && (label.language.empty() || language_match(word, label.language) > 0)) {
-      label.language = word;
-    } else {
-      return {};
-    }
-  }
-  return label;
-}
 
 std::optional<size_t> column_number(const std::string& setting) {
   size_t number = 0;
@@ -69,87 +22,285 @@ std::optional<size_t> column_number(const std::string& setting) {
   return number - 1;
 }
 
-bool is_name(const std::string& setting) { return !setting.empty() && !column_number(setting); }
-
-/// Finds the first of the best-scoring cells other than `taken`, or none if all score 0.
-template <typename Score>
-std::optional<size_t> best_column(const Row& names, std::optional<size_t> taken, const Score& score) {
-  std::optional<size_t> best;
-  int best_score = 0;
-  for (size_t column = 0; column < names.size(); ++column) {
-    const int found = column == taken ? 0 : score(names[column]);
-    if (found > best_score) best = column;
-    best_score = std::max(best_score, found);
-  }
-  return best;
-}
-
+// A nested field goes by its whole name, or else by the end of it.
 std::optional<size_t> column_called(const Row& names, const std::string& setting) {
-  return best_column(names, std::nullopt, [&, wanted = plain_name(setting)](const std::string& cell) {
-    const std::string name = plain_name(cell);
-    return name == wanted ? 2 : static_cast<int>(name.ends_with('.' + wanted));
-  });
+  if (setting.empty() || column_number(setting)) return std::nullopt;
+  const auto plain = [](const std::string& name) { return ascii_lowercase(clean_text(name)); };
+  const std::string wanted = plain(setting);
+  auto found = std::ranges::find(names, wanted, plain);
+  if (found == names.end())
+    found = std::ranges::find_if(names, [&](const std::string& name) { return plain(name).ends_with('.' + wanted); });
+  return found == names.end() ? std::nullopt : std::optional<size_t>(found - names.begin());
 }
 
-template <typename Words>
-std::optional<size_t> column_for(const Row& names, const std::string& setting, const std::string& language,
-                                 const Words& side_words, std::optional<size_t> taken) {
-  if (!setting.empty()) return is_name(setting) ? column_called(names, setting) : std::nullopt;
-  return best_column(names, taken, [&](const std::string& cell) {
-    const Label label = label_of(cell, language);
-    const int by_language = language_match(label.language, language);
-    return 2 * by_language + static_cast<int>(among(side_words, label.side));
-  });
-}
+class ColumnChooser {
+ public:
+  ColumnChooser(const TableSample& table, const CorpusConfig& config, const Languages& wanted)
+      : table_(&table), config_(&config), wanted_(&wanted), contents_(judge_columns(table.rows, table.width, wanted)) {
+    for (size_t column = 0; column < table.width; ++column)
+      names_.push_back(read_column_name(cell_at(table.names, column), wanted));
+  }
+
+  ColumnChoice choose() {
+    follow_config();
+    name_by_codes();
+    for (const Side side : {Side::source, Side::target}) follow_names(side, /*by_language=*/true);
+    for (const Side side : {Side::source, Side::target}) follow_names(side, /*by_language=*/false);
+    const bool by_name = chosen_.complete();
+    if (!by_name) take_the_rest();
+    for (const Side side : {Side::source, Side::target}) check(side);
+    return {.source = *chosen_.source,
+            .target = *chosen_.target,
+            .codes = code_columns(),
+            .by_name = by_name,
+            .texts = holds_text(*chosen_.source) && holds_text(*chosen_.target)};
+  }
+
+ private:
+  using List = std::vector<size_t>;
+
+  std::optional<size_t>& chosen(Side side) { return side == Side::source ? chosen_.source : chosen_.target; }
+  const std::string& language(Side side) const { return side == Side::source ? wanted_->source : wanted_->target; }
+  const std::string& setting(Side side) const {
+    return side == Side::source ? config_->source_column : config_->target_column;
+  }
+  static std::string_view word_for(Side side) { return side == Side::source ? "source" : "target"; }
+  bool holds_text(size_t column) const { return is_text(contents_[column]); }
+  bool is_free(size_t column) const { return column != chosen_.source && column != chosen_.target; }
+
+  template <typename Test>
+  List columns_where(const Test& test) const {
+    List found;
+    for (size_t column = 0; column < table_->width; ++column) {
+      if (test(column)) found.push_back(column);
+    }
+    return found;
+  }
+  List text_columns() const {
+    return columns_where([&](size_t column) { return holds_text(column); });
+  }
+
+  std::string shown() const {
+    const std::string first = table_->rows.empty() ? "empty" : quoted_list(table_->rows[0].cells);
+    if (table_->names.empty()) return fmt::format("There is no header, and the first row is {}", first);
+    return fmt::format("The names are {}, and the first row is {}", quoted_list(table_->names), first);
+  }
+  [[noreturn]] void refuse_to_guess(std::string_view doubt) const {
+    refuse("{}: {}. {}. Set source_column and target_column, each to a {}number from 1", table_->place, doubt, shown(),
+           table_->names.empty() ? "" : "name or a ");
+  }
+
+  void follow_config() {
+    const Columns numbered = numbered_columns(*config_);
+    const Columns named = named_columns(table_->names, *config_);
+    chosen_ = {numbered.source ? numbered.source : named.source, numbered.target ? numbered.target : named.target};
+    for (const Side side : {Side::source, Side::target}) {
+      if (setting(side).empty()) continue;
+      if (!chosen(side)) {
+        refuse("{}: {}_column is \"{}\", but no column has that name. {}", table_->place, word_for(side), setting(side),
+               shown());
+      }
+      if (*chosen(side) >= table_->width || chosen_.source == chosen_.target) {
+        refuse("{}: it has {} columns, and source_column and target_column must be two of them. {}", table_->place,
+               table_->width, shown());
+      }
+    }
+  }
+
+  // Where three or more texts each have a column of codes, the first row's codes serve as a header.
+  void name_by_codes() {
+    const List codes = columns_where([&](size_t column) { return contents_[column] == Contents::languages; });
+    const List texts = text_columns();
+    if (codes.size() != texts.size() || codes.size() < 3) return;
+    for (size_t index = 0; index < codes.size(); ++index)
+      names_[texts[index]].language = standard_tag(cell_at(table_->rows[0].cells, codes[index]), *wanted_);
+    named_by_codes_ = true;
+  }
+
+  // The contents outweigh a name, so a `source` that says "forum", or a `ref` of ticket numbers, loses.
+  void follow_names(Side side, bool by_language) {
+    if (chosen(side)) return;
+    const List named = columns_where([&](size_t column) {
+      const ColumnName& name = names_[column];
+      if (!is_free(column) || name.codes) return false;
+      if (by_language) return language_closeness(name.language, language(side)) > 0;
+      return name.side == side && !name.aside && (can_be_side(column) || contents_[column] == Contents::nothing);
+    });
+    const auto rank = [&](size_t column) {
+      const ColumnName& name = names_[column];
+      const int agreement = name.side == side ? 1 : name.side == Side::none ? 0 : -1;
+      const bool filled = contents_[column] != Contents::nothing;
+      return std::tuple(can_be_side(column) || !filled, !name.aside, language_closeness(name.language, language(side)),
+                        name.exact, by_language ? agreement : name.sureness, filled, holds_text(column));
+    };
+    if (named.empty()) return;
+    const size_t best = *std::ranges::max_element(named, {}, rank);
+    if (std::ranges::count(named, rank(best), rank) == 1) {
+      chosen(side) = best;
+    } else if (text_columns().size() > 2) {
+      refuse_to_guess(fmt::format("several columns could be the {}", word_for(side)));
+    }
+  }
+
+  // A side that is named may be short, sparse or uniform, unless another column is called the text.
+  bool can_be_side(size_t column) const {
+    return holds_text(column) || (contents_[column] == Contents::remarks && plain_texts().empty());
+  }
+  List plain_texts() const {
+    return columns_where([&](size_t column) {
+      const ColumnName& name = names_[column];
+      return holds_text(column) && name.text && name.exact && name.side == Side::none && name.language.empty();
+    });
+  }
+
+  void take_the_rest() {
+    const size_t needed = chosen_.source || chosen_.target ? 1 : 2;
+    List rest = columns_where([&](size_t column) { return is_free(column) && holds_text(column); });
+    const auto narrow = [&](const auto& keep) {
+      List kept = rest;
+      std::erase_if(kept, [&](size_t column) { return !keep(names_[column]); });
+      if (kept.size() >= needed) rest = kept;
+    };
+    narrow([](const ColumnName& name) { return !name.aside && !name.codes; });
+    narrow([](const ColumnName& name) { return !name.language.empty(); });
+    narrow([](const ColumnName& name) { return name.text && name.exact; });
+    if (take_named_sides(rest)) return;
+    if (rest.size() < needed) rest = last_resort(needed);
+    // To name only the target is enough, since a table starts with its source.
+    if (rest.size() > needed && (config_->target_column.empty() || !table_->names.empty())) {
+      refuse_to_guess(
+          fmt::format("{} columns hold text, and nothing names the {} among them", text_columns().size(),
+                      needed == 2 ? "two languages" : word_for(chosen_.source ? Side::target : Side::source)));
+    }
+    std::ranges::stable_sort(rest, {}, [&](size_t column) { return names_[column].number; });
+    if (!chosen_.source) chosen_.source = rest.front();
+    if (!chosen_.target) chosen_.target = rest.back();
+  }
+
+  // Columns that are called source and target may hold anything, such as dates, if no other could be meant.
+  bool take_named_sides(const List& rest) {
+    const auto called = [&](Side side) {
+      const List found = columns_where([&](size_t column) {
+        const ColumnName& name = names_[column];
+        return is_free(column) && name.side == side && name.exact && !name.aside && !name.codes;
+      });
+      return chosen(side) || found.empty() ? chosen(side) : found[0];
+    };
+    const Columns named{called(Side::source), called(Side::target)};
+    if (!named.complete() || named.source == named.target) return false;
+    for (const size_t column : rest) {
+      const ColumnName& name = names_[column];
+      if (name.aside || column == named.source || column == named.target) continue;
+      if (name.text || !name.language.empty()) return false;
+      refuse_to_guess("a column that is named as a side holds no text");
+    }
+    chosen_ = named;
+    return true;
+  }
+
+  // Two columns are a pair whatever they hold, unless sentences or a side's name stand beside something else.
+  List last_resort(size_t needed) const {
+    List rest = columns_where([&](size_t column) {
+      return is_free(column) && (table_->width == 2 || contents_[column] != Contents::nothing);
+    });
+    const bool configured = !config_->source_column.empty() || !config_->target_column.empty();
+    const auto has = [&](Contents contents) { return std::ranges::count(contents_, contents) > 0; };
+    const bool lopsided = (needed == 1 || (has(Contents::sentences) && table_->rows.size() >= 4)) &&
+                          text_columns().size() == 1 && !has(Contents::nothing);
+    if (rest.size() != needed || (lopsided && !configured))
+      refuse_to_guess(text_columns().empty() ? "of its columns, none holds text"
+                                             : "of its columns, only one holds text");
+    return rest;
+  }
+
+  void check(Side side) {
+    if (!setting(side).empty()) return;
+    const size_t column = *chosen(side);
+    if (languages_contradict(names_[column].language, language(side))) {
+      refuse("{0}: data.{1}_language is \"{2}\", but no column is in that language. {3}. Change it, or set {1}_column",
+             table_->place, word_for(side), language(side), shown());
+    }
+    const bool is_bare_source = side == Side::source && names_[column].side == side &&
+                                names_[column].language.empty() && !names_[column].text &&
+                                folded(cell_at(table_->names, column)).ends_with("source");
+    if (is_bare_source && names_[*chosen_.target].sureness < 3 &&
+        std::ranges::any_of(plain_texts(), [&](size_t other) { return is_free(other); })) {
+      refuse_to_guess("\"source\" may be the text to translate, or where that text comes from");
+    }
+  }
+
+  Columns code_columns() const {
+    const size_t source = *chosen_.source;
+    const size_t target = *chosen_.target;
+    if (!named_by_codes_ && !names_[source].language.empty() && !names_[target].language.empty()) return {};
+    List codes = columns_where([&](size_t column) {
+      return is_free(column) && (contents_[column] == Contents::languages ||
+                                 (names_[column].codes && !names_[column].aside && holds_codes(column)));
+    });
+    const auto called = [&](size_t text, Side otherwise) {
+      const Side side = names_[text].side == Side::none ? otherwise : names_[text].side;
+      const auto found = std::ranges::max_element(
+          codes, {}, [&](size_t column) { return names_[column].side == side ? names_[column].sureness : 0; });
+      // "original_language" says which side was written first, and not which is the source.
+      const bool named = found != codes.end() && names_[*found].side == side &&
+                         (names_[*found].sureness == 3 || names_[*found].sureness == names_[text].sureness);
+      return named ? std::optional(*found) : std::nullopt;
+    };
+    if (const Columns named{called(source, Side::source), called(target, Side::target)}; named.source || named.target)
+      return named;
+
+    std::erase_if(codes, [&](size_t column) { return names_[column].side != Side::none; });
+    const List texts = named_by_codes_ ? text_columns() : List{std::min(source, target), std::max(source, target)};
+    const auto code_of = [&](size_t text) {
+      const auto index = static_cast<size_t>(std::ranges::find(texts, text) - texts.begin());
+      return index < codes.size() ? std::optional(codes[index]) : std::nullopt;
+    };
+    if (codes.size() == texts.size()) return {code_of(source), code_of(target)};
+    if (codes.size() == 1 && (names_[codes[0]].codes || holds_wanted_code(codes[0]))) return {codes[0], codes[0]};
+    return {};
+  }
+
+  bool holds_codes(size_t column) const {
+    return 2 * std::ranges::count_if(table_->rows,
+                                     [&](const NumberedRow& row) {
+                                       const std::string cell = cell_at(row.cells, column);
+                                       return !language_coded(cell).empty() ||
+                                              !language_called(folded(cell), *wanted_).empty();
+                                     }) >
+           std::ssize(table_->rows);
+  }
+  // A lone column of "IT" and "HR" is more likely to hold labels.
+  bool holds_wanted_code(size_t column) const {
+    return std::ranges::any_of(table_->rows, [&](const NumberedRow& row) {
+      return is_wanted(standard_tag(cell_at(row.cells, column), *wanted_), *wanted_);
+    });
+  }
+
+  const TableSample* table_;
+  const CorpusConfig* config_;
+  const Languages* wanted_;
+  std::vector<Contents> contents_;
+  std::vector<ColumnName> names_;
+  Columns chosen_;
+  bool named_by_codes_ = false;
+};
 
 }  // namespace
+
+Languages standard_tags(const Languages& languages) {
+  return {standard_tag(languages.source), standard_tag(languages.target)};
+}
 
 Columns numbered_columns(const CorpusConfig& config) {
   return {column_number(config.source_column), column_number(config.target_column)};
 }
 
-Columns named_columns(const Row& names, const CorpusConfig& config, const Languages& languages) {
-  const Columns numbered = numbered_columns(config);
-  const auto given_target =
-      is_name(config.target_column) ? column_called(names, config.target_column) : numbered.target;
-  Columns found;
-  found.source = column_for(names, config.source_column, languages.source, source_words, given_target);
-  found.target = column_for(names, config.target_column, languages.target, target_words,
-                            numbered.source ? numbered.source : found.source);
-  return found;
+Columns named_columns(const Row& names, const CorpusConfig& config) {
+  return {column_called(names, config.source_column), column_called(names, config.target_column)};
 }
 
-bool names_a_language(std::string_view cell) { return !label_of(cell).language.empty(); }
-
-bool names_a_side(std::string_view cell) { return !label_of(cell).side.empty(); }
-
-Columns either(const Columns& first, const Columns& second) {
-  return {first.source ? first.source : second.source, first.target ? first.target : second.target};
-}
-
-Columns with_defaults(Columns columns, const std::vector<size_t>& candidates) {
-  for (const size_t column : candidates) {
-    if (column == columns.source || column == columns.target) continue;
-    if (!columns.complete()) (columns.source ? columns.target : columns.source) = column;
-  }
-  return columns;
-}
-
-void check_names(const Row& names, const CorpusConfig& config, const Languages& languages, std::string_view place) {
-  const Columns found = named_columns(names, config, languages);
-  const bool by_language = std::ranges::count_if(names, names_a_language) >= 2;
-  const auto check = [&](std::string_view side, bool present, const std::string& setting, const std::string& language) {
-    if (present) return;
-    if (is_name(setting)) {
-      refuse("{}: {}_column is \"{}\", but the names here are {}", place, side, setting, quoted_list(names));
-    }
-    if (by_language && setting.empty() && !language.empty() && (found.source || found.target)) {
-      refuse("{0}: data.{1}_language is \"{2}\", but the names here are {3}; change it, or set {1}_column", place, side,
-             language, quoted_list(names));
-    }
-  };
-  check("source", found.source.has_value(), config.source_column, languages.source);
-  check("target", found.target.has_value(), config.target_column, languages.target);
+ColumnChoice choose_columns(const TableSample& table, const CorpusConfig& config, const Languages& wanted) {
+  return ColumnChooser(table, config, wanted).choose();
 }
 
 std::string quoted_list(const Row& names) {

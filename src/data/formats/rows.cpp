@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "data/formats/column_names.hpp"
 #include "io/text_stream.hpp"
 #include "text/clean.hpp"
 #include "text/unicode.hpp"
@@ -14,7 +15,10 @@ namespace {
 constexpr size_t most_lines_in_a_field = 1000;
 constexpr size_t most_fields = 10'000;
 
-bool is_header_cell(const std::string& cell) { return names_a_side(cell) || names_a_language(cell); }
+bool is_header_cell(const std::string& cell) {
+  const ColumnName name = read_column_name(cell, {});
+  return name.exact && (name.side != Side::none || !name.language.empty());
+}
 
 }  // namespace
 

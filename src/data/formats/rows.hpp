@@ -9,12 +9,6 @@
 
 namespace heed {
 
-struct NumberedRow {
-  Row cells;
-  /// The row starts on this line.
-  int64_t line = 0;
-};
-
 /// Reads the rows of a TSV or CSV file, once its first lines have shown the separator and the use of quotes.
 class RowReader {
  public:

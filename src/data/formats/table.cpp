@@ -3,6 +3,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "data/formats/row_languages.hpp"
 #include "data/formats/table_guess.hpp"
 #include "text/clean.hpp"
 
@@ -22,18 +23,29 @@ struct OddRows {
   }
 };
 
+void log_columns(const std::string& name, const Layout& layout) {
+  const size_t source = layout.columns.source;
+  const size_t target = layout.columns.target;
+  const Row names{cell_at(layout.header, source), cell_at(layout.header, target)};
+  log::info("{}: {}; source in column {}, target in column {}", name,
+            layout.header.empty() ? "no header" : "header " + quoted_list(names), source + 1, target + 1);
+}
+
 }  // namespace
 
 void read_table(PairFile file, const PairSink& sink) {
   std::optional<GuessedTable> table = guess_table(file);
   if (!table) return;
   RowReader& reader = *table->rows;
-  const Layout& layout = table->layout;
-  const Row header = layout.skipped > 0 ? table->first_rows[layout.skipped - 1].cells : Row();
+  Layout& layout = table->layout;
+  ColumnChoice& columns = layout.columns;
+  const std::span first_rows = std::span(table->first_rows).subspan(layout.skipped);
+  RowLanguages languages(columns, first_rows, standard_tags(file.languages));
+  if (file.notices) log_columns(reader.name(), layout);
   OddRows wide;
   OddRows narrow;
   const auto take = [&](NumberedRow& row) {
-    if (row.cells == header) return;  // Joining files repeats it.
+    if (row.cells == layout.header) return;  // Joining files repeats it.
     if (used_width(row.cells) > layout.width) {
       if (reader.is_csv() && !numbered_columns(file.config).complete()) {
         refuse(
@@ -43,13 +55,15 @@ void read_table(PairFile file, const PairSink& sink) {
       }
       wide.add(row.line);
     }
-    if (row.cells.size() <= std::max(layout.source, layout.target)) narrow.add(row.line);
+    if (row.cells.size() <= std::max(columns.source, columns.target)) narrow.add(row.line);
     row.cells.resize(layout.width);
-    TextPair pair{std::move(row.cells[layout.source]), std::move(row.cells[layout.target]), row.line};
-    sink(pair);
+    TextPair pair{std::move(row.cells[columns.source]), std::move(row.cells[columns.target]), row.line};
+    const auto code = [&](std::optional<size_t> column) { return column ? row.cells[*column] : std::string(); };
+    if (languages.fit(pair, code(columns.codes.source), code(columns.codes.target))) sink(pair);
   };
-  for (NumberedRow& row : std::span(table->first_rows).subspan(layout.skipped)) take(row);
+  for (NumberedRow& row : first_rows) take(row);
   for (NumberedRow row; reader.next(row);) take(row);
+  languages.finish(reader.name(), file.notices);
   if (!file.notices) return;
   wide.report(reader.name(),
               "more columns than the other rows; the last are ignored, so check for a separator inside a sentence");

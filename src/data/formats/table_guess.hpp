@@ -14,9 +14,13 @@ struct Layout {
   /// This many of the first rows are titles and the header.
   size_t skipped = 0;
   size_t width = 0;
-  size_t source = 0;
-  size_t target = 1;
+  /// This is empty if there is none.
+  Row header;
+  ColumnChoice columns;
 };
+
+/// Finds the titles, the header and the columns from a table's first rows, and refuses what is ambiguous.
+Layout find_layout(Rows rows, const PairFile& file, const std::string& name);
 
 struct GuessedTable {
   /// The guess was made from these rows, so `rows` goes on after them.
