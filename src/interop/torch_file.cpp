@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <deque>
 
 #include "base/error.hpp"
 #include "interop/foreign_weights.hpp"
 #include "interop/pickle.hpp"
-#include "io/zip_archive.hpp"
+#include "io/archive_source.hpp"
 
 namespace heed {
 namespace {
@@ -130,23 +129,23 @@ std::map<std::string, ForeignTensor> bind_storages(const std::vector<TensorRecor
 
 // NAME/data.pkl describes the tensors, and NAME/data/KEY holds each storage.
 ForeignWeights read_zip_format(std::string_view bytes) {
-  ZipArchive archive(bytes);
-  const std::vector<std::string> names = archive.names();
-  const auto index = std::ranges::find_if(names, [](const std::string& name) { return name.ends_with("/data.pkl"); });
-  if (index == names.end()) refuse("it is a zip file with no data.pkl");
-  const std::string folder = index->substr(0, index->rfind('/') + 1);
-  if (std::ranges::count(names, folder + "byteorder") > 0 && archive.read(folder + "byteorder") != "little") {
+  // Weights hardly compress, and PyTorch does not try.
+  constexpr size_t greatest_growth = 16;
+  const auto members = std::make_shared<std::map<std::string, std::string>>(unzip(bytes, "it", greatest_growth * bytes.size()));
+  const auto index = std::ranges::find_if(*members, [](const auto& member) { return member.first.ends_with("/data.pkl"); });
+  if (index == members->end()) refuse("it is a zip file with no data.pkl");
+  const std::string folder = index->first.substr(0, index->first.rfind('/') + 1);
+  if (members->contains(folder + "byteorder") && members->at(folder + "byteorder") != "little") {
     refuse("it was saved on a big-endian machine");
   }
-  const std::string pickle = archive.read(*index);
-  std::string_view unread = pickle;
+  std::string_view unread = index->second;
   const std::vector<TensorRecord> records = read_records(unread);
 
-  const auto members = std::make_shared<std::deque<std::string>>();
   Storages storages;
   for (const TensorRecord& record : records) {
-    if (storages.contains(record.storage_key)) continue;
-    storages[record.storage_key] = members->emplace_back(archive.read(folder + "data/" + record.storage_key));
+    const std::string name = folder + "data/" + record.storage_key;
+    if (!members->contains(name)) refuse("it lacks the member {}", name);
+    storages[record.storage_key] = members->at(name);
   }
   return {bind_storages(records, storages), members};
 }

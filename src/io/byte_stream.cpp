@@ -1,98 +1,145 @@
 #include "io/byte_stream.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
-#include <span>
 
 #include "base/error.hpp"
+#include "base/os/open_file.hpp"
+#include "io/gzip_source.hpp"
 
 namespace heed {
 namespace {
 
-constexpr size_t block_size = size_t{1} << 16U;
-// Text packs about 4 to 1, and very repetitive text some 50 to 1.
-constexpr int64_t greatest_packing_ratio = 200;
-constexpr int64_t freely_unpacked_bytes = int64_t{256} << 20U;
+bool holds_members(Packing packing) { return packing == Packing::tar || packing == Packing::zip; }
+
+// Returns what is left of `path` after `start`, if it starts so.
+std::optional<Path> path_after(const Path& path, const Path& start) {
+  const auto [in_path, in_start] = std::mismatch(path.begin(), path.end(), start.begin(), start.end());
+  if (in_start != start.end()) return std::nullopt;
+  Path rest;
+  for (auto part = in_path; part != path.end(); ++part) rest /= *part;
+  return rest;
+}
+
+Path only_member(const std::vector<Member>& members, const Path& archive) {
+  std::vector<Path> names;
+  for (const Member& member : members) {
+    if (!is_hidden(member.name)) names.push_back(member.name);
+  }
+  if (!std::ranges::all_of(names, is_paperwork)) std::erase_if(names, is_paperwork);
+  if (names.empty()) refuse("{} is an archive with no file in it", archive.string());
+  if (names.size() == 1) return names[0];
+  refuse("{} is an archive of several files: {}. Name one, as in {}", archive.string(), some_names(names),
+         (archive / names[0]).string());
+}
+
+/// Reads one member of an archive. If the archive is streamed, it then reads the rest, where any checksum is.
+class MemberSource final : public ArchiveSource {
+ public:
+  using ArchiveSource::ArchiveSource;
+
+  /// Moves to the member with which `path` starts, or to the first file of data if `path` is empty. Returns its name.
+  Path find(const Path& path) {
+    std::vector<Path> passed;
+    while (const std::optional<Member> member = next_member()) {
+      if (path.empty() ? !is_paperwork(member->name) : path_after(path, member->name).has_value()) {
+        if (path.empty()) unnamed_ = member->name;
+        return member->name;
+      }
+      if (!is_hidden(member->name)) passed.push_back(member->name);
+    }
+    refuse("{}: the archive has no {}. It holds {}", name(), path.empty() ? "file of data" : "file " + path.string(),
+           some_names(passed));
+  }
+
+ private:
+  bool pull(std::string& bytes) override {
+    if (ArchiveSource::pull(bytes)) return true;
+    while (const std::optional<Member> other = is_streamed() ? next_member() : std::nullopt) {
+      if (unnamed_.empty() || is_paperwork(other->name)) continue;
+      refuse("{} is an archive of several files, such as {} and {}. Save it, and name one, as in ARCHIVE/{}", name(),
+             unnamed_.string(), other->name.string(), unnamed_.string());
+    }
+    return false;
+  }
+
+  Path unnamed_;
+};
 
 }  // namespace
 
-ByteStream::ByteStream(const Path& path)
-    : file_(path == "-" ? OpenFile::standard_input() : OpenFile::for_reading(path)), file_size_(file_.size()) {}
+ByteStream::ByteStream(const Path& path) : reached_(file_on_disk(path)), inside_(*path_after(path, reached_)) {
+  source_ = file_source(reached_, inside_.empty() ? "" : path.string());
+  can_reopen_ = source_->size().has_value();
+  while (!inside_.empty() && !unwrapped_) unwrap(look());
+}
 
-ByteStream::~ByteStream() {
-  if (gzip_) inflateEnd(gzip_.get());
+ByteStream::ByteStream(std::string_view bytes, std::string name)
+    : source_(memory_source(bytes, std::move(name))), unwrapped_(true) {}
+
+std::optional<std::vector<Member>> ByteStream::members(const Path& path) {
+  ByteStream stream(path);
+  Packing packing = Packing::none;
+  while (!stream.unwrapped_ && !holds_members(packing = stream.look())) stream.unwrap(packing);
+  if (stream.unwrapped_) return std::nullopt;
+  ArchiveSource archive(std::move(stream.source_), packing);
+  std::vector<Member> all;
+  while (std::optional<Member> member = archive.next_member()) all.push_back(std::move(*member));
+  std::ranges::sort(all, {}, &Member::name);
+  if (const auto twin = std::ranges::adjacent_find(all, {}, &Member::name); twin != all.end()) {
+    refuse("{} holds two files named {}; unpack it first", path.string(), twin->name.string());
+  }
+  return all;
 }
 
 bool ByteStream::read(std::string& bytes) {
-  if (!identified_ || (input_.empty() && !output_pending_)) fetch();
-  if (!identified_) identify();
-  if (!identified_) return true;
-  if (gzip_) return unpack(bytes);
-  if (input_.empty()) return !ended_;
-  bytes += input_;
-  input_.clear();
-  return true;
-}
-
-bool ByteStream::ready() const {
-  return ended_ || output_pending_ || (identified_ && !input_.empty()) || file_.has_input();
-}
-
-std::optional<double> ByteStream::progress() const {
-  if (file_size_ == 0) return std::nullopt;
-  return std::min(
-      1.0, (static_cast<double>(fetched_) - static_cast<double>(input_.size())) / static_cast<double>(file_size_));
-}
-
-void ByteStream::fetch() {
-  if (ended_) return;
-  const size_t held = input_.size();
-  input_.resize(held + block_size);
-  const size_t count = file_.read(std::span(input_).subspan(held));
-  input_.resize(held + count);
-  fetched_ += static_cast<int64_t>(count);
-  ended_ = count == 0;
-}
-
-void ByteStream::identify() {
-  identified_ = ended_ || input_.size() >= 2 || input_ == "\n";
-  if (!input_.starts_with("\x1F\x8B")) return;
-  gzip_ = std::make_unique<z_stream>();
-  constexpr int gzip_window = MAX_WBITS + 16;
-  if (inflateInit2(gzip_.get(), gzip_window) != Z_OK) throw std::bad_alloc();
-}
-
-bool ByteStream::unpack(std::string& bytes) {
-  // Several gzip files may be joined end to end, and padded with zeros.
-  if (!inside_member_) input_.erase(0, input_.find_first_not_of('\0'));
-  if (input_.empty() && !output_pending_) {
-    if (ended_ && inside_member_)
-      refuse("{} is cut short: its gzip data ends early; copy or download it again", name());
-    return !ended_;
+  if (!unwrapped_) {
+    source_->look_further();
+    if (const std::optional<Packing> packing = packing_of(source_->head(), source_->ended())) unwrap(*packing);
   }
-  const size_t held = bytes.size();
-  bytes.resize(held + block_size);
-  gzip_->next_in = reinterpret_cast<Bytef*>(input_.data());
-  gzip_->avail_in = input_.size();
-  gzip_->next_out = reinterpret_cast<Bytef*>(&bytes[held]);
-  gzip_->avail_out = block_size;
-  const int status = inflate(gzip_.get(), Z_NO_FLUSH);
-  if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
-    refuse("{} is damaged: its gzip data cannot be unpacked; copy or download it again", name());
-  }
-  input_.erase(0, input_.size() - gzip_->avail_in);
-  bytes.resize(bytes.size() - gzip_->avail_out);
-  inside_member_ = status != Z_STREAM_END;
-  output_pending_ = inside_member_ && gzip_->avail_out == 0;
-  if (!inside_member_) inflateReset(gzip_.get());
+  return !unwrapped_ || source_->read(bytes);
+}
 
-  unpacked_ += static_cast<int64_t>(bytes.size() - held);
-  if (unpacked_ > freely_unpacked_bytes && unpacked_ > greatest_packing_ratio * fetched_) {
-    refuse("{} unpacks to over {} times its size, which real text does not; if it is sound, unpack it first", name(),
-           greatest_packing_ratio);
+Packing ByteStream::look() {
+  while (true) {
+    if (const std::optional<Packing> packing = packing_of(source_->head(), source_->ended())) return *packing;
+    source_->look_further();
   }
-  return true;
+}
+
+void ByteStream::unwrap(Packing packing) {
+  constexpr int most_layers = 8;
+  if (packing == Packing::none) {
+    unwrapped_ = true;
+    if (!inside_.empty() && !source_->head().starts_with("PK\3\4")) {
+      refuse("cannot open {}: {} is neither a folder nor an archive", name(), reached_.string());
+    }
+  } else if (++layers_ > most_layers) {
+    refuse("{} is packed over {} times; unpack it first", name(), most_layers);
+  } else if (holds_members(packing)) {
+    enter_archive(packing);
+  } else if (packing == Packing::gzip) {
+    source_ = gzip_source(std::move(source_));
+  } else {
+    source_ = std::make_unique<ArchiveSource>(std::move(source_), packing);
+  }
+}
+
+void ByteStream::enter_archive(Packing packing) {
+  // Looking ahead lets an archive of several files be refused before any of it is used.
+  if (inside_.empty() && can_reopen_) inside_ = only_member(members(reached_).value(), reached_);
+  auto archive = std::make_unique<MemberSource>(std::move(source_), packing);
+  const Path member = archive->find(inside_);
+  inside_ = path_after(inside_, member).value_or(Path());
+  reached_ /= member;
+  source_ = std::move(archive);
+}
+
+Path file_on_disk(const Path& path) {
+  if (path == "-") return path;
+  for (Path start = path; start.has_relative_path(); start = start.parent_path()) {
+    if (const std::optional<FileStatus> status = file_status(start)) return status->is_regular ? start : path;
+  }
+  return path;
 }
 
 }  // namespace heed

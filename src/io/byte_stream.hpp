@@ -1,49 +1,53 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "base/os/open_file.hpp"
-
-struct z_stream_s;
+#include "io/archive_source.hpp"
 
 namespace heed {
 
-/// Reads the bytes of a file, a FIFO or standard input (the path "-"), and unpacks them if they are gzipped. It calls
-/// inflate itself, because gzread waits on pipes and drops what follows padding.
+/// Reads the bytes of a file, a FIFO or standard input (the path "-"), and unpacks them as their first bytes require.
+/// A path may go on into an archive as into a folder, as "corpus.zip/train.en" does. An archive that holds only one file
+/// of data stands for that file.
 class ByteStream {
  public:
   explicit ByteStream(const Path& path);
-  ~ByteStream();
-  ByteStream(const ByteStream&) = delete;
-  ByteStream& operator=(const ByteStream&) = delete;
+  /// `bytes` must outlive the stream.
+  ByteStream(std::string_view bytes, std::string name);
 
-  /// Appends some bytes, perhaps none, after waiting at most once. Returns false at the end.
+  /// Lists the regular files in the archive at `path`. Returns nothing if it is no archive.
+  static std::optional<std::vector<Member>> members(const Path& path);
+
+  /// Appends some bytes, perhaps none. It waits at most once, for plain or gzipped bytes. Returns false at the end.
   bool read(std::string& bytes);
   /// Tells whether read() would return without waiting.
-  bool ready() const;
+  bool ready() const { return unwrapped_ ? source_->ready() : source_->can_look_further(); }
 
-  const std::string& name() const { return file_.name().native(); }
+  const std::string& name() const { return source_->name(); }
+  /// If the path goes on into an office document, this is the rest of it, such as a sheet's name.
+  const Path& part() const { return inside_; }
   /// Returns the share of the file that has been given out, if its size is known.
-  std::optional<double> progress() const;
+  std::optional<double> progress() const { return source_->progress(); }
 
  private:
-  void fetch();
-  void identify();
-  bool unpack(std::string& bytes);
+  Packing look();
+  void unwrap(Packing packing);
+  void enter_archive(Packing packing);
 
-  OpenFile file_;
-  int64_t file_size_;
-  int64_t fetched_ = 0;
-  int64_t unpacked_ = 0;
-  std::string input_;
-  bool ended_ = false;
-  bool identified_ = false;
-  std::unique_ptr<z_stream_s> gzip_;
-  bool inside_member_ = false;
-  bool output_pending_ = false;
+  std::unique_ptr<ByteSource> source_;
+  /// This much of the path has been followed, and `inside_` is the rest.
+  Path reached_;
+  Path inside_;
+  bool can_reopen_ = false;
+  int layers_ = 0;
+  bool unwrapped_ = false;
 };
+
+/// Returns the start of `path` that is a file on the disk: the archive if it names a member, and otherwise itself.
+Path file_on_disk(const Path& path);
 
 }  // namespace heed

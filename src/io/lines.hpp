@@ -15,7 +15,7 @@ constexpr size_t longest_line = size_t{64} << 20U;
 
 class TextStream;
 
-/// Reads the lines of a file, a FIFO or standard input (the path "-") as valid UTF-8, however they were saved: gzipped,
+/// Reads the lines of a file, a FIFO or standard input (the path "-") as valid UTF-8, however they were saved: packed,
 /// with a byte-order mark, as UTF-16 or UTF-32, with CRLF or with CR alone. Faults throw InputError with the file and
 /// line.
 class LineReader {

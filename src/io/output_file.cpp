@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "io/byte_stream.hpp"
 
 namespace heed {
 namespace {
@@ -13,7 +14,7 @@ namespace fs = std::filesystem;
 
 bool is_among(const std::optional<FileStatus>& file, std::span<const Path> inputs) {
   return file && file->is_regular && std::ranges::any_of(inputs, [&](const Path& input) {
-           const auto status = input == "-" ? file_status(StandardStream::input) : file_status(input);
+           const auto status = input == "-" ? file_status(StandardStream::input) : file_status(file_on_disk(input));
            return status && status->device == file->device && status->inode == file->inode;
          });
 }
@@ -26,7 +27,7 @@ bool names_a_descriptor(const Path& path) {
 
 }  // namespace
 
-OutputFile::OutputFile(const Path& path, std::span<const Path> inputs) : path_(path) {
+OutputFile::OutputFile(const Path& path, std::span<const Path> inputs) : path_(path), compressor_(path) {
   const bool standard = path == "-";
   if (standard) path_ = "standard output";
   const auto existing = standard ? file_status(StandardStream::output) : file_status(path);
@@ -46,15 +47,18 @@ OutputFile::OutputFile(const Path& path, std::span<const Path> inputs) : path_(p
   file_.emplace(path_);
 }
 
-void OutputFile::write(std::string_view text) {
+void OutputFile::write(std::string_view text) { put(compressor_.pack(text)); }
+
+void OutputFile::put(std::string_view bytes) {
   if (file_) {
-    file_->write(text);
+    file_->write(bytes);
   } else {
-    stream_->write(text);
+    stream_->write(bytes);
   }
 }
 
 void OutputFile::finish() {
+  put(compressor_.finish());
   if (replaces_input_) keep_original();
   if (file_) file_->commit();
 }

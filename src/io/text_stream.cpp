@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "io/file_kinds.hpp"
 #include "text/unicode.hpp"
 
 namespace heed {
@@ -19,11 +20,19 @@ bool is_utf8_name(std::string_view encoding) { return encoding.empty() || encodi
 
 size_t non_ascii_bytes(std::string_view bytes) { return bytes.size() - std::ranges::count_if(bytes, is_ascii); }
 
+// Tells whether `bytes` are a UTF-8 character without its end. Every start can go on with 0x80 or with 0xBF.
+bool is_unfinished_character(std::string_view bytes) {
+  if (bytes.empty() || bytes.size() >= longest_character || valid_utf8_prefix(bytes) > 0) return false;
+  return std::ranges::any_of(std::string_view("\x80\xBF"), [&](char next) {
+    return valid_utf8_prefix(std::string(bytes) + std::string(longest_character, next)) > 0;
+  });
+}
+
 // ICU's detector cannot stand in: it rates 谢谢 in GBK as likely UTF-8, and 你好吗 in UTF-8 as windows-1252.
 bool is_surely_utf8(std::string_view bytes) {
   const size_t valid = valid_utf8_prefix(bytes);
-  const size_t unfinished = bytes.size() >= peeked_bytes ? longest_character - 1 : 0;
-  return valid + unfinished >= bytes.size() && non_ascii_bytes(bytes) >= proof_of_utf8;
+  return (valid == bytes.size() || is_unfinished_character(bytes.substr(valid))) &&
+         non_ascii_bytes(bytes.substr(0, valid)) >= proof_of_utf8;
 }
 
 int64_t count_of(char wanted, std::string_view text) {
@@ -84,6 +93,7 @@ bool TextStream::read_bytes(std::string& bytes) {
 // What the bytes show outranks the setting, because one setting serves both of two aligned files.
 void TextStream::choose_encoding() {
   chosen_ = true;
+  refuse_if_not_text(undecoded_, name());
   if (std::string evident = evident_encoding(undecoded_); !evident.empty()) {
     encoding_ = std::move(evident);
   } else if (is_utf8_name(encoding_) || is_surely_utf8(undecoded_)) {
@@ -104,16 +114,29 @@ void TextStream::decode(std::string& text) {
     rest.remove_prefix(valid);
     failing_ = rest.size() >= longest_character || std::ranges::any_of(rest, is_ascii);
   }
-  failing_ = failing_ || (ended_ && !rest.empty());
+  if (ended_ && !rest.empty() && !failing_) {
+    failing_ = true;
+    cut_short_ = converter_ || is_unfinished_character(rest);
+  }
   undecoded_.erase(0, undecoded_.size() - rest.size());
 }
 
 void TextStream::refuse_bytes() const {
   const int64_t line = 1 + (line_feeds_ > 0 ? line_feeds_ : returns_);
+  if (cut_short_) {
+    // A lone byte of this size is also a small letter in the older encodings of Europe.
+    const bool may_be_letter = !converter_ && undecoded_.size() == 1 && static_cast<uint8_t>(undecoded_[0]) >= 0xDF;
+    refuse("{}, line {}: the file is cut short, inside a character; copy or download it again, or remove its last line{}",
+           name(), line, may_be_letter ? ". If it is whole, then it is not valid UTF-8; name its encoding" : "");
+  }
+  const std::string_view line_end = std::string_view(undecoded_).substr(0, undecoded_.find_first_of("\t\r\n"));
+  if (!converter_ && line_end.size() > 1 && is_unfinished_character(line_end)) {
+    refuse("{}, line {}: not valid UTF-8, because the text is cut short inside a character; mend the line. If the whole "
+           "file has another encoding, name it with --encoding, or with \"encoding\" in the config", name(), line);
+  }
   refuse(
       "{}, line {}: not valid {}. If the whole file has another encoding, such as windows-1252 or gbk, name it with "
-      "--encoding, or with \"encoding\" beside the file's name in the config; otherwise mend the line. An office "
-      "document, or an archive other than gzip, must be saved as text first",
+      "--encoding, or with \"encoding\" beside the file's name in the config; otherwise mend the line",
       name(), line, converter_ ? encoding_ : "UTF-8");
 }
 

@@ -12,6 +12,7 @@ namespace heed {
 class TextStream {
  public:
   TextStream(const Path& path, const std::string& encoding);
+  explicit TextStream(ByteStream bytes) : bytes_(std::move(bytes)) {}
 
   /// Returns the first bytes, undecoded but without zeros or a byte-order mark, so that ASCII reads as itself in any
   /// encoding. Each CR becomes LF. Like assume(), it may be called only before the first read().
@@ -29,6 +30,7 @@ class TextStream {
   bool failing() const { return failing_; }
 
   const std::string& name() const { return bytes_.name(); }
+  const Path& part() const { return bytes_.part(); }
   std::optional<double> progress() const { return bytes_.progress(); }
 
  private:
@@ -44,6 +46,7 @@ class TextStream {
   bool started_ = false;
   bool ended_ = false;
   bool failing_ = false;
+  bool cut_short_ = false;
   int64_t line_feeds_ = 0;
   int64_t returns_ = 0;
 };

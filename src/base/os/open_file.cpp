@@ -123,6 +123,10 @@ size_t OpenFile::read(std::span<char> buffer) {
   }
 }
 
+void OpenFile::seek(int64_t position) {
+  if (lseek(descriptor_, position, SEEK_SET) < 0) throw_os_error("read", name_);
+}
+
 void OpenFile::write(std::string_view bytes) { write_all(descriptor_, bytes, name_); }
 
 void OpenFile::truncate(uint64_t size) {

@@ -62,6 +62,8 @@ class OpenFile {
   bool has_input() const;
   /// Waits for input, and returns how many bytes it put in `buffer`. Only the end of the file gives 0.
   size_t read(std::span<char> buffer);
+  /// Moves to a place in a regular file, counted from its start.
+  void seek(int64_t position);
 
   void write(std::string_view bytes);
   void truncate(uint64_t size);
