@@ -1,3 +1,4 @@
+#include "base/error.hpp"
 #include "checkpoint/model_files.hpp"
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
@@ -10,10 +11,13 @@ class Init final : public Command {
  public:
   void declare(CLI::App& app) override {
     add_path(app, "CONFIG", "", file_, "The file to write. Default: heed.json");
-    CLI::Option* source = add_path(app, "--source", "FILE", choices_.corpus.source, "Sentences, one a line");
-    source->needs(add_path(app, "--target", "FILE", choices_.corpus.target, "Their translations")->needs(source));
-    add_path(app, "--file", "FILE", choices_.corpus.file, "Pairs, as TSV, CSV, JSON Lines, TMX or PO")
-        ->excludes("--source");
+    // Each takes one value at a time, since CONFIG may follow it.
+    const auto add_files = [&](const char* name, std::vector<Path>& paths, const char* help) {
+      return add_paths(app, name, "FILE", paths, help)->expected(1)->allow_extra_args(false);
+    };
+    CLI::Option* source = add_files("--source", sources_, "Sentences, one a line; may be repeated");
+    source->needs(add_files("--target", targets_, "Their translations")->needs(source));
+    add_files("--file", files_, "Pairs: a table, a translation memory, a folder or an archive; may be repeated");
     app.add_option("--source-language", choices_.languages.source, "Default: the ending of --source")
         ->type_name("CODE");
     app.add_option("--target-language", choices_.languages.target, "Default: the ending of --target")
@@ -28,11 +32,19 @@ class Init final : public Command {
 
   void run() override {
     refuse_model_file(file_);
+    if (sources_.size() != targets_.size()) refuse("give one --target for each --source");
+    for (size_t index = 0; index < sources_.size(); ++index) {
+      choices_.corpora.push_back({.source = sources_[index], .target = targets_[index]});
+    }
+    for (const Path& pairs : files_) choices_.corpora.push_back({.file = pairs});
     write_starter_config(file_, choices_);
   }
 
  private:
   Path file_ = "heed.json";
+  std::vector<Path> sources_;
+  std::vector<Path> targets_;
+  std::vector<Path> files_;
   StarterChoices choices_;
 };
 

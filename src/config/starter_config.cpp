@@ -4,6 +4,9 @@
 #include "base/log.hpp"
 #include "base/os/installation.hpp"
 #include "config/config_file.hpp"
+#include "data/corpus_files.hpp"
+#include "io/byte_stream.hpp"
+#include "io/file_kinds.hpp"
 #include "io/json.hpp"
 #include "text/languages.hpp"
 
@@ -24,7 +27,7 @@ constexpr std::string_view starter_text =
     // "valid" picks the best model; without it, some training pairs are held out. `heed evaluate` scores "test".
     // "valid": {{"source": "valid.en", "target": "valid.de"}},
     // "test": {{"file": "test.tsv"}},
-    // Two aligned files, or {{"file": "pairs.tsv"}} (.tsv .csv .jsonl .tmx .po), or a list of either.
+    // Two aligned files, or {{"file": "pairs.tsv"}} (also .csv .xlsx .jsonl .tmx .xlf .po, a folder or an archive), or a list.
     "train": {train}
   }},
 
@@ -50,16 +53,15 @@ constexpr std::string_view starter_text =
 )json";
 
 // Without a given language, a name such as "train.de" or "train.de.gz" tells it.
-std::string language_json(const std::string& given, Path file) {
-  if (!given.empty()) return json_string(given);
-  if (file.extension() == ".gz") file.replace_extension();
-  const std::string ending = file.extension().string();
-  return ending.size() > 1 && is_language(ending.substr(1)) ? json_string(language_tag(ending.substr(1))) : "null";
+std::string language_of(const std::string& given, const Path& file) {
+  const std::string ending = without_compression_ending(file).extension().string();
+  return given.empty() && ending.size() > 1 && is_language(ending.substr(1)) ? language_tag(ending.substr(1)) : given;
 }
+
+std::string language_json(const std::string& language) { return language.empty() ? "null" : json_string(language); }
 
 // A path under the config's folder is written as a relative one, so that the two can move together.
 std::string path_json(const Path& file, const Path& folder) {
-  if (!std::filesystem::exists(file)) refuse("{} does not exist; check the path", file.string());
   const Path whole = std::filesystem::absolute(file).lexically_normal();
   const Path relative = whole.lexically_relative(folder);
   const bool is_inside = !relative.empty() && *relative.begin() != ".." && *relative.begin() != "~";
@@ -70,6 +72,16 @@ std::string corpus_json(const CorpusConfig& corpus, const Path& folder) {
   if (!corpus.file.empty()) return fmt::format(R"({{"file": {}}})", path_json(corpus.file, folder));
   return fmt::format(R"({{"source": {}, "target": {}}})", path_json(corpus.source, folder),
                      path_json(corpus.target, folder));
+}
+
+// This finds a missing file, or an archive whose sides cannot be told apart, before the config is written.
+void check_files(const CorpusConfig& corpus, const Languages& languages) {
+  for (const CorpusConfig& files : corpus_files(corpus, Split::train, languages, /*notices=*/false)) {
+    for (const Path& file : {files.file, files.source, files.target}) {
+      if (file.empty() || std::filesystem::exists(file_on_disk(file))) continue;
+      refuse("{} does not exist; check the path", file.string());
+    }
+  }
 }
 
 CorpusConfig bundled_corpus() {
@@ -85,13 +97,20 @@ void write_starter_config(const Path& file, StarterChoices choices) {
   if (std::filesystem::exists(file) && !choices.overwrite) {
     refuse("{} exists; choose another name, or add --overwrite to replace it", file.string());
   }
-  if (choices.corpus.file.empty() && choices.corpus.source.empty()) choices.corpus = bundled_corpus();
+  if (choices.corpora.empty()) choices.corpora = {bundled_corpus()};
+  const Languages languages{language_of(choices.languages.source, choices.corpora[0].source),
+                            language_of(choices.languages.target, choices.corpora[0].target)};
   const Path folder = std::filesystem::absolute(file).lexically_normal().parent_path();
+  std::string train;
+  for (const CorpusConfig& corpus : choices.corpora) {
+    check_files(corpus, languages);
+    train += (train.empty() ? "" : ",\n      ") + corpus_json(corpus, folder);
+  }
   const std::string text = fmt::format(
       starter_text, fmt::arg("output", json_string("runs/" + file.stem().string())),
-      fmt::arg("source_language", language_json(choices.languages.source, choices.corpus.source)),
-      fmt::arg("target_language", language_json(choices.languages.target, choices.corpus.target)),
-      fmt::arg("train", corpus_json(choices.corpus, folder)),
+      fmt::arg("source_language", language_json(languages.source)),
+      fmt::arg("target_language", language_json(languages.target)),
+      fmt::arg("train", choices.corpora.size() == 1 ? train : "[\n      " + train + "\n    ]"),
       fmt::arg("architecture", choices.recurrent ? "rnn" : "transformer"),
       fmt::arg("score", choices.recurrent ? "additive" : "scaled_dot"), fmt::arg("minutes", choices.minutes));
   parse_config(text, file, {}, /*quiet=*/true);

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <vector>
+
 #include "data/corpus_config.hpp"
 
 namespace heed {
 
 struct StarterChoices {
-  /// If this names no file, the bundled corpus is used.
-  CorpusConfig corpus;
+  /// If there is none, the bundled corpus is used.
+  std::vector<CorpusConfig> corpora;
   /// A language that is left out is taken from its file's name, if that ends in one.
   Languages languages;
   bool recurrent = false;

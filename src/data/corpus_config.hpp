@@ -6,7 +6,10 @@
 
 namespace heed {
 
-/// A corpus is either two aligned files, or one file of pairs.
+/// A published corpus often comes in these three parts.
+enum class Split { train, valid, test };
+
+/// A corpus is either two aligned files, or one file of pairs. A folder, an archive or a glob may stand for many.
 struct CorpusConfig {
   Path source;
   Path target;

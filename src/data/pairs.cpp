@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "data/corpus_files.hpp"
 #include "data/first_pairs.hpp"
 #include "data/formats/formats.hpp"
 #include "data/sentence_reader.hpp"
@@ -47,9 +48,7 @@ void read_aligned(const CorpusConfig& corpus, const Languages& languages, const 
   }
 }
 
-}  // namespace
-
-void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices) {
+void read_files(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices) {
   FirstPairs first(corpus_name(corpus), languages);
   const PairSink watched = [&](TextPair& pair) {
     if (notices) first.add(pair);
@@ -63,11 +62,19 @@ void read_pairs(const CorpusConfig& corpus, const Languages& languages, const Pa
   first.finish();
 }
 
-std::vector<TextPair> read_pairs(const std::vector<CorpusConfig>& corpora, const Languages& languages) {
+}  // namespace
+
+void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices, Split split) {
+  for (const CorpusConfig& files : corpus_files(corpus, split, languages, notices)) {
+    read_files(files, languages, sink, notices);
+  }
+}
+
+std::vector<TextPair> read_pairs(const std::vector<CorpusConfig>& corpora, const Languages& languages, Split split) {
   std::vector<TextPair> pairs;
   for (const CorpusConfig& corpus : corpora) {
     const size_t before = pairs.size();
-    read_pairs(corpus, languages, [&](TextPair& pair) { pairs.push_back(std::move(pair)); });
+    read_pairs(corpus, languages, [&](TextPair& pair) { pairs.push_back(std::move(pair)); }, /*notices=*/true, split);
     if (pairs.size() == before) refuse("there is no sentence pair in {}", corpus_name(corpus));
   }
   return pairs;

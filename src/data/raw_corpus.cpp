@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/hash.hpp"
 #include "base/log.hpp"
@@ -9,6 +10,8 @@
 #include "data/cache.hpp"
 #include "data/pair_index.hpp"
 #include "data/records.hpp"
+#include "io/byte_stream.hpp"
+#include "io/file_listing.hpp"
 #include "text/clean.hpp"
 
 namespace heed {
@@ -33,10 +36,26 @@ TextPair read_pair(RecordReader& reader) {
   return {std::string(reader.string()), std::string(reader.string()), reader.value<int64_t>()};
 }
 
+// An archive's stamp covers its members, so they are not unpacked for it.
+std::optional<uint64_t> contents_stamp(const Path& path) {
+  if (const std::optional<uint64_t> stamp = file_stamp(file_on_disk(path))) return stamp;
+  const std::optional<FileListing> listing = list_files(path);
+  if (!listing) return std::nullopt;
+  std::set<Path> files;
+  for (const Path& name : listing->names) files.insert(file_on_disk(listing->root / name));
+  uint64_t stamp = 0;
+  for (const Path& file : files) {
+    const std::optional<uint64_t> contents = file_stamp(file);
+    if (!contents) return std::nullopt;
+    stamp = hash(file.string(), mix(stamp, *contents));
+  }
+  return stamp;
+}
+
 std::optional<uint64_t> corpus_stamp(const CorpusConfig& corpus) {
   uint64_t stamp = hash(raw_bytes(corpus.weight));
   for (const Path& path : {corpus.source, corpus.target, corpus.file}) {
-    const std::optional<uint64_t> contents = path.empty() ? 0 : file_stamp(path);
+    const std::optional<uint64_t> contents = path.empty() ? 0 : contents_stamp(path);
     if (!contents) return std::nullopt;
     stamp = mix(stamp, *contents);
   }
@@ -61,8 +80,8 @@ uint64_t hash_units(const UnitConfig& units, uint64_t key) {
 
 RawCorpus::RawCorpus(DataConfig config)
     : config_(std::move(config)),
-      valid_(read_pairs(config_.valid, config_.languages)),
-      test_(read_pairs(config_.test, config_.languages)),
+      valid_(read_pairs(config_.valid, config_.languages, Split::valid)),
+      test_(read_pairs(config_.test, config_.languages, Split::test)),
       copies_(config_.train.size()) {
   if (config_.train.empty()) refuse("data.train names no corpus");
   bool scanned = false;

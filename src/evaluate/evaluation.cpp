@@ -94,7 +94,7 @@ TestSet read_test_set(const Config& config) {
     refuse("the config of {} has no data.test; give --source and --reference", config.output.string());
   }
   const std::string name = config.data.test.size() == 1 ? corpus_name(config.data.test[0]) : "data.test";
-  return make_test_set(name, read_pairs(config.data.test, config.data.languages));
+  return make_test_set(name, read_pairs(config.data.test, config.data.languages, Split::test));
 }
 
 std::vector<std::string> texts_of(const TestSet& set) {

@@ -75,8 +75,8 @@ std::optional<Packing> packing_of(std::string_view head, bool is_whole_file) {
 
 void refuse_if_not_text(std::string_view head, const std::string& name) {
   if (is_office_document(head)) {
-    refuse("{} is an office document, and text is needed here; save it as text. A corpus's `file` may be an .xlsx or "
-           ".ods spreadsheet, under that name", name);
+    refuse("{} is an office document, and text is needed here; save it as text. A corpus's `file` may be an .xlsx "
+           "workbook, under that ending", name);
   }
   if (head.starts_with("\xD0\xCF\x11\xE0")) {
     refuse("{} is an old office document, such as .xls, or has a password; save it as .xlsx, CSV or text, with none",

@@ -111,7 +111,7 @@ TEST(Table, AShortRowHasAnEmptySideAndAWarning) {
   const ScratchFolder folder;
   const CorpusConfig corpus{.file = folder.write("a.tsv", "a\tb\nlonely\nc\td\te\nf\tg\n")};
   EXPECT_EQ(joined_pairs(corpus), (Strings{"a=b", "lonely=", "c=d", "f=g"}));
-  EXPECT_THAT(logged([&] { read_pairs({corpus}, {}); }),
+  EXPECT_THAT(logged([&] { read_pairs({corpus}, {}, Split::valid); }),
               AllOf(HasSubstr("line 2: too few"), HasSubstr("line 3: more columns")));
 }
 

@@ -30,7 +30,7 @@ using FormatTest = bool(std::string_view head);
 struct CorpusFormat {
   /// A corpus's `format` key takes this name.
   std::string_view name;
-  /// Each is in lower case, with its dot. A file's name may have ".gz" after it.
+  /// Each is in lower case, with its dot. A file's name may have an ending such as ".gz" after it.
   std::vector<std::string_view> extensions;
   PairReader* read;
   /// This is optional, and is tried only if neither the config nor the extension gives a format.
@@ -41,6 +41,9 @@ struct CorpusFormat {
 std::vector<CorpusFormat>& corpus_formats();
 
 std::vector<std::string_view> corpus_format_names();
+
+/// Returns null if no format has the ending.
+const CorpusFormat* format_by_extension(const Path& path);
 
 /// Reads `file` in the format that its config, its extension or its first bytes show, in that order, and otherwise as
 /// a table.

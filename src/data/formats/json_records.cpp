@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "data/formats/column_names.hpp"
-#include "data/formats/table_guess.hpp"
+#include "data/formats/table_layout.hpp"
 
 namespace heed {
 namespace {

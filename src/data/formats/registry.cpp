@@ -7,18 +7,20 @@
 
 #include "base/error.hpp"
 #include "data/formats/formats.hpp"
+#include "io/file_kinds.hpp"
 #include "text/unicode.hpp"
 
 namespace heed {
 
 // Each is defined in its format's own file.
-PairReader read_table, read_json_lines, read_tmx, read_po, read_mo, read_xliff, read_test_set_pairs;
-FormatTest looks_like_json_lines, looks_like_tmx, looks_like_po, looks_like_mo, looks_like_xliff, looks_like_test_set;
+PairReader read_table, read_xlsx, read_json_lines, read_tmx, read_po, read_mo, read_xliff, read_test_set_pairs;
+FormatTest looks_like_xlsx, looks_like_json_lines, looks_like_tmx, looks_like_po, looks_like_mo, looks_like_xliff, looks_like_test_set;
 
 std::vector<CorpusFormat>& corpus_formats() {
   static std::vector<CorpusFormat> all{
       {"tsv", {".tsv", ".tab"}, read_table},
       {"csv", {".csv"}, read_table},
+      {"xlsx", {".xlsx", ".xlsm"}, read_xlsx, looks_like_xlsx},
       {"jsonl", {".jsonl", ".ndjson", ".json"}, read_json_lines, looks_like_json_lines},
       {"xliff", {".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"}, read_xliff, looks_like_xliff},
       {"sgm", {".sgm", ".sgml"}, read_test_set_pairs, looks_like_test_set},
@@ -47,12 +49,6 @@ const CorpusFormat* format_named(const CorpusConfig& corpus) {
   return found;
 }
 
-const CorpusFormat* format_by_extension(Path path) {
-  if (ascii_lowercase(path.extension().string()) == ".gz") path.replace_extension();
-  const std::string extension = ascii_lowercase(path.extension().string());
-  return first_format([&](const CorpusFormat& format) { return std::ranges::count(format.extensions, extension) > 0; });
-}
-
 const CorpusFormat* format_by_contents(std::string_view head) {
   return first_format(
       [&](const CorpusFormat& format) { return format.recognises != nullptr && format.recognises(trim(head)); });
@@ -64,6 +60,11 @@ std::vector<std::string_view> corpus_format_names() {
   std::vector<std::string_view> names;
   for (const CorpusFormat& format : corpus_formats()) names.push_back(format.name);
   return names;
+}
+
+const CorpusFormat* format_by_extension(const Path& path) {
+  const std::string extension = ascii_lowercase(without_compression_ending(path).extension().string());
+  return first_format([&](const CorpusFormat& format) { return std::ranges::count(format.extensions, extension) > 0; });
 }
 
 void read_pair_file(PairFile file, const PairSink& sink) {

@@ -1,6 +1,4 @@
-#include "data/formats/table_guess.hpp"
-
-#include <utility>
+#include "data/formats/table_layout.hpp"
 
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -31,16 +29,6 @@ Layout find_layout(Rows rows, const PairFile& file, const std::string& name) {
   }
   if (top.doubtful) log::warn("{}: {} is read as a pair; delete it if it is a header", table.place, quoted_list(first));
   return layout;
-}
-
-std::optional<GuessedTable> guess_table(PairFile& file) {
-  GuessedTable table{.rows = std::make_unique<RowReader>(std::move(file.stream), file.config.format)};
-  for (NumberedRow row; table.first_rows.size() < rows_to_judge_by && table.rows->next(row);) {
-    table.first_rows.push_back(row);
-  }
-  if (table.first_rows.empty()) return std::nullopt;
-  table.layout = find_layout(table.first_rows, file, table.rows->name());
-  return table;
 }
 
 }  // namespace heed

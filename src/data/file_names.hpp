@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "data/corpus_config.hpp"
+#include "data/formats/column_names.hpp"
+
+namespace heed {
+
+/// Holds what a file's path says of its contents, as in "de-en/train.tags.de-en.en" or "deu-eng/dev.src.gz".
+struct FileName {
+  std::optional<Split> split;
+  /// These are the two languages of a name such as "de-en", as standard tags.
+  std::optional<Languages> pair;
+
+  /// The last part that names a side gives either its language, as a standard tag, or its role.
+  std::string language;
+  Side side = Side::none;
+  /// This is the path with "*" for that part, so the sides of one corpus share it. It is empty if there is no such part.
+  std::string pattern;
+};
+
+/// `wanted` has standard tags.
+FileName read_file_name(const Path& path, const Languages& wanted);
+
+}  // namespace heed
