@@ -56,7 +56,8 @@ std::vector<CorpusConfig> aligned_files(const CorpusConfig& corpus) {
     const FileListing listing = list_data(path).value_or(FileListing{.names = {path}});
     const std::vector<std::string> parts = varying_parts(listing.names);
     std::multimap<std::string, Path> files;
-    for (size_t index = 0; index < parts.size(); ++index) files.emplace(parts[index], listing.root / listing.names[index]);
+    for (size_t index = 0; index < parts.size(); ++index)
+      files.emplace(parts[index], listing.root / listing.names[index]);
     return files;
   };
   const auto sources = by_varying_part(corpus.source);
@@ -88,7 +89,7 @@ struct ListedFile {
 };
 
 /// A file of pairs, or two aligned files.
-struct Part {
+struct CorpusPart {
   ListedFile first;
   /// This is empty for a file of pairs.
   Path target;
@@ -104,20 +105,21 @@ class FileChooser {
     find_parts();
     keep_languages();
     if (parts_.empty()) {
-      refuse("{} holds no pairs{}. It has {}. Set data.source_language and data.target_language, or name its files as "
-             "`file`, or as `source` and `target`",
-             name(), has_languages() ? fmt::format(" from \"{}\" to \"{}\"", wanted_.source, wanted_.target) : "",
-             some_names(listing_.names));
+      refuse(
+          "{} holds no pairs{}. It has {}. Set data.source_language and data.target_language, or name its files as "
+          "`file`, or as `source` and `target`",
+          name(), has_languages() ? fmt::format(" from \"{}\" to \"{}\"", wanted_.source, wanted_.target) : "",
+          some_names(listing_.names));
     }
     keep_split(split);
-    std::ranges::sort(parts_, {}, [](const Part& part) { return part.first.name; });
+    std::ranges::sort(parts_, {}, [](const CorpusPart& part) { return part.first.name; });
     if (notices_ && !unused_.empty()) log::info("{}: passing over {}", name(), some_names(unused_));
     if (notices_ && !lone_.empty()) {
       log::warn("{}: passing over {}, for which no file holds the other side", name(), some_names(lone_));
     }
     std::vector<CorpusConfig> all(parts_.size(), *corpus_);
     for (size_t index = 0; index < all.size(); ++index) {
-      const Part& part = parts_[index];
+      const CorpusPart& part = parts_[index];
       all[index].file.clear();
       (part.target.empty() ? all[index].file : all[index].source) = listing_.root / part.first.name;
       if (!part.target.empty()) all[index].target = listing_.root / part.target;
@@ -139,8 +141,8 @@ class FileChooser {
       const ListedFile listed{file, read_file_name(file, wanted_)};
       const CorpusFormat* format = format_by_extension(file);
       const bool is_columnar = ending_of(file) == ".parquet" || ending_of(file) == ".arrow";
-      const bool has_pairs = names.size() == 1 || !corpus_->format.empty() || is_columnar ||
-                             (format != nullptr && format->name != "sgm");
+      const bool has_pairs =
+          names.size() == 1 || !corpus_->format.empty() || is_columnar || (format != nullptr && format->name != "sgm");
       if (is_columnar && names.contains(Path(file).replace_extension(".jsonl"))) continue;
       if (has_pairs) {
         parts_.push_back({listed});
@@ -211,34 +213,34 @@ class FileChooser {
   }
 
   void keep_languages() {
-    const auto direction = [&](const Part& part) {
+    const auto direction = [&](const CorpusPart& part) {
       return part.first.says.pair ? direction_for(*part.first.says.pair, wanted_) : Direction::forward;
     };
     // A catalogue's name gives its language, as in "de.po". For a table, "it" is as likely to be its subject.
-    const auto is_foreign_catalogue = [&](const Part& part) {
+    const auto is_foreign_catalogue = [&](const CorpusPart& part) {
       const CorpusFormat* format = format_by_extension(part.first.name);
       const std::string& language = part.first.says.language;
       return format != nullptr && (format->name == "po" || format->name == "mo" || format->name == "xliff") &&
              languages_contradict(language, wanted_.source) && languages_contradict(language, wanted_.target);
     };
     if (listing_.names.size() > 1) {
-      pass_over([&](const Part& part) { return !direction(part) || is_foreign_catalogue(part); });
+      pass_over([&](const CorpusPart& part) { return !direction(part) || is_foreign_catalogue(part); });
     }
     // IWSLT publishes the same talks as "de-en" and as "en-de".
     std::set<std::string> forward;
-    const auto letters_of = [](const Part& part) {
+    const auto letters_of = [](const CorpusPart& part) {
       std::string letters = part.first.name.filename().string();
       std::ranges::sort(letters);
       return letters;
     };
-    for (const Part& part : parts_) {
+    for (const CorpusPart& part : parts_) {
       if (part.first.says.pair && direction(part) == Direction::forward) forward.insert(letters_of(part));
     }
-    pass_over([&](const Part& part) {
+    pass_over([&](const CorpusPart& part) {
       return !listing_.has_wildcards && direction(part) == Direction::reversed && forward.contains(letters_of(part));
     });
-    const Part* named = nullptr;
-    for (const Part& part : parts_) {
+    const CorpusPart* named = nullptr;
+    for (const CorpusPart& part : parts_) {
       if (!part.first.says.pair || has_languages()) continue;
       if (named != nullptr && direction_for(*part.first.says.pair, *named->first.says.pair) != Direction::forward) {
         refuse("{} has several pairs of languages, as in {} and {}; set data.source_language and data.target_language",
@@ -250,14 +252,14 @@ class FileChooser {
 
   void keep_split(Split split) {
     std::set<std::optional<Split>> present;
-    for (const Part& part : parts_) present.insert(part.first.says.split);
+    for (const CorpusPart& part : parts_) present.insert(part.first.says.split);
     if (present.size() == 1) return;
     const bool takes_unnamed = split == Split::train || !present.contains(split);
-    const auto is_other = [&](const Part& part) {
+    const auto is_other = [&](const CorpusPart& part) {
       return part.first.says.split ? part.first.says.split != split : !takes_unnamed;
     };
     std::vector<Path> others;
-    for (const Part& part : parts_) {
+    for (const CorpusPart& part : parts_) {
       if (is_other(part)) others.push_back(part.first.name);
     }
     if (others.empty()) return;
@@ -273,13 +275,15 @@ class FileChooser {
     }
     std::erase_if(parts_, is_other);
     if (!notices_) return;
-    log::info("{}: {} leaves out {}, by their names. The same path gives data.train, data.valid and data.test each its "
-              "own files", name(), key_of(split), some_names(others));
+    log::info(
+        "{}: {} leaves out {}, by their names. The same path gives data.train, data.valid and data.test each its "
+        "own files",
+        name(), key_of(split), some_names(others));
   }
 
   template <typename Test>
   void pass_over(const Test& test) {
-    std::erase_if(parts_, [&](const Part& part) {
+    std::erase_if(parts_, [&](const CorpusPart& part) {
       if (test(part)) unused_.push_back(part.first.name);
       return test(part);
     });
@@ -289,7 +293,7 @@ class FileChooser {
   FileListing listing_;
   Languages wanted_;
   bool notices_;
-  std::vector<Part> parts_;
+  std::vector<CorpusPart> parts_;
   std::vector<Path> unused_;
   /// These seem to be one side of a corpus.
   std::vector<Path> lone_;

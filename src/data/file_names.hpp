@@ -17,7 +17,8 @@ struct FileName {
   /// The last part that names a side gives either its language, as a standard tag, or its role.
   std::string language;
   Side side = Side::none;
-  /// This is the path with "*" for that part, so the sides of one corpus share it. It is empty if there is no such part.
+  /// This is the path with "*" for that part, so the sides of one corpus share it. It is empty if there is no such
+  /// part.
   std::string pattern;
 };
 

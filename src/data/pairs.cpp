@@ -64,7 +64,8 @@ void read_files(const CorpusConfig& corpus, const Languages& languages, const Pa
 
 }  // namespace
 
-void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices, Split split) {
+void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices,
+                Split split) {
   for (const CorpusConfig& files : corpus_files(corpus, split, languages, notices)) {
     read_files(files, languages, sink, notices);
   }
@@ -74,7 +75,8 @@ std::vector<TextPair> read_pairs(const std::vector<CorpusConfig>& corpora, const
   std::vector<TextPair> pairs;
   for (const CorpusConfig& corpus : corpora) {
     const size_t before = pairs.size();
-    read_pairs(corpus, languages, [&](TextPair& pair) { pairs.push_back(std::move(pair)); }, /*notices=*/true, split);
+    read_pairs(
+        corpus, languages, [&](TextPair& pair) { pairs.push_back(std::move(pair)); }, /*notices=*/true, split);
     if (pairs.size() == before) refuse("there is no sentence pair in {}", corpus_name(corpus));
   }
   return pairs;

@@ -21,8 +21,10 @@ struct TextPair {
 using PairSink = std::function<void(TextPair&)>;
 
 /// Streams a corpus of any format through `sink`, reading each file once. Faults throw InputError.
-/// With `notices`, logs the first pair, which columns it chose and what it left out. `split` picks among the files of a folder or an archive.
-void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices = true, Split split = Split::train);
+/// With `notices`, logs the first pair, which columns it chose and what it left out. `split` picks among the files of a
+/// folder or an archive.
+void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices = true,
+                Split split = Split::train);
 
 /// Reads the corpora one after another, as a validation or test set, so weights are ignored. Refuses a corpus with no
 /// pair.

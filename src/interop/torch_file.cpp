@@ -131,8 +131,10 @@ std::map<std::string, ForeignTensor> bind_storages(const std::vector<TensorRecor
 ForeignWeights read_zip_format(std::string_view bytes) {
   // Weights hardly compress, and PyTorch does not try.
   constexpr size_t greatest_growth = 16;
-  const auto members = std::make_shared<std::map<std::string, std::string>>(unzip(bytes, "it", greatest_growth * bytes.size()));
-  const auto index = std::ranges::find_if(*members, [](const auto& member) { return member.first.ends_with("/data.pkl"); });
+  const auto members =
+      std::make_shared<std::map<std::string, std::string>>(unzip(bytes, "it", greatest_growth * bytes.size()));
+  const auto index =
+      std::ranges::find_if(*members, [](const auto& member) { return member.first.ends_with("/data.pkl"); });
   if (index == members->end()) refuse("it is a zip file with no data.pkl");
   const std::string folder = index->first.substr(0, index->first.rfind('/') + 1);
   if (members->contains(folder + "byteorder") && members->at(folder + "byteorder") != "little") {

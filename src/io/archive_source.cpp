@@ -178,8 +178,10 @@ void ArchiveSource::check(int64_t status) const {
   const std::string_view cause = message == nullptr ? "no cause is given" : message;
   if (archive_read_has_encrypted_entries(archive_.get()) > 0) refuse("{} has a password; unpack it first", name());
   if (packed_->ended() && (packing_ != Packing::zip || is_streamed())) refuse_cut();
-  refuse("{} is damaged, or packed in a rare way: its {} cannot be read ({}); copy or download it again, or unpack it "
-         "first", name(), packing_name(packing_), cause.substr(0, cause.find('\n')));
+  refuse(
+      "{} is damaged, or packed in a rare way: its {} cannot be read ({}); copy or download it again, or unpack it "
+      "first",
+      name(), packing_name(packing_), cause.substr(0, cause.find('\n')));
 }
 
 void ArchiveSource::refuse_cut() const {

@@ -11,8 +11,8 @@
 namespace heed {
 
 /// Reads the bytes of a file, a FIFO or standard input (the path "-"), and unpacks them as their first bytes require.
-/// A path may go on into an archive as into a folder, as "corpus.zip/train.en" does. An archive that holds only one file
-/// of data stands for that file.
+/// A path may go on into an archive as into a folder, as "corpus.zip/train.en" does. An archive that holds only one
+/// file of data stands for that file.
 class ByteStream {
  public:
   explicit ByteStream(const Path& path);

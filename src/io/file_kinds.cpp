@@ -36,8 +36,8 @@ bool is_tar(std::string_view head) {
 
 bool is_office_document(std::string_view head) {
   const std::string_view first_member = bytes_from(head, 30);
-  const auto parts = {"[Content_Types].xml"sv, "_rels/"sv,     "docProps/"sv,       "customXml/"sv,
-                      "xl/"sv,                 "word/_rels"sv, "word/document"sv,   "mimetype"sv};
+  const auto parts = {"[Content_Types].xml"sv, "_rels/"sv,        "docProps/"sv, "customXml/"sv, "xl/"sv,
+                      "word/_rels"sv,          "word/document"sv, "mimetype"sv};
   return head.starts_with("PK\3\4") &&
          std::ranges::any_of(parts, [&](std::string_view part) { return first_member.starts_with(part); });
 }
@@ -62,7 +62,9 @@ bool is_office_document(std::string_view head) {
 
 std::optional<Packing> packing_of(std::string_view head, bool is_whole_file) {
   if (head.starts_with("\x1F\x8B")) return Packing::gzip;
-  if (head.starts_with("\xFD" "7zXZ")) return Packing::xz;
+  if (head.starts_with("\xFD"
+                       "7zXZ"))
+    return Packing::xz;
   if (is_zstd(head)) return Packing::zstd;
   constexpr size_t tar_header = 512;
   const bool is_zip = head.starts_with("PK\3\4") || head.starts_with("PK\5\6");
@@ -75,8 +77,10 @@ std::optional<Packing> packing_of(std::string_view head, bool is_whole_file) {
 
 void refuse_if_not_text(std::string_view head, const std::string& name) {
   if (is_office_document(head)) {
-    refuse("{} is an office document, and text is needed here; save it as text. A corpus's `file` may be an .xlsx "
-           "workbook, under that ending", name);
+    refuse(
+        "{} is an office document, and text is needed here; save it as text. A corpus's `file` may be an .xlsx "
+        "workbook, under that ending",
+        name);
   }
   if (head.starts_with("\xD0\xCF\x11\xE0")) {
     refuse("{} is an old office document, such as .xls, or has a password; save it as .xlsx, CSV or text, with none",
@@ -88,7 +92,8 @@ void refuse_if_not_text(std::string_view head, const std::string& name) {
   }
   if (head.starts_with("PAR1\x15")) refuse_columnar(name, "a Parquet", "pandas.read_parquet(f)");
   if (head.starts_with("ARROW1\0"sv)) refuse_columnar(name, "an Arrow", "pandas.read_feather(f)");
-  if (head.starts_with("\xFF\xFF\xFF\xFF")) refuse_columnar(name, "an Arrow", "pyarrow.ipc.open_stream(f).read_pandas()");
+  if (head.starts_with("\xFF\xFF\xFF\xFF"))
+    refuse_columnar(name, "an Arrow", "pyarrow.ipc.open_stream(f).read_pandas()");
   if (head.starts_with("version https://git-lfs.github.com/spec/v1\noid ")) {
     refuse("{} is only a pointer to a file in Git LFS; run `git lfs pull` in its repository", name);
   }
@@ -105,7 +110,8 @@ bool is_archive_name(const Path& path) {
 }
 
 bool is_hidden(const Path& name) {
-  return std::ranges::any_of(name, [](const Path& part) { return part.native().starts_with('.') || part == "__MACOSX"; });
+  return std::ranges::any_of(name,
+                             [](const Path& part) { return part.native().starts_with('.') || part == "__MACOSX"; });
 }
 
 bool is_paperwork(const Path& name) {

@@ -92,7 +92,8 @@ class TreeWalk {
 
   void open_archive(const Path& archive) {
     constexpr int most_archives = 1000;
-    if (++archives_ > most_archives) refuse("{} has over {} archives; unpack them first", start_.string(), most_archives);
+    if (++archives_ > most_archives)
+      refuse("{} has over {} archives; unpack them first", start_.string(), most_archives);
     const std::optional<std::vector<Member>> members = ByteStream::members(archive);
     if (!members) return;
     children_.try_emplace(archive);

@@ -126,13 +126,16 @@ void TextStream::refuse_bytes() const {
   if (cut_short_) {
     // A lone byte of this size is also a small letter in the older encodings of Europe.
     const bool may_be_letter = !converter_ && undecoded_.size() == 1 && static_cast<uint8_t>(undecoded_[0]) >= 0xDF;
-    refuse("{}, line {}: the file is cut short, inside a character; copy or download it again, or remove its last line{}",
-           name(), line, may_be_letter ? ". If it is whole, then it is not valid UTF-8; name its encoding" : "");
+    refuse(
+        "{}, line {}: the file is cut short, inside a character; copy or download it again, or remove its last line{}",
+        name(), line, may_be_letter ? ". If it is whole, then it is not valid UTF-8; name its encoding" : "");
   }
   const std::string_view line_end = std::string_view(undecoded_).substr(0, undecoded_.find_first_of("\t\r\n"));
   if (!converter_ && line_end.size() > 1 && is_unfinished_character(line_end)) {
-    refuse("{}, line {}: not valid UTF-8, because the text is cut short inside a character; mend the line. If the whole "
-           "file has another encoding, name it with --encoding, or with \"encoding\" in the config", name(), line);
+    refuse(
+        "{}, line {}: not valid UTF-8, because the text is cut short inside a character; mend the line. If the whole "
+        "file has another encoding, name it with --encoding, or with \"encoding\" in the config",
+        name(), line);
   }
   refuse(
       "{}, line {}: not valid {}. If the whole file has another encoding, such as windows-1252 or gbk, name it with "

@@ -140,7 +140,12 @@ RELEASED_IDENTITIES = {
     "b2c81ff85e66": [],
     "8fe6fc9a4a8f": ["model.encoder.type=rnn", "model.decoder.type=rnn", "model.decoder.attention.window=predictive"],
     "71ccb1fc79e5": ["model.encoder.type=cnn", "model.dim=192", "model.decoder.layers=1", "training.optimizer=adam"],
-    "32eb79cba6a5": ["tokenizer.source={}", "model.positions=learned", "decoding.sampling.seed=4", "data.max_length=99"],
+    "32eb79cba6a5": [
+        "tokenizer.source={}",
+        "model.positions=learned",
+        "decoding.sampling.seed=4",
+        "data.max_length=99",
+    ],
     "4b21549a6eef": ["training.batch_tokens=99999", 'training.freeze=["encoder"]', "model.dim=16", "seed=7"],
     "1c559a921d26": ["tokenizer=null", f"training.init_from={STORED / 'rnn'}", "training.keep_checkpoints=9"],
 }

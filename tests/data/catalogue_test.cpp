@@ -3,7 +3,7 @@
 #include "data/formats/plural_forms.hpp"
 #include "markup.hpp"
 
-namespace heed::testing::markup {
+namespace heed::testing::reading {
 namespace {
 
 constexpr const char* russian_forms =
@@ -167,4 +167,4 @@ TEST(Mo, GivesThePairsOfItsSourceInEitherByteOrder) {
 }
 
 }  // namespace
-}  // namespace heed::testing::markup
+}  // namespace heed::testing::reading

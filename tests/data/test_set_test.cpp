@@ -1,7 +1,7 @@
 #include "data/sentence_reader.hpp"
 #include "markup.hpp"
 
-namespace heed::testing::markup {
+namespace heed::testing::reading {
 namespace {
 
 Strings aligned(std::string_view source, std::string_view target, const Languages& languages = {}) {
@@ -215,4 +215,4 @@ TEST(TestSets, AnyTextSurvivesAnyLayoutSavedAnyWay) {
 }
 
 }  // namespace
-}  // namespace heed::testing::markup
+}  // namespace heed::testing::reading

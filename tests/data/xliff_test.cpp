@@ -2,7 +2,7 @@
 
 #include "markup.hpp"
 
-namespace heed::testing::markup {
+namespace heed::testing::reading {
 namespace {
 
 std::string xliff_file(const std::string& units, const char* source = "en-US", const char* target = "de") {
@@ -147,4 +147,4 @@ TEST(XmlParser, ACharacterThatXmlForbidsCostsNothing) {
 }
 
 }  // namespace
-}  // namespace heed::testing::markup
+}  // namespace heed::testing::reading

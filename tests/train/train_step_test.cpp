@@ -1,3 +1,4 @@
+#include "base/thread_pool.hpp"
 #include "train/shards.hpp"
 #include "train/tiny_training.hpp"
 

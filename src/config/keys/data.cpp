@@ -38,7 +38,8 @@ void corpus_keys(const Section& key, CorpusConfig& corpus) {
                       [&corpus](std::string_view chosen) { corpus.format = chosen == "auto" ? "" : chosen; }};
   key("source", &corpus.source, "A file with one sentence a line.", data_files).only_with(aligned);
   key("target", &corpus.target, "A file with their translations, line for line.", data_files).only_with(aligned);
-  key("file", &corpus.file, "A file of pairs, in place of `source` and `target`. It may also be a folder, an archive or a glob.", data_files);
+  key("file", &corpus.file,
+      "A file of pairs, in place of `source` and `target`. It may also be a folder, an archive or a glob.", data_files);
   key("format", format, "The file's format. With `auto`, the file's name decides.", data_files).only_with(paired);
   key("source_column", &corpus.source_column,
       "The name of a column or field, or a column's number from 1. By default it is found from the header and "
@@ -46,9 +47,7 @@ void corpus_keys(const Section& key, CorpusConfig& corpus) {
       data_files)
       .or_number()
       .only_with(paired);
-  key("target_column", &corpus.target_column,
-      "The target's column, named in the same way.",
-      data_files)
+  key("target_column", &corpus.target_column, "The target's column, named in the same way.", data_files)
       .or_number()
       .only_with(paired);
   key("encoding", &corpus.encoding,

@@ -14,7 +14,8 @@ namespace heed {
 
 // Each is defined in its format's own file.
 PairReader read_table, read_xlsx, read_json_lines, read_tmx, read_po, read_mo, read_xliff, read_test_set_pairs;
-FormatTest looks_like_xlsx, looks_like_json_lines, looks_like_tmx, looks_like_po, looks_like_mo, looks_like_xliff, looks_like_test_set;
+FormatTest looks_like_xlsx, looks_like_json_lines, looks_like_tmx, looks_like_po, looks_like_mo, looks_like_xliff,
+    looks_like_test_set;
 
 std::vector<CorpusFormat>& corpus_formats() {
   static std::vector<CorpusFormat> all{

@@ -4,8 +4,8 @@
 #include "support/saving.hpp"
 #include "text/clean.hpp"
 
-// What the tests of the marked-up formats and of the catalogues share.
-namespace heed::testing::markup {
+// The tests of the corpus formats share these.
+namespace heed::testing::reading {
 
 using ::testing::AllOf;
 using ::testing::HasSubstr;
@@ -62,4 +62,4 @@ inline void read_damaged(const Path& name, const std::string& bytes, Random& ran
   }
 }
 
-}  // namespace heed::testing::markup
+}  // namespace heed::testing::reading
