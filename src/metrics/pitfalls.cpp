@@ -46,7 +46,9 @@ constexpr std::array<Sign, 10> signs{{
     // Maltese names begin with this letter too, but seldom two in a row.
     {"subword pieces marked with Ġ", now_and_then,
      [](Word before, Word word) {
-       return std::ranges::count(before, U'Ġ') + std::ranges::count(word, U'Ġ') > 1 && !word.ends_with(U'Ġ');
+       const bool is_no_name = word.size() > 1 && word[0] == U'Ġ' && word[1] != U'.' && !goes_on_after(word, U"Ġ");
+       const bool is_second = std::ranges::count(before, U'Ġ') + std::ranges::count(word, U'Ġ') > 1;
+       return is_no_name || (is_second && !word.ends_with(U'Ġ'));
      }},
     {"subword pieces marked with </w>", hardly_ever, [](Word, Word word) { return word.ends_with(U"</w>"); }},
     {"tokens joined by ￭", hardly_ever, [](Word, Word word) { return holds_any(word, {U"￭"}); }},

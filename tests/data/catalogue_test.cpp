@@ -1,7 +1,7 @@
 #include <cstdlib>
 
 #include "data/formats/plural_forms.hpp"
-#include "markup.hpp"
+#include "data/reading.hpp"
 
 namespace heed::testing::reading {
 namespace {

@@ -13,7 +13,7 @@ struct Sentence {
   const char* french;
 };
 
-constexpr std::array<Sentence, 6> sentences{{
+constexpr std::array<Sentence, 6> shop_talk{{
     {"The shop opens at nine.", "Der Laden öffnet um neun.", "Le magasin ouvre à neuf heures."},
     {"Where is the key?", "Wo ist der Schlüssel?", "Où est la clé ?"},
     {"She reads a long book.", "Sie liest ein langes Buch.", "Elle lit un long livre."},
@@ -26,17 +26,17 @@ Languages en_de() { return {"en", "de"}; }
 
 Strings all_pairs() {
   Strings pairs;
-  for (const Sentence& sentence : sentences) pairs.push_back(std::string(sentence.english) + '=' + sentence.german);
+  for (const Sentence& sentence : shop_talk) pairs.push_back(std::string(sentence.english) + '=' + sentence.german);
   return pairs;
 }
 
 /// `row` for each sentence, with its texts for EN, DE and FR, its number for NO, and a label for LABEL.
 std::string rows_like(const std::string& row, const std::string& between = "\n") {
   std::string rows;
-  for (size_t index = 0; index < sentences.size(); ++index) {
+  for (size_t index = 0; index < shop_talk.size(); ++index) {
     std::string filled = replaced(replaced(row, "NO", std::to_string(index)), "LABEL", index % 3 == 0 ? "web" : "book");
-    filled = replaced(replaced(filled, "EN", sentences[index].english), "DE", sentences[index].german);
-    rows += (index == 0 ? "" : between) + replaced(filled, "FR", sentences[index].french);
+    filled = replaced(replaced(filled, "EN", shop_talk[index].english), "DE", shop_talk[index].german);
+    rows += (index == 0 ? "" : between) + replaced(filled, "FR", shop_talk[index].french);
   }
   return rows;
 }

@@ -41,7 +41,7 @@ TEST_F(ExampleFormat, RefusesASentenceWithNoTranslation) {
 
 TEST_F(ExampleFormat, IsOfferedWithTheOtherNames) {
   EXPECT_THAT(corpus_format_names(), ::testing::IsSupersetOf({"tsv", "csv", "jsonl", "tmx", "po", "interleaved"}));
-  EXPECT_THAT(refusal([] { read("a.txt", "a\tb\n", "xlsx"); }), ::testing::HasSubstr("interleaved"));
+  EXPECT_THAT(refusal([] { read("a.txt", "a\tb\n", "docx"); }), ::testing::HasSubstr("interleaved"));
 }
 
 }  // namespace

@@ -167,7 +167,7 @@ TEST(Tmx, GivesTheRealPairsOnly) {
       <tuv lang="EN-US"><note>noise</note><seg>a <bpt i="1">&lt;b></bpt><hi>dog</hi><ept i="1">&lt;/b></ept></seg></tuv>
       <tuv lang="de_DE"><seg>ein<ph>&lt;img <sub>alt</sub>></ph> <![CDATA[Hund]]></seg></tuv></tu>
     <tu><tuv lang="en"><seg>alone</seg></tuv></tu>)" +
-                                      tmx_unit("a&#32;cat", "eine\x1FKatze"));
+                                      tmx_unit("a&#32;cat", "eine\vKat\x1Fze"));
   EXPECT_EQ(pairs_of("a.tmx", memory, {"en", "de"}), pets());
   EXPECT_THAT(fault_of("a.tmx", memory), HasSubstr("3 languages"));
   EXPECT_THAT(fault_of("a.tmx", memory, {"en", "ja"}), AllOf(HasSubstr("\"ja\""), HasSubstr("\"de_DE\"")));

@@ -56,9 +56,7 @@ TEST_F(Preparation, WarnsOfSidesThatRunAgainstTheLanguages) {
   data.valid = data.train;
   for (const bool swapped : {false, true}) {
     data.languages = swapped ? Languages{"zh", "en"} : Languages{"en", "zh"};
-    const RawCorpus raw(data);
-    EXPECT_EQ(logged([&] { log_summary(raw, characters_of(raw)); }).find("source_column") != std::string::npos,
-              swapped);
+    EXPECT_EQ(logged([&] { const RawCorpus raw(data); }).find("source_column") != std::string::npos, swapped);
   }
 }
 

@@ -1,5 +1,5 @@
+#include "data/reading.hpp"
 #include "data/sentence_reader.hpp"
-#include "markup.hpp"
 
 namespace heed::testing::reading {
 namespace {

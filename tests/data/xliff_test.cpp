@@ -1,6 +1,6 @@
 #include <map>
 
-#include "markup.hpp"
+#include "data/reading.hpp"
 
 namespace heed::testing::reading {
 namespace {

@@ -16,8 +16,10 @@ constexpr size_t most_titles = 12;
 // A row's shape stands out only against this many others.
 constexpr size_t fewest_to_compare = 4;
 
-bool is_plain_title(const Row& row) {
-  return std::ssize(row) - std::ranges::count_if(row, is_blank) < 2 || row[0].starts_with("# ");
+// A comment's commas are followed by spaces. Without that sign, "# of items" may start a pair.
+bool is_plain_title(const Row& row, size_t width) {
+  return std::ssize(row) - std::ranges::count_if(row, is_blank) < 2 ||
+         (row[0].starts_with("# ") && (row.size() != width || row[1].starts_with(' ')));
 }
 
 bool stands_for_no_value(const std::string& cell) {
@@ -183,26 +185,29 @@ size_t rows_above_gap(Rows rows) {
 
 TableTop find_table_top(Rows rows, const CorpusConfig& config, const Languages& wanted) {
   const size_t above_gap = rows_above_gap(rows);
+  const size_t width = usual_width(rows);
   size_t titles = 0;
   bool doubtful = false;
   for (size_t index = 0; index < std::min(rows.size(), most_titles); ++index) {
     const Row& cells = rows[index].cells;
     const Columns named = named_columns(cells, config);
     const bool first = index == titles;
-    if (named.complete() || (first && (named.source || named.target) && !is_plain_title(cells)))
+    if (named.complete() || (first && (named.source || named.target) && !is_plain_title(cells, width)))
       return {.skipped = index + 1, .header = true};
     if (std::ssize(cells) - std::ranges::count_if(cells, is_blank) < 2) {
       titles += first && index + 1 < rows.size() ? 1 : 0;
       continue;
     }
+    if (!first && index + 1 == rows.size()) break;
     const TopRow row(rows, index, wanted);
-    if (row.names_both_sides() || (first && cells.size() >= usual_width(rows) && row.is_header())) {
+    if (row.names_both_sides() || (first && cells.size() >= width && row.is_header())) {
       // A title may have words such as "Source" and "English" too.
       if (index + 1 == above_gap && !row.names_both_sides() && TopRow(rows, index + 1, wanted).names_both_sides())
         continue;
       return {.skipped = index + 1, .header = true};
     }
-    if (first && index + 1 < rows.size() && (is_plain_title(cells) || (index < above_gap && row.is_unlike_a_pair()))) {
+    if (first && index + 1 < rows.size() &&
+        (is_plain_title(cells, width) || (index < above_gap && row.is_unlike_a_pair()))) {
       ++titles;
     } else if (first) {
       const bool set_apart = index + 1 == above_gap && rows.size() - above_gap >= fewest_to_compare;

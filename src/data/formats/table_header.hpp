@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "data/formats/column_contents.hpp"
 
 namespace heed {
