@@ -4,6 +4,7 @@
 #include <set>
 #include <thread>
 
+#include "base/os/open_file.hpp"
 #include "corpora.hpp"
 #include "data/pair_index.hpp"
 
@@ -123,16 +124,20 @@ TEST_F(Preparation, ASecondStartReadsOnlyTheCacheWhichNoticesChanges) {
 }
 
 TEST_F(Preparation, OnlyASmallCorpusIsSurveyedTwice) {
-  for (const int rows : {10, 10'000}) {
-    const auto scan_logs = [&](const std::string& more) {
-      return !logged([&] {
-                RawCorpus(config({corpus("a.tsv", "source\ttarget\n" + numbered_rows(rows) + more)}));
-              }).empty();
-    };
-    EXPECT_TRUE(scan_logs(""));
-    EXPECT_EQ(scan_logs(""), rows == 10);
-    EXPECT_TRUE(scan_logs("one\tmore\n"));
-  }
+  // A survey that is made again replaces its file.
+  const auto cached_files = [&](const std::string& rows) {
+    const DataConfig data = config({corpus("a.tsv", rows)});
+    EXPECT_THAT(logged([&] { const RawCorpus raw(data); }), HasSubstr("a.tsv, line 1: first pair"));
+    std::filesystem::create_directories(data.cache);
+    std::set<uint64_t> inodes;
+    for (const auto& entry : std::filesystem::directory_iterator(data.cache)) inodes.insert(file_status(entry)->inode);
+    return inodes;
+  };
+  EXPECT_TRUE(cached_files(numbered_rows(10)).empty());
+  const std::set<uint64_t> first = cached_files(numbered_rows(10'000));
+  EXPECT_EQ(first.size(), 1U);
+  EXPECT_EQ(cached_files(numbered_rows(10'000)), first);
+  EXPECT_EQ(cached_files(numbered_rows(10'000) + "one\tmore\n").size(), 2U);
 }
 
 TEST_F(Preparation, IdsBeyondSixteenBitsSurvive) {

@@ -231,6 +231,11 @@ bool name_different_things(const ColumnName& first, const ColumnName& second, co
   if (!first.is_known() || !second.is_known()) return false;
   if (first.side != Side::none && second.side != Side::none && first.side != second.side) return true;
   if (!first.language.empty() && !second.language.empty()) {
+    // Most words of two letters are the code of some rare language.
+    const auto is_likely = [&](const ColumnName& name) {
+      return name.spelled_out || is_language(name.language) || is_wanted(name.language, wanted);
+    };
+    if (!is_likely(first) && !is_likely(second)) return false;
     return language_match(first.language, second.language) == 0 ||
            (first.exact && second.exact && first.language != second.language);
   }
