@@ -33,7 +33,8 @@ struct Shift {
     const int end = start + length;
     const int last = destination < start ? end : (destination > end ? destination : destination + length);
     std::u32string changed(words.substr(first_changed(), last - first_changed()));
-    std::ranges::rotate(changed, destination < start ? changed.end() - length : changed.begin() + length);
+    const auto middle = destination < start ? changed.end() - length : changed.begin() + length;
+    std::rotate(changed.begin(), middle, changed.end());
     return changed;
   }
 };

@@ -113,8 +113,8 @@ class BeamSearch {
       std::vector<int> known(list.size());
       std::ranges::transform(list, known.begin(), &TokenScore::token);
       std::ranges::sort(known);
-      std::ranges::stable_partition(more,
-                                    [&](TokenScore step) { return std::ranges::binary_search(known, step.token); });
+      std::stable_partition(more.begin(), more.end(),
+                            [&](TokenScore step) { return std::ranges::binary_search(known, step.token); });
       list.insert(list.end(), more.begin() + place, more.end());
     }
     return list[place];

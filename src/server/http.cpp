@@ -120,7 +120,7 @@ void send_last(const HttpResponse& answer, const Request& request, Response& res
     if (const auto socket = port > 0 ? find_connection(address, port) : std::nullopt) linger(*socket, longest_idle);
     return false;
   };
-  response.set_content_provider(answer.content.size(), answer.type.c_str(), provide);
+  response.set_content_provider(answer.content.size(), answer.type, provide);
 }
 
 class Listener {
@@ -221,7 +221,7 @@ class Listener {
     writable(request).method = request.get_param_value("method");
     // A client that kept its connection would keep its thread from those that wait.
     if (threads_.is_crowded()) response.set_header("Connection", "close");
-    if (!answer.content.empty()) response.set_content(answer.content, answer.type.c_str());
+    if (!answer.content.empty()) response.set_content(answer.content, answer.type);
   }
 
   HttpResponse answer_to(const HttpRequest& request) const {

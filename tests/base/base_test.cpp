@@ -34,7 +34,7 @@ TEST(OpenFile, ALockLastsAsLongAsItsOwner) {
   const auto open = [&] { return OpenFile::for_appending(folder.path() / "lock", OpenFile::IfMissing::create); };
   std::optional<OpenFile> first = open();
   ASSERT_TRUE(first->try_lock());
-  std::optional<OpenFile> owner = std::move(first);
+  std::optional<OpenFile> owner(std::in_place, std::move(first.value()));
   first.reset();
   EXPECT_FALSE(open().try_lock());
   owner.reset();

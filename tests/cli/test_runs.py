@@ -211,9 +211,10 @@ def test_resume_rebuilds_a_lost_or_damaged_model(heed, tmp_path, share):
 def test_resume_rebuilds_the_best_model_and_else_takes_the_newest(heed, tmp_path):
     config = small_config(tmp_path, {**SHORT, "max_steps": 3})
     heed("train", config, "--threads", 1)
-    heed("train", config, "--resume", "--set", "training.max_steps=6", "--set", "training.learning_rate=1")
+    heed("train", config, "--resume", "--set", "training.max_steps=6", "--set", "training.learning_rate=100")
     resume = ("train", config, "--resume", "--set", "training.max_steps=6")
     model = tmp_path / "model"
+    assert progress(model)["best_step"] == 3
     best = (model / "model.safetensors").read_bytes()
     lines = metrics(model)
     (model / "model.safetensors").unlink()

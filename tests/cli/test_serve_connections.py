@@ -37,7 +37,7 @@ def test_an_unwanted_body_leaves_the_connection_good(server, method):
         connection.auto_open = 0
         for body, headers in [(DECOY, {}), (iter([DECOY, DECOY]), {}), (DECOY, mislabelled), (None, {})]:
             assert ask(connection, method, "/no%0Athing", body, headers)[0] == 404
-            assert ask(connection, "GET", "/health", DECOY) == (200, b'{"status": "ok"}')
+            assert ask(connection, "GET", "/health", DECOY) == (200, b'{"status":"ok"}')
         assert ask(connection, "POST", "/translate", DECOY)[0] == 413
         assert ask(connection, "HEAD", "/health") == (200, b"")
         assert ask(connection, "POST", "/translate", "q=")[0] == 200

@@ -142,8 +142,8 @@ TEST(Mo, GivesThePairsOfItsSourceInEitherByteOrder) {
   for (int seed = 0; seed < 20; ++seed) {
     Random random(seed);
     const auto line = [&](const std::string& keyword, const std::string& ending = "") {
-      return keyword + " \"" + replaced(replaced(awkward_sentence(random), "\\", "\\\\"), "\"", "\\\"") + ending +
-             "\"\n";
+      const std::string escaped = replaced(replaced(awkward_sentence(random), "\\", "\\\\"), "\"", "\\\"");
+      return fmt::format("{} \"{}{}\"\n", keyword, escaped, ending);
     };
     std::string catalogue = header_of("ru", russian_forms);
     for (auto left = 1 + random.below(10); left > 0; --left) {

@@ -10,7 +10,7 @@ Files naming_themselves(const Strings& names) {
   Files files;
   for (const std::string& name : names) {
     const std::string own = Path(name).filename().string();
-    files[name] = name.ends_with(".tsv") ? "in " + own + "\tat " + own + '\n' : own + '\n';
+    files[name] = name.ends_with(".tsv") ? fmt::format("in {0}\tat {0}\n", own) : own + '\n';
     if (name.ends_with(".gz")) files[name] = gzipped(files[name]);
   }
   return files;

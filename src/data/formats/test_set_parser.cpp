@@ -57,7 +57,7 @@ std::string segment_text(std::string_view raw) {
   text += unescaped(raw);
   std::ranges::replace_if(
       text, [](char byte) { return byte == '\n' || byte == '\r' || byte == '\t'; }, ' ');
-  text.erase(std::ranges::unique(text, [](char a, char b) { return a == ' ' && b == ' '; }).begin(), text.end());
+  text.erase(std::unique(text.begin(), text.end(), [](char a, char b) { return a == ' ' && b == ' '; }), text.end());
   return std::string(trim(text));
 }
 

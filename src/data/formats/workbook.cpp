@@ -142,7 +142,7 @@ class SheetRows final : public CellText {
     row_.cells[column_ - 1] = std::move(cell);
   }
 
-  std::string value_of(std::string text) const {
+  std::string value_of(const std::string& text) const {
     if (text.empty() || type_ == "e") return {};
     if (type_ == "b") return text == "1" ? "TRUE" : "FALSE";
     if (type_ == "s") {
