@@ -176,7 +176,10 @@ void ArchiveSource::check(int64_t status) const {
   if (status >= 0) return;
   const char* const message = archive_error_string(archive_.get());
   const std::string_view cause = message == nullptr ? "no cause is given" : message;
-  if (archive_read_has_encrypted_entries(archive_.get()) > 0) refuse("{} has a password; unpack it first", name());
+  // libarchive crashes on this question if it could not tell the format, and open() has refused such a zip file.
+  if (packing_ == Packing::zip && archive_read_has_encrypted_entries(archive_.get()) > 0) {
+    refuse("{} has a password; unpack it first", name());
+  }
   if (packed_->ended() && (packing_ != Packing::zip || is_streamed())) refuse_cut();
   refuse(
       "{} is damaged, or packed in a rare way: its {} cannot be read ({}); copy or download it again, or unpack it "

@@ -104,6 +104,17 @@ TEST(Archives, ListingsGoThroughFoldersAndArchives) {
   EXPECT_THAT(refusal([&] { names("a/*.fr"); }), HasSubstr("no file matches"));
 }
 
+TEST(Archives, ATarFileWhoseFirstHeaderIsDamagedIsRefused) {
+  const ScratchFolder folder;
+  // These bytes are in the member's name, mode, size, checksum and type.
+  for (const size_t at : {1, 101, 125, 150, 156}) {
+    std::string bytes = archived({{"text", "one\ntwo\n"}}, "a.tar");
+    bytes[at] = '!';
+    const Path file = folder.write("a.tar", bytes);
+    EXPECT_THAT(refusal([&] { read_text(file); }), HasSubstr("copy or download it again")) << "byte " << at;
+  }
+}
+
 TEST(Archives, TextThatIsCutInsideACharacterIsCalledCut) {
   const ScratchFolder folder;
   for (const std::string last : {"é", "好", "😀"}) {
