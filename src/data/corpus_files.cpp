@@ -106,10 +106,10 @@ class FileChooser {
     keep_languages();
     if (parts_.empty()) {
       refuse(
-          "{} holds no pairs{}. It has {}. Set data.source_language and data.target_language, or name its files as "
-          "`file`, or as `source` and `target`",
+          "the names in {} show no pairs{}. It has {}. Name its files as `file`, or as `source` and `target`; or {} "
+          "data.source_language and data.target_language",
           name(), has_languages() ? fmt::format(" from \"{}\" to \"{}\"", wanted_.source, wanted_.target) : "",
-          some_names(listing_.names));
+          some_names(listing_.names), has_languages() ? "check" : "set");
     }
     keep_split(split);
     std::ranges::sort(parts_, {}, [](const CorpusPart& part) { return part.first.name; });
