@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <array>
 
 #include "data/reading.hpp"
@@ -118,6 +120,43 @@ TEST(Columns, RecordsAreFoundWhereverTheyStand) {
   }
   const std::string splits = R"({"train": [)" + records + R"(], "test": [)" + records + "]}";
   EXPECT_THAT(fault("a.json", splits, en_de()), HasSubstr("\"train.en\""));
+}
+
+TEST(Columns, AMarkAfterNoLetterIsText) {
+  EXPECT_EQ(read("a.tsv", "I \u2764\uFE0F you\tIch \u2764\uFE0F dich\nYes\tJa\n", en_de()),
+            (Strings{"I \u2764\uFE0F you=Ich \u2764\uFE0F dich", "Yes=Ja"}));
+}
+
+TEST(Columns, AnyCellsGivePairsOrARefusal) {
+  const Strings parts{"en", "de", "eng", "German", "source", "text",   "lang",   "id",     "0",    "12", "-", "_",
+                      ".",  " ",  " ",   "#",      "a",      "B",      "\u0301", "\uFE0F", "❤",    "٣",  "ß", "文",
+                      "…",  "",   "/",   "n/a",    "\u200B", "\u00A0", "(",      "We go.", "中文", "²"};
+  for (int seed = 0; seed < 300; ++seed) {
+    Random random(seed);
+    const auto cell = [&] {
+      std::string text;
+      for (auto left = random.below(4); left > 0; --left) text += parts[random.below(parts.size())];
+      return text;
+    };
+    Strings names(2 + random.below(4));
+    std::ranges::generate(names, cell);
+    std::string table = fmt::format("{}\n", fmt::join(names, "\t"));
+    std::string records;
+    for (auto rows = 1 + random.below(6); rows > 0; --rows) {
+      for (size_t column = 0; column < names.size(); ++column) {
+        const bool last = column + 1 == names.size();
+        table += cell() + (last ? '\n' : '\t');
+        records += fmt::format(R"({}"{}": "{}"{})", column == 0 ? "{" : "", names[column], cell(), last ? "}\n" : ",");
+      }
+    }
+    for (const auto& [name, text] : {std::pair("a.tsv", table), std::pair("a.jsonl", records)}) {
+      try {
+        ASSERT_LE(std::ssize(read(name, text, seed % 2 == 0 ? en_de() : Languages())), std::ranges::count(text, '\n'));
+      } catch (const InputError& error) {
+        ASSERT_THAT(error.what(), HasSubstr(name)) << text;
+      }
+    }
+  }
 }
 
 // The sides keep their order, since nothing else could tell them apart without a header.

@@ -89,6 +89,8 @@ std::vector<NameWord> name_words(std::string_view name) {
     last = character;
   }
   for (NameWord& word : words) word.text = folded(word.text);
+  // Folding leaves nothing of a mark that follows no letter, such as an emoji's variation selector.
+  std::erase_if(words, [](const NameWord& word) { return word.text.empty(); });
   return words;
 }
 
