@@ -11,6 +11,7 @@
 #include "data/formats/columns.hpp"
 #include "data/formats/direction.hpp"
 #include "data/formats/formats.hpp"
+#include "data/formats/language_data.hpp"
 #include "io/file_kinds.hpp"
 #include "io/file_listing.hpp"
 #include "text/unicode.hpp"
@@ -24,6 +25,23 @@ const char* key_of(Split split) { return split_keys.at(static_cast<size_t>(split
 
 std::string ending_of(const Path& name) {
   return ascii_lowercase(without_compression_ending(name).extension().string());
+}
+
+bool is_catalogue(const Path& name) {
+  const CorpusFormat* format = format_by_extension(name);
+  return format != nullptr && (format->name == "po" || format->name == "mo" || format->name == "xliff");
+}
+
+// A rare code counts only where other names have a language, as in "ast.po" beside "de.po". Returns its tag.
+std::string language_in_place_of(const std::set<std::string>& patterns, const Path& file) {
+  const std::string name = without_compression_ending(file).string();
+  for (size_t begin = 0, end = 0; begin < name.size(); begin = end + 1) {
+    end = std::min(name.find_first_of("/.", begin), name.size());
+    if (!patterns.contains(std::string(name).replace(begin, end - begin, "*"))) continue;
+    // A modifier may follow the code, as in "sr@latin".
+    return language_coded(name.substr(begin, std::min(end, name.find('@', begin)) - begin));
+  }
+  return {};
 }
 
 // Returns the listing without READMEs and the like, unless there is nothing else.
@@ -104,6 +122,7 @@ class FileChooser {
   std::vector<CorpusConfig> choose(Split split) {
     find_parts();
     keep_languages();
+    refuse_tables_of_one_language();
     if (parts_.empty()) {
       refuse(
           "the names in {} show no pairs{}. It has {}. Name its files as `file`, or as `source` and `target`; or {} "
@@ -146,6 +165,8 @@ class FileChooser {
       if (is_columnar && names.contains(Path(file).replace_extension(".jsonl"))) continue;
       if (has_pairs) {
         parts_.push_back({listed});
+      } else if (listed.says.lacks_sentences) {
+        unused_.push_back(file);
       } else {
         (listed.says.pattern.empty() ? unmarked : by_pattern[listed.says.pattern]).push_back(listed);
       }
@@ -217,11 +238,15 @@ class FileChooser {
       return part.first.says.pair ? direction_for(*part.first.says.pair, wanted_) : Direction::forward;
     };
     // A catalogue's name gives its language, as in "de.po". For a table, "it" is as likely to be its subject.
+    std::set<std::string> patterns;
+    for (const CorpusPart& part : parts_) {
+      if (is_catalogue(part.first.name) && !part.first.says.language.empty()) patterns.insert(part.first.says.pattern);
+    }
     const auto is_foreign_catalogue = [&](const CorpusPart& part) {
-      const CorpusFormat* format = format_by_extension(part.first.name);
-      const std::string& language = part.first.says.language;
-      return format != nullptr && (format->name == "po" || format->name == "mo" || format->name == "xliff") &&
-             languages_contradict(language, wanted_.source) && languages_contradict(language, wanted_.target);
+      if (!is_catalogue(part.first.name)) return false;
+      const std::string& common = part.first.says.language;
+      const std::string language = common.empty() ? language_in_place_of(patterns, part.first.name) : common;
+      return languages_contradict(language, wanted_.source) && languages_contradict(language, wanted_.target);
     };
     if (listing_.names.size() > 1) {
       pass_over([&](const CorpusPart& part) { return !direction(part) || is_foreign_catalogue(part); });
@@ -247,6 +272,26 @@ class FileChooser {
                name(), named->first.name.string(), part.first.name.string());
       }
       named = &part;
+    }
+  }
+
+  // Read alone, "de/strings.csv" would pair its texts with their comments.
+  void refuse_tables_of_one_language() const {
+    std::map<std::string, Path> sources;
+    const auto is_table_in = [](const CorpusPart& part, const std::string& language) {
+      return part.target.empty() && !is_catalogue(part.first.name) &&
+             language_closeness(part.first.says.language, language) > 0;
+    };
+    for (const CorpusPart& part : parts_) {
+      if (is_table_in(part, wanted_.source)) sources[part.first.says.pattern] = part.first.name;
+    }
+    for (const CorpusPart& part : parts_) {
+      const auto source = sources.find(part.first.says.pattern);
+      if (source == sources.end() || source->second == part.first.name || !is_table_in(part, wanted_.target)) continue;
+      refuse(
+          "{} has {} and {}, which seem to hold one language each. Join them into one table; or, if each holds pairs, "
+          "list them one by one",
+          name(), source->second.string(), part.first.name.string());
     }
   }
 

@@ -37,6 +37,13 @@ Side side_called(std::string_view word) {
   return word == "trg" || word == "tgt" || word == "target" || word == "ref" ? Side::target : Side::none;
 }
 
+bool lacks_sentences(std::string_view name) {
+  constexpr std::array documents{".srt",  ".vtt", ".ass",  ".properties", ".strings",
+                                 ".yaml", ".yml", ".html", ".htm",        ".resx"};
+  return std::ranges::any_of(documents, [&](const char* ending) { return name.ends_with(ending); }) ||
+         std::ranges::count(parts_from_last(name, ".-_"), "vocab") > 0;
+}
+
 // Most short words are the code of some rare language, so only the common and the wanted ones count.
 bool names_a_language(std::string_view word, const Languages& wanted) {
   return is_language(word) || is_wanted(standard_tag(word), wanted);
@@ -81,6 +88,7 @@ FileName read_file_name(const Path& path, const Languages& wanted) {
   for (const std::string_view word : parts_from_last(lower, "/.-_ 0123456789")) {
     if (!found.split) found.split = split_called(word);
   }
+  found.lacks_sentences = lacks_sentences(ascii_lowercase(Path(name).filename().string()));
   for (const std::string_view part : parts_from_last(name, "/.")) {
     if (!found.pair) found.pair = pair_in(part, wanted);
     const std::string_view word = found.pattern.empty() ? side_word_in(part, wanted) : std::string_view();
@@ -89,11 +97,12 @@ FileName read_file_name(const Path& path, const Languages& wanted) {
     if (found.side == Side::none) found.language = standard_tag(word);
     found.pattern = std::string(name).replace(word.data() - name.data(), word.size(), "*");
   }
-  // WMT's test sets give the role beside the language, as in "newstest2014-deen-src.de.sgm".
-  for (const std::string_view role : {"-src.*", "-ref.*"}) {
+  // WMT's test sets give the role beside the language, as in "newstest2014-deen-src.de.sgm" and "en-de.ref.A.de".
+  for (const std::string_view role :
+       {"-src.*", "-ref.*", ".src.*", ".tgt.*", ".trg.*", ".ref.*", ".refA.*", ".refB.*", ".ref.A.*", ".ref.B.*"}) {
     if (const size_t at = found.pattern.find(role); at != std::string::npos) {
       found.side = side_called(role.substr(1, 3));
-      found.pattern.erase(at, 4);
+      found.pattern.erase(at, role.size() - 2);
     }
   }
   return found;

@@ -20,6 +20,9 @@ struct FileName {
   /// This is the path with "*" for that part, so the sides of one corpus share it. It is empty if there is no such
   /// part.
   std::string pattern;
+
+  /// This is true of a vocabulary, and of a document whose lines hold syntax, such as subtitles.
+  bool lacks_sentences = false;
 };
 
 /// `wanted` has standard tags.

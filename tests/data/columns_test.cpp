@@ -62,6 +62,15 @@ TEST(Columns, ACarefulReadersChoiceIsMade) {
       {"source,text,translation\n", "LABEL,EN,DE"},
       {"data_source,src,ref,tgt\n", "LABEL,EN,T-10NO,DE"},
       {"fr,de,en\n", "FR,DE,EN"},
+      {"Source,Target,Notes (de)\n", "EN,DE,FR"},
+      {"Source,de_status,Target\n", "EN,LABEL,DE"},
+      {"source,description_de,description_en\n", "FR,DE,EN"},
+      {"Source,Machine translation,Post-edited\n", "EN,FR,DE"},
+      {"src,mt,pe\n", "EN,FR,DE"},
+      {"source,target,reviewed,locked\n", "EN,DE,no,no"},
+      {"source,target,category,severity\n", "EN,DE,No-error,No-error"},
+      {"source,target,translator,reviewer\n", "EN,DE,ES,PL"},
+      {"l1,l2,text1,text2\n", "de,en,DE,EN"},
       {"source_lang,target_lang,source,target\n", "de,en,DE,EN"},
   };
   for (const auto& [top, row] : tables) {
@@ -78,6 +87,7 @@ TEST(Columns, ADoubtIsRefusedWithTheFirstRowAndTheKey) {
               AllOf(HasSubstr("\"Links\""), HasSubstr("source_column")));
   EXPECT_THAT(fault("a.csv", rows_like("LABEL,EN"), en_de()), HasSubstr("only one holds text"));
   EXPECT_THAT(fault("a.csv", rows_like("en,fr,EN,FR"), en_de()), HasSubstr("data.target_language"));
+  EXPECT_THAT(fault("a.csv", "l1,l2,text1,text2\n" + rows_like("it,fr,EN,FR"), en_de()), HasSubstr("other languages"));
 }
 
 TEST(Columns, AFirstPairIsNotTakenForAHeader) {

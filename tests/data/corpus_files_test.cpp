@@ -89,6 +89,28 @@ TEST(CorpusFiles, SidesAreFoundWhereverTheirNamesDiffer) {
   EXPECT_THAT(refusal([] { chosen({"a.en", "a.pt_BR", "a.pt_PT"}, {"en", "pt"}); }), HasSubstr("either could be"));
 }
 
+TEST(CorpusFiles, WmtGivesTheRoleBeforeTheLanguage) {
+  EXPECT_EQ(chosen({"en-de.src.en", "en-de.refB.de", "en-de.docs"}), Strings{"en-de.src.en=en-de.refB.de"});
+  EXPECT_EQ(chosen({"t.en-de.src.en", "t.en-de.ref.A.de"}), Strings{"t.en-de.src.en=t.en-de.ref.A.de"});
+  EXPECT_THAT(refusal([] { chosen({"t.src.en", "t.ref.A.de", "t.ref.B.de"}); }), HasSubstr("either could be"));
+}
+
+TEST(CorpusFiles, OnlyFilesOfSentencesAreAligned) {
+  EXPECT_EQ(chosen({"train.en", "train.de", "vocab.en", "vocab.de"}), Strings{"train.en=train.de"});
+  EXPECT_THAT(refusal([] { chosen({"film.en.srt", "film.de.srt"}); }), HasSubstr("no pairs"));
+  EXPECT_THAT(refusal([] { chosen({"app_en.properties", "app_de.properties"}); }), HasSubstr("no pairs"));
+  EXPECT_THAT(refusal([] { chosen({"en/strings.tsv", "de/strings.tsv"}); }), HasSubstr("one language each"));
+}
+
+TEST(CorpusFiles, ACatalogueInARareLanguageIsPassedOver) {
+  const ScratchFolder folder;
+  for (const std::string code : {"ast", "de", "sr@latin"}) {
+    const std::string header = fmt::format("msgid \"\"\nmsgstr \"Language: {}\\n\"\n\n", code);
+    folder.write(code + "/LC_MESSAGES/sed.po", header + fmt::format("msgid \"in\"\nmsgstr \"{}\"\n", code));
+  }
+  EXPECT_EQ(pairs_for({.file = folder.path()}, {"en", "de"}), Strings{"in=de"});
+}
+
 TEST(CorpusFiles, TablesAreAllReadButForOtherSplitsAndLanguages) {
   const Strings names{"README.md",
                       "dataset_info.json",

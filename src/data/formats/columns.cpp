@@ -120,10 +120,12 @@ class ColumnChooser {
   // The contents outweigh a name, so a `source` that says "forum", or a `ref` of ticket numbers, loses.
   void follow_names(Side side, bool by_language) {
     if (chosen(side)) return;
+    const bool passes_over_asides = has_main_column(side);
     const List named = columns_where([&](size_t column) {
       const ColumnName& name = names_[column];
       if (!is_free(column) || name.codes) return false;
-      if (by_language) return language_closeness(name.language, language(side)) > 0;
+      if (by_language)
+        return language_closeness(name.language, language(side)) > 0 && !(name.aside && passes_over_asides);
       return name.side == side && !name.aside && (can_be_side(column) || contents_[column] == Contents::nothing);
     });
     const auto rank = [&](size_t column) {
@@ -140,6 +142,15 @@ class ColumnChooser {
     } else if (text_columns().size() > 2) {
       refuse_to_guess(fmt::format("several columns could be the {}", word_for(side)));
     }
+  }
+
+  // "Notes (DE)" loses to a column that is called the target, while "description_de" alone may be the text.
+  bool has_main_column(Side side) const {
+    const List main = columns_where([&](size_t column) {
+      return !names_[column].aside && !names_[column].codes &&
+             (holds_text(column) || contents_[column] == Contents::nothing);
+    });
+    return main.size() >= 2 && std::ranges::any_of(main, [&](size_t column) { return names_[column].side == side; });
   }
 
   // A side that is named may be short, sparse or uniform, unless another column is called the text.
@@ -234,7 +245,7 @@ class ColumnChooser {
     const size_t target = *chosen_.target;
     if (!named_by_codes_ && !names_[source].language.empty() && !names_[target].language.empty()) return {};
     List codes = columns_where([&](size_t column) {
-      return is_free(column) && (contents_[column] == Contents::languages ||
+      return is_free(column) && ((contents_[column] == Contents::languages && may_name_languages(column)) ||
                                  (names_[column].codes && !names_[column].aside && holds_codes(column)));
     });
     const auto called = [&](size_t text, Side otherwise) {
@@ -258,6 +269,14 @@ class ColumnChooser {
     if (codes.size() == texts.size()) return {code_of(source), code_of(target)};
     if (codes.size() == 1 && (names_[codes[0]].codes || holds_wanted_code(codes[0]))) return {codes[0], codes[0]};
     return {};
+  }
+
+  // Under a word such as "reviewed" or "translator", "no" and "ES" are not languages. Under "l1" or "col1" they may be.
+  bool may_name_languages(size_t column) const {
+    constexpr size_t longest_abbreviation = 4;
+    const ColumnName& name = names_[column];
+    return name.codes || (!name.aside && (name.side != Side::none || holds_wanted_code(column) ||
+                                          cell_at(table_->names, column).size() <= longest_abbreviation));
   }
 
   bool holds_codes(size_t column) const {
