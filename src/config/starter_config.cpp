@@ -8,6 +8,7 @@
 #include "io/byte_stream.hpp"
 #include "io/file_kinds.hpp"
 #include "io/json.hpp"
+#include "nn/names.hpp"
 #include "text/languages.hpp"
 
 namespace heed {
@@ -39,7 +40,7 @@ constexpr std::string_view starter_text =
     // A Transformer learns faster with "token_shift": true on both sides, but `heed export` then refuses it.
     // The encoder is "transformer", "rnn" or "cnn", and the decoder "transformer" or "rnn".
     "encoder": {{"type": "{architecture}"}},
-    // Scores: dot, scaled_dot, bilinear, additive, concat, product, minus, multiway, none.
+    // Scores: {scores}.
     "decoder": {{"type": "{architecture}", "attention": {{"score": "{score}"}}}}
   }},
 
@@ -106,13 +107,16 @@ void write_starter_config(const Path& file, StarterChoices choices) {
     check_files(corpus, languages);
     train += (train.empty() ? "" : ",\n      ") + corpus_json(corpus, folder);
   }
-  const std::string text = fmt::format(
-      starter_text, fmt::arg("output", json_string("runs/" + file.stem().string())),
-      fmt::arg("source_language", language_json(languages.source)),
-      fmt::arg("target_language", language_json(languages.target)),
-      fmt::arg("train", choices.corpora.size() == 1 ? train : "[\n      " + train + "\n    ]"),
-      fmt::arg("architecture", choices.recurrent ? "rnn" : "transformer"),
-      fmt::arg("score", choices.recurrent ? "additive" : "scaled_dot"), fmt::arg("minutes", choices.minutes));
+  std::string scores;
+  for (const ScoreName& score : score_names()) scores.append(scores.empty() ? "" : ", ").append(score.name);
+  const std::string text =
+      fmt::format(starter_text, fmt::arg("output", json_string("runs/" + file.stem().string())),
+                  fmt::arg("source_language", language_json(languages.source)),
+                  fmt::arg("target_language", language_json(languages.target)),
+                  fmt::arg("train", choices.corpora.size() == 1 ? train : "[\n      " + train + "\n    ]"),
+                  fmt::arg("architecture", choices.recurrent ? "rnn" : "transformer"),
+                  fmt::arg("score", choices.recurrent ? "additive" : "scaled_dot"), fmt::arg("scores", scores),
+                  fmt::arg("minutes", choices.minutes));
   parse_config(text, file, {}, /*quiet=*/true);
   std::filesystem::create_directories(folder);
   write_file(file, text);
