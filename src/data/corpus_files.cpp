@@ -125,7 +125,8 @@ class FileChooser {
     refuse_tables_of_one_language();
     if (parts_.empty()) {
       refuse(
-          "the names in {} show no pairs{}. It has {}. Name its files as `file`, or as `source` and `target`; or {} "
+          "the names in {} show no pairs{}. It has {}. Name a file of pairs as `file`, or two with one sentence a line "
+          "and nothing else as `source` and `target`; or {} "
           "data.source_language and data.target_language",
           name(), has_languages() ? fmt::format(" from \"{}\" to \"{}\"", wanted_.source, wanted_.target) : "",
           some_names(listing_.names), has_languages() ? "check" : "set");

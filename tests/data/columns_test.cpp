@@ -67,6 +67,9 @@ TEST(Columns, ACarefulReadersChoiceIsMade) {
       {"source,description_de,description_en\n", "FR,DE,EN"},
       {"Source,Machine translation,Post-edited\n", "EN,FR,DE"},
       {"src,mt,pe\n", "EN,FR,DE"},
+      {"id,Source,Target\n,en-US,de-DE\n", "NO,EN,DE"},
+      {"Source,Target\nde-DE,en-US\n", "DE,EN"},
+      {"English,German\n:---,---\n", "EN,DE"},
       {"source,target,reviewed,locked\n", "EN,DE,no,no"},
       {"source,target,category,severity\n", "EN,DE,No-error,No-error"},
       {"source,target,translator,reviewer\n", "EN,DE,ES,PL"},
@@ -78,6 +81,10 @@ TEST(Columns, ACarefulReadersChoiceIsMade) {
     EXPECT_EQ(read("a.csv", table, en_de()), all_pairs()) << table;
     EXPECT_EQ(read("a.tsv", replaced(table, ",", "\t"), en_de()), all_pairs()) << table;
   }
+}
+
+TEST(Columns, RowNumbersNeedNoPlaceInTheHeader) {
+  EXPECT_EQ(read("a.csv", "de,en\n1,Ja.,Yes.\n2,Nein.,No.\n", en_de()), (Strings{"Yes.=Ja.", "No.=Nein."}));
 }
 
 TEST(Columns, ADoubtIsRefusedWithTheFirstRowAndTheKey) {
