@@ -70,6 +70,8 @@ TEST(Columns, ACarefulReadersChoiceIsMade) {
       {"id,Source,Target\n,en-US,de-DE\n", "NO,EN,DE"},
       {"Source,Target\nde-DE,en-US\n", "DE,EN"},
       {"English,German\n:---,---\n", "EN,DE"},
+      {"To,From\n---,---\n", "DE,EN"},
+      {"src,mt,pe\n---,---,---\n", "EN,FR,DE"},
       {"source,target,reviewed,locked\n", "EN,DE,no,no"},
       {"source,target,category,severity\n", "EN,DE,No-error,No-error"},
       {"source,target,translator,reviewer\n", "EN,DE,ES,PL"},

@@ -12,18 +12,22 @@
 namespace heed {
 namespace {
 
+enum class SecondRow : uint8_t { none, rule, codes };
+
 // A header may have a second row: a Markdown table's rule, or the codes of the two languages.
-bool continues_header(Row row, const Languages& wanted) {
+SecondRow second_header_row(Rows below, const Languages& wanted) {
+  Row row = below.empty() ? Row() : below[0].cells;
   std::erase_if(row, is_blank);
+  if (row.size() < 2) return SecondRow::none;
   const auto is_rule = [](const std::string& cell) { return cell.find_first_not_of("-: ") == std::string::npos; };
   const auto is_code = [&](const std::string& cell) { return is_wanted(language_coded(clean_text(cell)), wanted); };
-  return row.size() >= 2 &&
-         (std::ranges::all_of(row, is_rule) || (row[0] != row[1] && std::ranges::all_of(row, is_code)));
+  if (std::ranges::all_of(row, is_rule)) return SecondRow::rule;
+  return row[0] != row[1] && std::ranges::all_of(row, is_code) ? SecondRow::codes : SecondRow::none;
 }
 
-// Adds a header's second row to its names, so that "Source" above "de-DE" names a language.
-Row with_second_row(Row names, const Row& second) {
-  for (size_t column = 0; column < names.size(); ++column) names[column] += " (" + cell_at(second, column) + ')';
+// Adds a row of codes to the names, so that "Source" above "de-DE" names a language.
+Row with_codes(Row names, const Row& codes) {
+  for (size_t column = 0; column < names.size(); ++column) names[column] += " (" + cell_at(codes, column) + ')';
   return names;
 }
 
@@ -43,13 +47,12 @@ Layout find_layout(Rows rows, const PairFile& file, const std::string& name) {
   const TableTop top = find_table_top(rows, file.config, wanted);
   const size_t titles = top.skipped - (top.header ? 1 : 0);
   const Row& first = rows[titles].cells;
-  const bool two_row_header =
-      top.header && top.skipped < rows.size() && continues_header(rows[top.skipped].cells, wanted);
-  const size_t skipped = top.skipped + (two_row_header ? 1 : 0);
+  const SecondRow second = top.header ? second_header_row(rows.subspan(top.skipped), wanted) : SecondRow::none;
+  const size_t skipped = top.skipped + (second == SecondRow::none ? 0 : 1);
   const Row names = top.header ? names_above(rows.subspan(skipped), first) : Row();
   const bool configured = !file.config.source_column.empty() || !file.config.target_column.empty();
   const TableSample table{
-      .names = two_row_header && !configured ? with_second_row(names, rows[top.skipped].cells) : names,
+      .names = second == SecondRow::codes && !configured ? with_codes(names, rows[top.skipped].cells) : names,
       .rows = rows.subspan(skipped),
       .width = top.header ? names.size() : usual_width(rows.subspan(titles)),
       .place = fmt::format("{}, line {}", name, rows[titles].line)};
