@@ -23,6 +23,8 @@ struct CorpusConfig {
   std::string target_column;
   /// An epoch sees each pair this many times. A fraction draws a sample.
   double weight = 1;
+
+  bool gives_a_column() const { return !source_column.empty() || !target_column.empty(); }
 };
 
 struct Languages {

@@ -11,7 +11,6 @@
 #include "data/formats/columns.hpp"
 #include "data/formats/direction.hpp"
 #include "data/formats/formats.hpp"
-#include "data/formats/language_data.hpp"
 #include "io/file_kinds.hpp"
 #include "io/file_listing.hpp"
 #include "text/unicode.hpp"
@@ -30,18 +29,6 @@ std::string ending_of(const Path& name) {
 bool is_catalogue(const Path& name) {
   const CorpusFormat* format = format_by_extension(name);
   return format != nullptr && (format->name == "po" || format->name == "mo" || format->name == "xliff");
-}
-
-// A rare code counts only where other names have a language, as in "ast.po" beside "de.po". Returns its tag.
-std::string language_in_place_of(const std::set<std::string>& patterns, const Path& file) {
-  const std::string name = without_compression_ending(file).string();
-  for (size_t begin = 0, end = 0; begin < name.size(); begin = end + 1) {
-    end = std::min(name.find_first_of("/.", begin), name.size());
-    if (!patterns.contains(std::string(name).replace(begin, end - begin, "*"))) continue;
-    // A modifier may follow the code, as in "sr@latin".
-    return language_coded(name.substr(begin, std::min(end, name.find('@', begin)) - begin));
-  }
-  return {};
 }
 
 // Returns the listing without READMEs and the like, unless there is nothing else.
@@ -330,8 +317,9 @@ class FileChooser {
   template <typename Test>
   void pass_over(const Test& test) {
     std::erase_if(parts_, [&](const CorpusPart& part) {
-      if (test(part)) unused_.push_back(part.first.name);
-      return test(part);
+      if (!test(part)) return false;
+      unused_.push_back(part.first.name);
+      return true;
     });
   }
 

@@ -108,4 +108,15 @@ FileName read_file_name(const Path& path, const Languages& wanted) {
   return found;
 }
 
+std::string language_in_place_of(const std::set<std::string>& patterns, const Path& file) {
+  const std::string name = without_compression_ending(file).string();
+  for (size_t begin = 0, end = 0; begin < name.size(); begin = end + 1) {
+    end = std::min(name.find_first_of("/.", begin), name.size());
+    if (!patterns.contains(std::string(name).replace(begin, end - begin, "*"))) continue;
+    // A modifier may follow the code, as in "sr@latin".
+    return language_coded(name.substr(begin, std::min(end, name.find('@', begin)) - begin));
+  }
+  return {};
+}
+
 }  // namespace heed

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "data/corpus_config.hpp"
@@ -27,5 +28,9 @@ struct FileName {
 
 /// `wanted` has standard tags.
 FileName read_file_name(const Path& path, const Languages& wanted);
+
+/// Returns the tag that `file` has in place of the "*" of one of the `patterns`, or nothing. A rare code counts only
+/// there, as in "ast.po" beside "de.po".
+std::string language_in_place_of(const std::set<std::string>& patterns, const Path& file);
 
 }  // namespace heed

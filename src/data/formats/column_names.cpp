@@ -32,11 +32,9 @@ const std::unordered_map<std::string, ColumnName>& header_words() {
          "bron källa źródło zdroj kaynak оригинал оригінал исходный исходник источник 原文 源文 源 원문 الأصل المصدر"},
         {{.side = Side::target, .sureness = 2},
          "targets postedit postedited translation translations translated traducción traduction tradução traduzione "
-         "traducere destino "
-         "cible "
-         "übersetzung ziel vertaling doel översättning oversættelse käännös tłumaczenie překlad fordítás çeviri "
-         "terjemahan μετάφραση перевод переклад 译文 譯文 翻译 翻譯 目标 訳文 翻訳 번역 번역문 الترجمة ترجمه תרגום "
-         "अनुवाद"},
+         "traducere destino cible übersetzung ziel vertaling doel översättning oversættelse käännös tłumaczenie "
+         "překlad fordítás çeviri terjemahan μετάφραση перевод переклад 译文 譯文 翻译 翻譯 目标 訳文 翻訳 번역 번역문 "
+         "الترجمة ترجمه תרגום अनुवाद"},
         {{.side = Side::source, .sureness = 1}, "input inputs"},
         {{.side = Side::target, .sureness = 1}, "output outputs reference references ref mt"},
         {{.text = true},
@@ -47,8 +45,7 @@ const std::unordered_map<std::string, ColumnName>& header_words() {
          "id ids uid idx index key nr number context comment comments note notes remark remarks description definition "
          "score quality status label labels tag tags category domain topic genre type split date time timestamp author "
          "translator reviewer country speaker url link file filename path location license licence attribution credit "
-         "credits corpus "
-         "dataset doc contexto contexte kontext kommentar comentario commentaire комментарий 备注 備考"},
+         "credits corpus dataset doc contexto contexte kontext kommentar comentario commentaire комментарий 备注 備考"},
         {{.codes = true},
          "lang langs language languages locale lp direction idioma langue lingua sprache язык 语言 言語"},
     }};
@@ -217,10 +214,11 @@ ColumnName read_column_name(std::string_view cell, const Languages& wanted) {
   if (cell.size() > longest_name) return {};
   const std::string name = clean_text(cell);
   if (std::ranges::count(name, ' ') > most_spaces || name.find_last_of(".!?") == name.size() - 1) return {};
-  if (const std::string word = folded(name); word == "from" || word == "to")
+  const std::string word = folded(name);
+  if (word == "from" || word == "to")
     return {.side = word == "to" ? Side::target : Side::source, .sureness = 1, .exact = true};
   // Data sets of post-edits have the columns src, mt and pe. Within a name, "PE" is Peru.
-  if (folded(name) == "pe") return {.side = Side::target, .sureness = 2, .exact = true};
+  if (word == "pe") return {.side = Side::target, .sureness = 2, .exact = true};
 
   // In a nested field's name the last part that says anything decides, so "translation.en" is no target.
   NameReader reader(wanted);

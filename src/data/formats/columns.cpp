@@ -120,7 +120,7 @@ class ColumnChooser {
   // The contents outweigh a name, so a `source` that says "forum", or a `ref` of ticket numbers, loses.
   void follow_names(Side side, bool by_language) {
     if (chosen(side)) return;
-    const bool passes_over_asides = has_main_column(side);
+    const bool passes_over_asides = by_language && has_main_column(side);
     const List named = columns_where([&](size_t column) {
       const ColumnName& name = names_[column];
       if (!is_free(column) || name.codes) return false;
@@ -214,11 +214,10 @@ class ColumnChooser {
     List rest = columns_where([&](size_t column) {
       return is_free(column) && (table_->width == 2 || contents_[column] != Contents::nothing);
     });
-    const bool configured = !config_->source_column.empty() || !config_->target_column.empty();
     const auto has = [&](Contents contents) { return std::ranges::count(contents_, contents) > 0; };
     const bool lopsided = (needed == 1 || (has(Contents::sentences) && table_->rows.size() >= 4)) &&
                           text_columns().size() == 1 && !has(Contents::nothing);
-    if (rest.size() != needed || (lopsided && !configured))
+    if (rest.size() != needed || (lopsided && !config_->gives_a_column()))
       refuse_to_guess(text_columns().empty() ? "of its columns, none holds text"
                                              : "of its columns, only one holds text");
     return rest;

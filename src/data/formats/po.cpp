@@ -30,7 +30,7 @@ class Catalogue {
       : name_(file.stream->name()),
         languages_(file.languages),
         reversed_(file.config.source_column == "msgstr" || file.config.target_column == "msgid"),
-        direction_given_(!file.config.source_column.empty() || !file.config.target_column.empty()),
+        direction_given_(file.config.gives_a_column()),
         notices_(file.notices),
         sink_(&sink) {}
 

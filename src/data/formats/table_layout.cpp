@@ -50,7 +50,7 @@ Layout find_layout(Rows rows, const PairFile& file, const std::string& name) {
   const SecondRow second = top.header ? second_header_row(rows.subspan(top.skipped), wanted) : SecondRow::none;
   const size_t skipped = top.skipped + (second == SecondRow::none ? 0 : 1);
   const Row names = top.header ? names_above(rows.subspan(skipped), first) : Row();
-  const bool configured = !file.config.source_column.empty() || !file.config.target_column.empty();
+  const bool configured = file.config.gives_a_column();
   const TableSample table{
       .names = second == SecondRow::codes && !configured ? with_codes(names, rows[top.skipped].cells) : names,
       .rows = rows.subspan(skipped),
