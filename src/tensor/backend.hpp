@@ -57,6 +57,11 @@ class Backend {
   virtual void apply(Activation function, const View& x, const View& y) = 0;
   /// Computes gradient *= f'(x). `saved` is x if slope_needs_input(f), and otherwise it is f(x).
   virtual void apply_backward(Activation function, const View& saved, const View& gradient) = 0;
+  /// Computes out = f(a, b), element by element.
+  virtual void combine(Combination function, const View& a, const View& b, const View& out) = 0;
+  /// Multiplies the last two arguments by the slope of f(a, b) in `a`, and by that in b.
+  virtual void combine_backward(Combination function, const View& a, const View& b, const View& a_gradient,
+                                const View& b_gradient) = 0;
   /// Adds up the rows of x [M, N], which gives [1, N].
   virtual void sum_rows(const View& x, const Target& row) = 0;
   /// Adds up the columns of x [M, N], which gives [M, 1].
@@ -85,6 +90,10 @@ class Backend {
                              const CellStep& gradients) = 0;
 
   // Dot-product attention within sequences
+
+  /// Turns each pair (x[m], x[m + d/2]) of each head in x [T, heads * d] by an angle, or back by it if `direction` is
+  /// -1. Row t of angles [T, d] holds the d/2 sines for token t, and then their cosines.
+  virtual void rotate(const View& x, const View& angles, float direction, const Target& out) = 0;
 
   /// Returns the number of floats that `saved` needs in the next two kernels.
   virtual size_t attention_saved_size(const SequenceOffsets& sequences, int heads) = 0;
@@ -121,6 +130,11 @@ class Backend {
   virtual void pair_softmax(const View& scores, const Pairs& pairs, const View& weights) = 0;
   /// Turns the weights' gradient g into the scores', in place: g = weights * (g - the query's sum of weights * g).
   virtual void pair_softmax_backward(const View& weights, const Pairs& pairs, const View& gradient) = 0;
+  /// Does what pair_softmax() does with a sparse function. `weights` is not `scores`.
+  virtual void pair_entmax(Entmax function, const View& scores, const Pairs& pairs, const View& weights) = 0;
+  /// Turns the weights' gradient g into the scores', in place: g = s * (g - sum(s * g) / sum(s)) within each query.
+  /// s is the root of the weights for entmax15. For sparsemax it is 1 where they are above 0, and otherwise 0.
+  virtual void pair_entmax_backward(Entmax function, const View& weights, const Pairs& pairs, const View& gradient) = 0;
 
   // The output layer. Neither kernel ever holds the whole [T, V] matrix of logits.
 

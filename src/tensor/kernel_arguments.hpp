@@ -71,7 +71,8 @@ struct DropoutMask {
 /// The arguments of a residual sum with layer normalisation:
 ///   sum    = residual + dropout(branch)
 ///   normed = (sum - mean) / sqrt(variance + epsilon) * gain + bias, with the mean and variance of each row
-/// gain and bias are [1, D], and the other matrices are [T, D].
+/// gain and bias are [1, D], and the other matrices are [T, D]. If `bias` is no matrix, this is RMS normalisation: the
+/// mean counts as 0, and the bias has no gradient.
 struct ResidualNorm {
   DropoutMask mask;
   View gain;
@@ -138,13 +139,18 @@ struct Pairs {
 };
 
 /// The arguments of out = softmax(scale * queries keys') values, which is taken in each of `heads` equal ranges of
-/// columns. queries and out are [Q, D], and keys and values are [K, D].
+/// columns. queries and out are [Q, heads * d]. Keys and values are [K, kv heads * d], and each of their heads serves
+/// an equal run of the queries' heads.
 struct DotAttention {
   View queries;
   View keys;
   View values;
   int heads;
   float scale;
+
+  int width() const { return queries.cols / heads; }
+  /// Returns where the keys and values start for the head whose queries start at column `col`.
+  int kv_col(int col) const { return col / (queries.cols / keys.cols * width()) * width(); }
 };
 
 struct DotAttentionGradients {

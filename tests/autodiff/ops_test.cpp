@@ -49,6 +49,8 @@ SumAndNorm norm(Context& c, const Var& residual, const Var& branch, const Dropou
   return residual_norm(c, residual, branch, where, row_keys, {inputs.gain, inputs.bias, 1e-5F});
 }
 
+Var positive(Context& c, const Var& x) { return apply(c, Activation::exp, x); }
+
 Var attend(Context& c, const Var& q, const Var& k, const Var& v, const SequenceMask& sequences) {
   return dot_attention(c, q, k, v, 2, 0.7F, sequences);
 }
@@ -96,6 +98,18 @@ const std::vector<Op> ops{
     {"tanh", [](Context& c, In v) { return apply(c, Activation::tanh, v.x); }},
     {"sigmoid", [](Context& c, In v) { return apply(c, Activation::sigmoid, v.x); }},
     {"exp", [](Context& c, In v) { return apply(c, Activation::exp, v.x); }},
+    {"log", [](Context& c, In v) { return apply(c, Activation::log, positive(c, v.x)); }},
+    {"sqrt", [](Context& c, In v) { return apply(c, Activation::sqrt, positive(c, v.x)); }},
+    {"abs", [](Context& c, In v) { return apply(c, Activation::abs, v.x); }},
+    {"elu_plus_one", [](Context& c, In v) { return apply(c, Activation::elu_plus_one, v.x); }},
+    {"divide", [](Context& c, In v) { return divide(c, v.x, positive(c, v.y)); }},
+    {"power", [](Context& c, In v) { return combine(c, Combination::power, positive(c, v.x), v.y); }},
+    {"minimum", [](Context& c, In v) { return combine(c, Combination::minimum, v.x, v.y); }},
+    {"maximum", [](Context& c, In v) { return combine(c, Combination::maximum, v.x, v.y); }},
+    {"maximum_with_itself", [](Context& c, In v) { return combine(c, Combination::maximum, v.x, v.x); }},
+    {"unit_rows", [](Context& c, In v) { return unit_rows(c, v.x); }},
+    {"sums_before", [](Context& c, In v) { return sums_before(c, v.x, fixed(other_offsets)); }},
+    {"rotate", [](Context& c, In v) { return rotate(c, v.x, c.filled(5, 2, 0.6F)); }},
     {"sum_columns", [](Context& c, In v) { return sum_columns(c, v.x); }},
     {"row_dot", [](Context& c, In v) { return row_dot(c, v.x, v.row); }},
     {"gather", [](Context& c, In v) { return gather(c, v.x, fixed(picks)); }},
@@ -130,6 +144,10 @@ const std::vector<Op> ops{
     {"embed_tied", [](Context& c, In /*v*/) { return layer(c, embed(c, inputs.weight, fixed(picks))); }},
     {"dropout", [](Context& c, In v) { return dropout(c, v.x, some_dropout, row_keys); }},
     {"norm", [](Context& c, In v) { return norm(c, {}, v.x, {}).normed; }},
+    {"rms_norm",
+     [](Context& c, In v) {
+       return residual_norm(c, v.y, v.x, some_dropout, row_keys, {inputs.gain, {}, 1e-5F}).normed;
+     }},
     {"norm_with_dropout", [](Context& c, In v) { return norm(c, v.y, v.x).normed; }},
     {"norm_of_itself", [](Context& c, In v) { return norm(c, v.x, v.x).normed; }},
     {"norm_sum_alone", [](Context& c, In v) { return norm(c, v.y, v.x).sum; }},
@@ -150,12 +168,19 @@ const std::vector<Op> ops{
      }},
     {"attention_causal", [](Context& c, In v) { return attend(c, v.x, v.y, v.z, own(true, 0)); }},
     {"attention_to_itself", [](Context& c, In v) { return attend(c, v.x, v.x, v.x, own(false, 1)); }},
+    {"attention_with_shared_keys",
+     [](Context& c, In v) { return attend(c, v.x, col_range(c, v.y, 0, 3), col_range(c, v.y, 3, 3), own(true, 0)); }},
     {"pair_dot", [](Context& c, In v) { return pair_dot(c, v.x, v.y, pairs); }},
     {"pair_dot_with_itself", [](Context& c, In v) { return pair_dot(c, v.x, v.x, pairs); }},
     {"pair_product", [](Context& c, In v) { return pair_product(c, v.x, v.y, pairs); }},
     {"pair_product_with_itself", [](Context& c, In v) { return pair_product(c, v.x, v.x, pairs); }},
     {"pair_additive", [](Context& c, In v) { return pair_additive(c, v.x, v.y, v.row, pairs); }},
     {"pair_softmax", [](Context& c, In v) { return pair_softmax(c, pair_dot(c, v.x, v.y, pairs), pairs); }},
+    {"sparsemax",
+     [](Context& c, In v) { return pair_entmax(c, Entmax::sparsemax, pair_dot(c, v.x, v.y, pairs), pairs); }},
+    {"entmax15",
+     [](Context& c, In v) { return pair_entmax(c, Entmax::entmax15, pair_dot(c, v.x, v.y, pairs), pairs); }},
+    {"pair_spread", [](Context& c, In v) { return pair_spread(c, pair_dot(c, v.x, v.y, pairs), v.x, pairs, 5); }},
     {"pair_read", [](Context& c, In v) { return pair_read(c, pair_dot(c, v.x, v.y, pairs), v.y, pairs); }},
     // A score may well be one column of a wider matrix.
     {"pair_softmax_of_a_column",

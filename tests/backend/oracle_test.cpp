@@ -107,14 +107,33 @@ void arithmetic(Bench& b, int n) {
     b->apply(static_cast<Activation>(function), b.some(5, n, 3), b.some(5, n));
     b->apply_backward(static_cast<Activation>(function), b.some(5, n), b.some(5, n));
   }
+  const auto positive = [&] {
+    const View x = b.dense(5, n);
+    b->apply(Activation::exp, x, x);
+    return x;
+  };
+  using enum Activation;
+  for (const Activation function : {log, sqrt, abs, reciprocal, elu_plus_one}) {
+    b->apply(function, function == log || function == sqrt ? positive() : b.some(5, n), b.dense(5, n));
+    b->apply_backward(function, function == abs ? b.some(5, n) : positive(), b.dense(5, n));
+  }
+  for (const Combination function : {Combination::power, Combination::minimum, Combination::maximum}) {
+    b->combine(function, positive(), b.some(5, n), b.some(5, n));
+    b->combine_backward(function, positive(), b.dense(5, n), b.dense(5, n), b.dense(5, n));
+  }
+  for (const bool adds : {false, true})
+    b->rotate(b.some(5, 6 * n), b.some(5, 2 * n), adds ? -1 : 1, {b.some(5, 6 * n), adds});
 }
 
 void norms(Bench& b, int n) {
   const DropoutMask mask{0.3F, 9, b.drawn(19, 1000)};
   b->dropout(b.some(19, n), mask, b.some(19, n));
-  const ResidualNorm norm{mask, b.some(1, n), b.some(1, n), 0.01F, b.some(19, n), b.dense(19, 2)};
-  b->residual_norm(b.some(19, n), b.some(19, n), norm, b.some(19, n));
-  b->residual_norm_backward(norm, {b.some(19, n), {b.some(19, n), true}, b.some(19, n), b.some(1, n), b.some(1, n)});
+  for (const bool rms : {false, true}) {
+    const auto bias = [&] { return rms ? View{} : b.some(1, n); };
+    const ResidualNorm norm{mask, b.some(1, n), bias(), 0.01F, b.some(19, n), b.dense(19, 2)};
+    b->residual_norm(b.some(19, n), b.some(19, n), norm, b.some(19, n));
+    b->residual_norm_backward(norm, {b.some(19, n), {b.some(19, n), true}, b.some(19, n), b.some(1, n), bias()});
+  }
 }
 
 void cells(Bench& b, int n) {
@@ -129,11 +148,14 @@ void attention_within_sequences(Bench& b, int n) {
   const IndexView own = b.picks({0, 1, 6, 47});
   for (const SequenceOffsets& sequences :
        {SequenceOffsets{own, b.picks({0, 35, 36, 47})}, {own, own, true, 0}, {own, own, false, 3}}) {
-    const auto some = [&] { return b.some(47, 2 * n); };
-    const DotAttention attention{some(), some(), some(), 2, 0.25F};
-    const View saved = b.room(b->attention_saved_size(sequences, 2));
-    b->attention(attention, sequences, some(), saved);
-    b->attention_backward(attention, sequences, saved, {some(), some(), some(), some()});
+    for (const int heads : {2, 4}) {
+      const auto by_query = [&] { return b.some(47, heads * n); };
+      const auto by_key = [&] { return b.some(47, 2 * n); };
+      const DotAttention attention{by_query(), by_key(), by_key(), heads, 0.25F};
+      const View saved = b.room(b->attention_saved_size(sequences, heads));
+      b->attention(attention, sequences, by_query(), saved);
+      b->attention_backward(attention, sequences, saved, {by_query(), by_query(), by_key(), by_key()});
+    }
   }
 }
 
@@ -142,7 +164,9 @@ void attention_over_pairs(Bench& b, int n) {
   const auto by_query = [&] { return b.some(5, n); };
   const auto by_key = [&] { return b.some(40, n); };
   const auto by_pair = [&] { return b.dense(59, 1); };
-  b->pair_attention({b.some(5, 4 * n), b.some(40, 4 * n), b.some(40, 4 * n), 4, 0.25F}, pairs, b.some(5, 4 * n));
+  for (const int cols : {4 * n, 2 * n, n}) {
+    b->pair_attention({b.some(5, 4 * n), b.some(40, cols), b.some(40, cols), 4, 0.25F}, pairs, b.some(5, 4 * n));
+  }
   b->pair_dot(by_query(), by_key(), pairs, by_pair());
   b->pair_read(by_pair(), by_key(), pairs, {by_query(), n % 2 == 0});
   b->pair_spread(by_pair(), by_query(), pairs, by_key());
@@ -152,6 +176,11 @@ void attention_over_pairs(Bench& b, int n) {
   b->pair_additive_backward(by_query(), by_key(), b.some(1, n), pairs, by_pair(), by_query(), by_key(), b.some(1, n));
   b->pair_softmax(by_pair(), pairs, by_pair());
   b->pair_softmax_backward(by_pair(), pairs, by_pair());
+  for (const Entmax function : {Entmax::sparsemax, Entmax::entmax15}) {
+    const View weights = by_pair();
+    b->pair_entmax(function, b.dense(59, 1, n / 16.0), pairs, weights);
+    b->pair_entmax_backward(function, weights, pairs, by_pair());
+  }
 }
 
 void output_layer(Bench& b, int n) {

@@ -17,7 +17,8 @@ Var dense_column(Context& context, const Var& column, const PairList& pairs) {
 }
 
 DotAttention checked(const Var& queries, const Var& keys, const Var& values, int heads, float scale) {
-  expect(keys.cols() == queries.cols() && values.cols() == queries.cols() && queries.cols() % heads == 0 &&
+  expect(queries.cols() % heads == 0 && queries.cols() % keys.cols() == 0 &&
+             keys.cols() % (queries.cols() / heads) == 0 && values.cols() == keys.cols() &&
              keys.rows() == values.rows(),
          "dot_attention: shapes");
   return {queries.value, keys.value, values.value, heads, scale};
@@ -29,6 +30,16 @@ Indices PairList::queries(Workspace& workspace) const {
   List<int> rows = workspace.list<int>(count());
   for (int i = 0; i < query_count(); ++i) std::fill(rows.begin() + offsets[i], rows.begin() + offsets[i + 1], i);
   return workspace.indices(std::move(rows));
+}
+
+Var rotate(Context& context, const Var& x, const Tensor& angles) {
+  expect(angles.rows == x.rows() && angles.cols % 2 == 0 && x.cols() % angles.cols == 0, "rotate: shapes");
+  Tensor y = context.tensor_like(x.value);
+  context.run("rotate")->rotate(x.value, angles, 1, {y});
+  return context.result(std::move(y), [angles, dx = x.gradient](Context& c, const Tensor& dy) {
+    const Target to_x = dx->target(c);
+    c.run("rotate")->rotate(dy, angles, -1, to_x);
+  });
 }
 
 Var dot_attention(Context& context, const Var& queries, const Var& keys, const Var& values, int heads, float scale,
@@ -48,7 +59,7 @@ Var dot_attention(Context& context, const Var& queries, const Var& keys, const V
 Var dot_attention(Context& context, const Var& queries, const Var& keys, const Var& values, int heads, float scale,
                   const PairList& pairs) {
   expect(!context.recording(), "dot_attention over pairs has no gradient");
-  check_pairing(queries, keys, pairs);
+  expect(queries.rows() == pairs.query_count(), "dot_attention: pairs");
   Tensor out = context.tensor_like(queries.value);
   context.run("attention")->pair_attention(checked(queries, keys, values, heads, scale), pairs.view(), out);
   return context.variable(std::move(out));
@@ -102,6 +113,16 @@ Var pair_softmax(Context& context, const Var& scores, const PairList& pairs) {
   });
 }
 
+Var pair_entmax(Context& context, Entmax function, const Var& scores, const PairList& pairs) {
+  const Var column = dense_column(context, scores, pairs);
+  const Tensor weights = context.tensor_like(column.value);
+  context.run("pair entmax")->pair_entmax(function, column.value, pairs.view(), weights);
+  return context.result(weights, [function, weights, pairs, d_scores = column.gradient](Context& c, Tensor d) {
+    c.run("pair entmax")->pair_entmax_backward(function, weights, pairs.view(), d);
+    d_scores->absorb(c, std::move(d));
+  });
+}
+
 Var pair_read(Context& context, const Var& weights, const Var& values, const PairList& pairs) {
   const Var column = dense_column(context, weights, pairs);
   Tensor out = context.tensor(pairs.query_count(), values.cols());
@@ -112,6 +133,19 @@ Var pair_read(Context& context, const Var& weights, const Var& values, const Pai
     column.gradient->absorb(c, std::move(d_weights));
     const View d_values = values.gradient->sum(c);
     c.run("pair spread")->pair_spread(column.value, d_out, pairs.view(), d_values);
+  });
+}
+
+Var pair_spread(Context& context, const Var& weights, const Var& queries, const PairList& pairs, int key_count) {
+  const Var column = dense_column(context, weights, pairs);
+  Tensor out = context.filled(key_count, queries.cols(), 0);
+  context.run("pair spread")->pair_spread(column.value, queries.value, pairs.view(), out);
+  return context.result(std::move(out), [=](Context& c, const Tensor& d_out) {
+    Tensor d_weights = c.tensor_like(column.value);
+    c.run("pair dot")->pair_dot(queries.value, d_out, pairs.view(), d_weights);
+    column.gradient->absorb(c, std::move(d_weights));
+    const Target d_queries = queries.gradient->target(c);
+    c.run("pair read")->pair_read(column.value, d_out, pairs.view(), d_queries);
   });
 }
 

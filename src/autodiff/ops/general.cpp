@@ -95,6 +95,18 @@ Var apply(Context& context, Activation function, const Var& x) {
   });
 }
 
+Var combine(Context& context, Combination function, const Var& x, const Var& y) {
+  expect(x.rows() == y.rows() && x.cols() == y.cols(), "combine: shapes");
+  Tensor z = context.tensor_like(x.value);
+  context.run("combine")->combine(function, x.value, y.value, z);
+  return context.result(std::move(z), [function, x, y](Context& c, Tensor dx) {
+    Tensor dy = c.copy(dx);
+    c.run("combine, backward")->combine_backward(function, x.value, y.value, dx, dy);
+    x.gradient->absorb(c, std::move(dx));
+    y.gradient->absorb(c, std::move(dy));
+  });
+}
+
 Var sum_columns(Context& context, const Var& x) {
   Tensor y = context.tensor(x.rows(), 1);
   context.run("sum columns")->sum_columns(x.value, y);
@@ -105,11 +117,50 @@ Var sum_columns(Context& context, const Var& x) {
   });
 }
 
+// With y = x / |x|, the gradient is dx = (dy - y (y . dy)) / |x|. Pairing each row with itself gives the dot products.
+Var unit_rows(Context& context, const Var& x) {
+  constexpr std::string_view name = "unit rows";
+  const PairList itself{context.counting(x.rows() + 1), context.counting(x.rows())};
+  const Tensor shares = context.tensor(x.rows(), 1);
+  context.run(name)->pair_dot(x.value, x.value, itself.view(), shares);
+  const Tensor epsilon = context.filled(x.rows(), 1, 1e-12F);
+  context.run(name)->axpby(1, epsilon, 1, shares);
+  context.run(name)->apply(Activation::sqrt, shares, shares);
+  context.run(name)->apply(Activation::reciprocal, shares, shares);
+  const Tensor y = context.tensor_like(x.value);
+  context.run(name)->multiply(x.value, shares, {y});
+  return context.result(y, [name, y, shares, itself, dx = x.gradient](Context& c, const Tensor& dy) {
+    const Tensor along = c.tensor_like(shares);
+    c.run(name)->pair_dot(y, dy, itself.view(), along);
+    c.run(name)->axpby(-1, along, 0, along);
+    c.run(name)->multiply(y, along, {dy, true});
+    const Target to_x = dx->target(c);
+    c.run(name)->multiply(dy, shares, to_x);
+  });
+}
+
 // This is pair_dot() with one query, v, which is paired with every row.
 Var row_dot(Context& context, const Var& x, const Var& v) {
   List<int> offsets = context.list<int>(2);
   offsets[1] = x.rows();
   return pair_dot(context, v, x, {context.indices(std::move(offsets)), context.counting(x.rows())});
+}
+
+Var sums_before(Context& context, const Var& x, const Indices& offsets) {
+  // The gradient is the same sum, taken from the other end.
+  const auto scan = [offsets](Context& c, const View& from, int step) {
+    Tensor to = c.filled(from.rows, from.cols, 0);
+    for (int s = 0; s + 1 < offsets.count(); ++s) {
+      int row = step > 0 ? offsets[s] : offsets[s + 1] - 1;
+      for (int left = offsets[s + 1] - offsets[s]; left > 1; --left, row += step) {
+        c.run("copy and add")->axpby(1, to.row_range(row, 1), 0, to.row_range(row + step, 1));
+        c.run("copy and add")->axpby(1, from.row_range(row, 1), 1, to.row_range(row + step, 1));
+      }
+    }
+    return to;
+  };
+  return context.result(scan(context, x.value, 1),
+                        [scan, dx = x.gradient](Context& c, const Tensor& dy) { dx->absorb(c, scan(c, dy, -1)); });
 }
 
 Var gather(Context& context, const Var& x, const Indices& indices) {

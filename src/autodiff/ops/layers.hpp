@@ -25,7 +25,7 @@ struct Dropout {
 /// apart, so that a mask does not depend on how the batch is shared out.
 Var dropout(Context& context, const Var& x, const Dropout& where, const Indices& row_keys);
 
-/// The gain and the bias are [1, D].
+/// The gain and the bias are [1, D]. Without a bias the mean counts as 0, which makes it RMS normalisation.
 struct NormParameters {
   Parameter gain;
   Parameter bias;

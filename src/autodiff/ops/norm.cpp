@@ -33,7 +33,7 @@ SumAndNorm residual_norm(Context& context, const Var& residual, const Var& branc
   const Tensor moments = context.tensor(branch.rows(), 2);
   const ResidualNorm kernel{mask_for(context, where, row_keys, branch.rows()),
                             context[norm.gain].value,
-                            context[norm.bias].value,
+                            norm.bias ? View(context[norm.bias].value) : View{},
                             norm.epsilon,
                             out.sum.value,
                             moments};
@@ -45,7 +45,7 @@ SumAndNorm residual_norm(Context& context, const Var& residual, const Var& branc
     // The branch's gradient is written over the one that it is made from.
     const View reused = d_normed->sum(c);
     const ResidualNormGradients gradients{reused, sum.gradient->target(c), reused, c[norm.gain].gradient->sum(c),
-                                          c[norm.bias].gradient->sum(c)};
+                                          norm.bias ? c[norm.bias].gradient->sum(c) : View{}};
     c.run("dropout, residual and norm, backward")->residual_norm_backward(kernel, gradients);
     d_branch->absorb(c, d_normed->take());
     if (d_residual) d_residual->absorb(c, sum.gradient->take());

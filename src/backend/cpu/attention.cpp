@@ -128,6 +128,27 @@ void softmax_down_columns_backward(const View weights, const View gradient, floa
 
 }  // namespace
 
+void CpuBackend::rotate(const View& x, const View& angles, float direction, const Target& out) {
+  const int half = angles.cols / 2;
+  const int cols = x.cols;
+  const bool accumulate = out.accumulate;
+  for (int t = 0; t < x.rows; ++t) {
+    const float* sines = row_of(angles, t);
+    const float* from = row_of(x, t);
+    float* to = row_of(out.view, t);
+    each_chunk(half, [&](Chunk at) HEED_SIMD {
+      const Vec sin = at.load(sines) * splat(direction);
+      const Vec cos = at.load(sines + half);
+      for (int col = 0; col < cols; col += 2 * half) {
+        const Vec a = at.load(from + col);
+        const Vec b = at.load(from + col + half);
+        at.put(hn::NegMulAdd(b, sin, a * cos), to + col, accumulate);
+        at.put(hn::MulAdd(a, sin, b * cos), to + col + half, accumulate);
+      }
+    });
+  }
+}
+
 size_t CpuBackend::attention_saved_size(const SequenceOffsets& sequences, int heads) {
   size_t size = 0;
   each_band(sequences, [&](const Band& band) { size += band.size() * heads; });
@@ -137,13 +158,14 @@ size_t CpuBackend::attention_saved_size(const SequenceOffsets& sequences, int he
 void CpuBackend::attention(const DotAttention& attention, const SequenceOffsets& sequences, const View& out,
                            const View& saved) {
   float* kept = data_of(saved);
-  const int width = attention.queries.cols / attention.heads;
+  const int width = attention.width();
   const int keys = most_keys(sequences);
   const HeadScratch scratch(temporary(HeadScratch::floats(keys, width)), keys, width);
   each_band(sequences, [&](const Band& band) {
     for (int col = 0; col < out.cols; col += width) {
+      const int kv_col = attention.kv_col(col);
       const auto by_query = [&](const View& x) { return x.block(band.first_query, band.queries, col, width); };
-      const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, col, width); };
+      const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, kv_col, width); };
       const View weights = host_view(kept == nullptr ? scratch.weights() : kept, band.keys, band.width());
       if (kept != nullptr) kept += band.size();
 
@@ -158,13 +180,14 @@ void CpuBackend::attention(const DotAttention& attention, const SequenceOffsets&
 void CpuBackend::attention_backward(const DotAttention& attention, const SequenceOffsets& sequences, const View& saved,
                                     const DotAttentionGradients& gradients) {
   float* kept = data_of(saved);
-  const int width = attention.queries.cols / attention.heads;
+  const int width = attention.width();
   const int keys = most_keys(sequences);
   const HeadScratch scratch(temporary(HeadScratch::floats(keys, width)), keys, width);
   each_band(sequences, [&](const Band& band) {
     for (int col = 0; col < attention.queries.cols; col += width, kept += band.size()) {
+      const int kv_col = attention.kv_col(col);
       const auto by_query = [&](const View& x) { return x.block(band.first_query, band.queries, col, width); };
-      const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, col, width); };
+      const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, kv_col, width); };
       const auto real_queries = [&](const View& x) { return Operand{x.col_range(0, band.queries)}; };
       const View weights = host_view(kept, band.keys, band.width());
       const View d_scores = host_view(scratch.weights(), band.keys, band.width());

@@ -111,7 +111,8 @@ void attend_all(const DotAttention& attention, const Pairs& pairs, int first_col
 }  // namespace
 
 bool CpuBackend::pair_attention_in_registers(const DotAttention& attention, const Pairs& pairs, const View& out) {
-  const int width = out.cols / attention.heads;
+  const int width = attention.width();
+  if (attention.keys.cols != out.cols) return false;
   if (attention.heads % heads_at_once != 0 || (width != 16 && width != 32 && width != 64)) return false;
   const auto kernel = width == 16 ? attend_all<16> : (width == 32 ? attend_all<32> : attend_all<64>);
 

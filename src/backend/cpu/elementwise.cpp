@@ -19,15 +19,44 @@ HWY_INLINE void each_element(const View& shape, const Body& body) {
   for (int i = 0; i < rows; ++i) each_chunk(cols, [&](Chunk at) HEED_SIMD { body(i, at); });
 }
 
-/// Computes y = f(x, y), both [M, N], as one long row where that is possible.
+/// Makes one long row of each of some matrices of one shape, if they are dense and too narrow to fill a vector.
+template <typename... Views>
+HWY_INLINE void lengthen(Views&... views) {
+  if (((views.stride == views.cols && views.cols < lanes && views.rows > 1) && ...)) {
+    ((views = views.reshaped(static_cast<int>(views.size()))), ...);
+  }
+}
+
+/// Computes y = f(x, y), both [M, N].
 template <typename Formula>
 HWY_INLINE void update(View x, View y, const Formula& formula) {
-  if (x.stride == x.cols && y.stride == y.cols && y.cols < lanes) {
-    x = x.reshaped(static_cast<int>(x.size()));
-    y = y.reshaped(x.cols);
-  }
+  lengthen(x, y);
   each_element(y, [&](int i, Chunk at)
                       HEED_SIMD { at.store(formula(at.load(row_of(x, i)), at.load(row_of(y, i))), row_of(y, i)); });
+}
+
+/// Applies a function of the standard library that is too rarely used to be worth a polynomial.
+template <typename Function>
+HWY_INLINE Vec each_lane(Vec a, Vec b, const Function& function) {
+  float first[lanes];
+  float second[lanes];
+  store(a, first);
+  store(b, second);
+  for (int i = 0; i < lanes; ++i) first[i] = function(first[i], second[i]);
+  return load(first);
+}
+
+HWY_INLINE Vec log(Vec x) {
+  return each_lane(x, x, [](float value, float /*same*/) { return std::log(value); });
+}
+
+HWY_INLINE Vec power(Vec a, Vec b) {
+  return each_lane(a, b, [](float base, float exponent) { return std::pow(base, exponent); });
+}
+
+/// Tells where the minimum or the maximum is b. A NaN is passed on.
+HWY_INLINE hn::Mask<Floats> picks_second(Combination function, Vec a, Vec b) {
+  return hn::Or(function == Combination::maximum ? a < b : b < a, hn::IsNaN(b));
 }
 
 /// Returns the standard normal distribution function, to 1e-7 (Abramowitz and Stegun 1964, 7.1.26).
@@ -66,7 +95,8 @@ double squared_norm_of_sum(std::span<const View> parts) {
 }  // namespace
 
 void CpuBackend::fill(const View& x, float value) {
-  const View out = x;
+  View out = x;
+  lengthen(out);
   each_element(out, [&](int i, Chunk at) HEED_SIMD { at.store(splat(value), row_of(out, i)); });
 }
 
@@ -79,9 +109,13 @@ void CpuBackend::axpby(float a, const View& x, float b, const View& y) {
 
 void CpuBackend::multiply(const View& a, const View& b, const Target& out) {
   const bool one_column = b.cols != a.cols;
-  each_element(a, [&](int i, Chunk at) HEED_SIMD {
-    const Vec factor = one_column ? splat(*row_of(b, i)) : at.load(row_of(b, i));
-    at.put(at.load(row_of(a, i)) * factor, row_of(out.view, i), out.accumulate);
+  View x = a;
+  View y = b;
+  View z = out.view;
+  if (!one_column) lengthen(x, y, z);
+  each_element(x, [&](int i, Chunk at) HEED_SIMD {
+    const Vec factor = one_column ? splat(*row_of(y, i)) : at.load(row_of(y, i));
+    at.put(at.load(row_of(x, i)) * factor, row_of(z, i), out.accumulate);
   });
 }
 
@@ -101,6 +135,16 @@ void CpuBackend::apply(Activation function, const View& x, const View& y) {
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return sigmoid(u); });
     case Activation::exp:
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return exp(u); });
+    case Activation::log:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return log(u); });
+    case Activation::sqrt:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return hn::Sqrt(u); });
+    case Activation::abs:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return hn::Abs(u); });
+    case Activation::reciprocal:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return splat(1) / u; });
+    case Activation::elu_plus_one:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return hn::IfThenElse(u > zeros(), u + splat(1), exp(u)); });
   }
 }
 
@@ -124,7 +168,48 @@ void CpuBackend::apply_backward(Activation function, const View& saved, const Vi
       return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * y * (splat(1) - y); });
     case Activation::exp:
       return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * y; });
+    case Activation::log:
+      return update(saved, gradient, [](Vec x, Vec g) HEED_SIMD { return g / x; });
+    case Activation::sqrt:
+      return update(saved, gradient,
+                    [](Vec y, Vec g) HEED_SIMD { return hn::IfThenZeroElse(y == zeros(), g / (y + y)); });
+    case Activation::abs:
+      return update(saved, gradient, [](Vec x, Vec g) HEED_SIMD {
+        return hn::IfThenZeroElse(x == zeros(), hn::IfThenElse(x < zeros(), hn::Neg(g), g));
+      });
+    case Activation::reciprocal:
+      return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return hn::Neg(g * y * y); });
+    case Activation::elu_plus_one:
+      return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * hn::Min(splat(1), y); });
   }
+}
+
+void CpuBackend::combine(Combination function, const View& a, const View& b, const View& out) {
+  axpby(1, b, 0, out);
+  update(a, out, [&](Vec x, Vec y) HEED_SIMD {
+    return function == Combination::power ? power(x, y) : hn::IfThenElse(picks_second(function, x, y), y, x);
+  });
+}
+
+void CpuBackend::combine_backward(Combination function, const View& a, const View& b, const View& a_gradient,
+                                  const View& b_gradient) {
+  View first = a;
+  View second = b;
+  View d_first = a_gradient;
+  View d_second = b_gradient;
+  lengthen(first, second, d_first, d_second);
+  each_element(first, [&](int i, Chunk at) HEED_SIMD {
+    const Vec x = at.load(row_of(first, i));
+    const Vec y = at.load(row_of(second, i));
+    Vec in_y = hn::IfThenElseZero(picks_second(function, x, y), splat(1));
+    Vec in_x = splat(1) - in_y;
+    if (function == Combination::power) {
+      in_x = hn::IfThenZeroElse(hn::AndNot(y == splat(1), x == zeros()), y * power(x, y - splat(1)));
+      in_y = hn::IfThenZeroElse(x <= zeros(), power(x, y) * log(x));
+    }
+    at.store(at.load(row_of(d_first, i)) * in_x, row_of(d_first, i));
+    at.store(at.load(row_of(d_second, i)) * in_y, row_of(d_second, i));
+  });
 }
 
 void CpuBackend::sum_rows(const View& x, const Target& row) {
@@ -155,7 +240,11 @@ void CpuBackend::scatter_add(const View& rows, const IndexView& indices, const V
     if (indices[i] < 0) continue;
     const float* from = row_of(rows, i);
     float* to = row_of(table, indices[i]);
-    each_chunk(rows.cols, [&](Chunk at) HEED_SIMD { at.add_to(at.load(from), to); });
+    if (rows.cols == 1) {
+      *to += *from;
+    } else {
+      each_chunk(rows.cols, [&](Chunk at) HEED_SIMD { at.add_to(at.load(from), to); });
+    }
   }
 }
 

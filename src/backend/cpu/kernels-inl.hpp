@@ -47,6 +47,9 @@ class CpuBackend final : public SharedKernels {
   void multiply(const View& a, const View& b, const Target& out) override;
   void apply(Activation function, const View& x, const View& y) override;
   void apply_backward(Activation function, const View& saved, const View& gradient) override;
+  void combine(Combination function, const View& a, const View& b, const View& out) override;
+  void combine_backward(Combination function, const View& a, const View& b, const View& a_gradient,
+                        const View& b_gradient) override;
   void sum_rows(const View& x, const Target& row) override;
   void sum_columns(const View& x, const View& column) override;
   void scatter_add(const View& rows, const IndexView& indices, const View& table) override;
@@ -58,6 +61,7 @@ class CpuBackend final : public SharedKernels {
   void lstm(const CellStep& step, const View& output, const View& memory) override;
   void lstm_backward(const CellStep& step, const View& output_gradient, const View& memory_gradient,
                      const CellStep& gradients) override;
+  void rotate(const View& x, const View& angles, float direction, const Target& out) override;
   size_t attention_saved_size(const SequenceOffsets& sequences, int heads) override;
   void attention(const DotAttention& attention, const SequenceOffsets& sequences, const View& out,
                  const View& saved) override;
@@ -77,6 +81,8 @@ class CpuBackend final : public SharedKernels {
                               const View& v_gradient) override;
   void pair_softmax(const View& scores, const Pairs& pairs, const View& weights) override;
   void pair_softmax_backward(const View& weights, const Pairs& pairs, const View& gradient) override;
+  void pair_entmax(Entmax function, const View& scores, const Pairs& pairs, const View& weights) override;
+  void pair_entmax_backward(Entmax function, const View& weights, const Pairs& pairs, const View& gradient) override;
   size_t output_loss_scratch_size(const OutputLoss& loss) override;
   void output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, const View& scratch,
                    const View& total) override;
@@ -86,7 +92,7 @@ class CpuBackend final : public SharedKernels {
   void adam(const AdamStep& step, const View& gradient, const View& m, const View& v, const View& weights) override;
 
  private:
-  /// Returns false, having done nothing, for heads of an unusual number or width.
+  /// Returns false, having done nothing, for heads of an unusual number or width, and for heads that share keys.
   bool pair_attention_in_registers(const DotAttention& attention, const Pairs& pairs, const View& out);
 
   LeftFactor left_factor(const View& a, const Packed& b);

@@ -1,4 +1,4 @@
-// This file has dropout, alone and fused with the residual sum and layer normalisation.
+// This file has dropout, alone and fused with the residual sum and layer or RMS normalisation.
 #include "backend/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -63,7 +63,7 @@ void CpuBackend::dropout(const View& x, const DropoutMask& mask, const View& y) 
 void CpuBackend::residual_norm(const View& residual, const View& branch, const ResidualNorm& norm, const View& normed) {
   const int cols = branch.cols;
   const float* gain = data_of(norm.gain);
-  const float* bias = data_of(norm.bias);
+  const float* bias = norm.bias ? data_of(norm.bias) : nullptr;
   RowSums means;
   RowSums scales;
   means.clear();
@@ -84,7 +84,7 @@ void CpuBackend::residual_norm(const View& residual, const View& branch, const R
       });
       means.partial[r] = total;
     }
-    store(means.mean(cols), means.totals);
+    store(bias != nullptr ? means.mean(cols) : zeros(), means.totals);
 
     for (int r = 0; r < rows; ++r) {
       const float* sum = row_of(norm.sum, first + r);
@@ -103,7 +103,8 @@ void CpuBackend::residual_norm(const View& residual, const View& branch, const R
       const float* sum = row_of(norm.sum, first + r);
       float* out = row_of(normed, first + r);
       each_chunk(cols, [&](Chunk at) HEED_SIMD {
-        at.store(hn::MulAdd((at.load(sum) - splat(mean)) * splat(scale), at.load(gain), at.load(bias)), out);
+        const Vec shift = bias != nullptr ? at.load(bias) : zeros();
+        at.store(hn::MulAdd((at.load(sum) - splat(mean)) * splat(scale), at.load(gain), shift), out);
       });
     }
   }
@@ -114,7 +115,7 @@ void CpuBackend::residual_norm_backward(const ResidualNorm& norm, const Residual
   const int cols = norm.sum.cols;
   const float* gain = data_of(norm.gain);
   float* d_gain = data_of(gradients.gain);
-  float* d_bias = data_of(gradients.bias);
+  float* d_bias = norm.bias ? data_of(gradients.bias) : nullptr;
   const bool accumulate = gradients.sum.accumulate;
   RowSums plain;
   RowSums weighted;
@@ -132,7 +133,7 @@ void CpuBackend::residual_norm_backward(const ResidualNorm& norm, const Residual
       each_chunk(cols, [&](Chunk at) HEED_SIMD {
         const Vec d = at.load(d_normed);
         const Vec dx = d * (at.load(sum) - mean) * scale;
-        at.add_to(d, d_bias);
+        if (d_bias != nullptr) at.add_to(d, d_bias);
         at.add_to(dx, d_gain);
         sum_g = hn::MulAdd(d, at.load(gain), sum_g);
         sum_gx = hn::MulAdd(dx, at.load(gain), sum_gx);
@@ -140,7 +141,7 @@ void CpuBackend::residual_norm_backward(const ResidualNorm& norm, const Residual
       plain.partial[r] = sum_g;
       weighted.partial[r] = sum_gx;
     }
-    store(plain.mean(cols), plain.totals);
+    store(d_bias != nullptr ? plain.mean(cols) : zeros(), plain.totals);
     store(weighted.mean(cols), weighted.totals);
 
     for (int r = 0; r < rows; ++r) {

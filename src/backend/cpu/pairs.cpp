@@ -47,6 +47,36 @@ void softmax(const float* scores, int count, float scale, float* weights) {
   each_chunk(count, [&](Chunk at) HEED_SIMD { at.store(at.load(weights) * share, weights); });
 }
 
+/// With z = (scores - their top) / power, the weights are max(0, z - t)^power. Their sum is convex in t, and at least 1
+/// at t = -1, so Newton's method climbs from there to where it is 1 without ever passing it. That needs no sorting.
+template <int power>
+void entmax(const float* scores, int count, float* weights) {
+  constexpr int most_steps = 64;
+  Vec top = splat(lowest);
+  each_chunk(count, [&](Chunk at) HEED_SIMD { top = hn::Max(top, at.only(at.load(scores), lowest)); });
+  top = hn::MaxOfLanes(Floats(), top);
+  float t = -1;
+  const auto excess = [&](Chunk at) HEED_SIMD {
+    return at.only(hn::Max(zeros(), hn::MulAdd(at.load(scores) - top, splat(1.0F / power), splat(-t))));
+  };
+  for (int step = 0; step < most_steps; ++step) {
+    Vec sum = zeros();
+    Vec slope = zeros();
+    each_chunk(count, [&](Chunk at) HEED_SIMD {
+      const Vec x = excess(at);
+      sum += power == 1 ? x : x * x;
+      slope += power == 1 ? hn::IfThenElseZero(x > zeros(), splat(1)) : x + x;
+    });
+    const float next = t + (sum_of(sum) - 1) / sum_of(slope);
+    if (!(next > t)) break;
+    t = next;
+  }
+  each_chunk(count, [&](Chunk at) HEED_SIMD {
+    const Vec x = excess(at);
+    at.store(power == 1 ? x : x * x, weights);
+  });
+}
+
 template <int vectors>
 HWY_INLINE void read_vectors(const float* weights, const View values, std::span<const int> seen, int first, int last,
                              float* out, bool accumulate) {
@@ -69,6 +99,9 @@ void read_values(const float* weights, const View values, std::span<const int> s
   for (; first + wide * lanes <= values.cols; first += wide * lanes) {
     read_vectors<wide>(weights, values, seen, first, lanes, out, accumulate);
   }
+  for (; first + 2 * lanes <= values.cols; first += 2 * lanes) {
+    read_vectors<2>(weights, values, seen, first, lanes, out, accumulate);
+  }
   each_chunk(values.cols - first, [&](Chunk at) HEED_SIMD {
     read_vectors<1>(weights, values, seen, first + at.at, at.count, out, accumulate);
   });
@@ -78,14 +111,15 @@ void read_values(const float* weights, const View values, std::span<const int> s
 
 void CpuBackend::pair_attention(const DotAttention& attention, const Pairs& pairs, const View& out) {
   if (pair_attention_in_registers(attention, pairs, out)) return;
-  const int width = out.cols / attention.heads;
+  const int width = attention.width();
   float* weights = temporary(pairs.most_keys());
   for (int i = 0; i < pairs.queries(); ++i) {
     const std::span<const int> seen = pairs.keys_of(i);
     for (int col = 0; col < out.cols; col += width) {
-      dot_keys(row_of(attention.queries, i) + col, attention.keys.col_range(col, width), seen, weights);
+      const int kv_col = attention.kv_col(col);
+      dot_keys(row_of(attention.queries, i) + col, attention.keys.col_range(kv_col, width), seen, weights);
       softmax(weights, static_cast<int>(seen.size()), attention.scale, weights);
-      read_values(weights, attention.values.col_range(col, width), seen, row_of(out, i) + col, false);
+      read_values(weights, attention.values.col_range(kv_col, width), seen, row_of(out, i) + col, false);
     }
   }
 }
@@ -191,6 +225,33 @@ void CpuBackend::pair_softmax_backward(const View& weights, const Pairs& pairs, 
     each_chunk(count, [&](Chunk at) HEED_SIMD { mean = hn::MulAdd(at.load(a), at.load(d), mean); });
     mean = hn::SumOfLanes(Floats(), mean);
     each_chunk(count, [&](Chunk at) HEED_SIMD { at.store(at.load(a) * (at.load(d) - mean), d); });
+  }
+}
+
+void CpuBackend::pair_entmax(Entmax function, const View& scores, const Pairs& pairs, const View& weights) {
+  const auto kernel = function == Entmax::sparsemax ? entmax<1> : entmax<2>;
+  for (int i = 0; i < pairs.queries(); ++i) {
+    const int first = pairs.offsets[i];
+    kernel(data_of(scores) + first, pairs.offsets[i + 1] - first, data_of(weights) + first);
+  }
+}
+
+void CpuBackend::pair_entmax_backward(Entmax function, const View& weights, const Pairs& pairs, const View& gradient) {
+  for (int i = 0; i < pairs.queries(); ++i) {
+    const int count = pairs.offsets[i + 1] - pairs.offsets[i];
+    const float* a = data_of(weights) + pairs.offsets[i];
+    float* d = data_of(gradient) + pairs.offsets[i];
+    const auto slope = [&](Chunk at) HEED_SIMD {
+      return function == Entmax::sparsemax ? hn::IfThenElseZero(at.load(a) > zeros(), splat(1)) : hn::Sqrt(at.load(a));
+    };
+    Vec weighted = zeros();
+    Vec total = zeros();
+    each_chunk(count, [&](Chunk at) HEED_SIMD {
+      weighted = hn::MulAdd(slope(at), at.load(d), weighted);
+      total += slope(at);
+    });
+    const Vec mean = splat(sum_of(weighted) / sum_of(total));
+    each_chunk(count, [&](Chunk at) HEED_SIMD { at.store(slope(at) * (at.load(d) - mean), d); });
   }
 }
 

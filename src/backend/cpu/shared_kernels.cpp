@@ -8,7 +8,9 @@ namespace heed {
 
 void SharedKernels::gather(const View& table, const IndexView& indices, const View& out) {
   for (int i = 0; i < out.rows; ++i) {
-    if (indices[i] < 0) {
+    if (out.cols == 1) {
+      *row_of(out, i) = indices[i] < 0 ? 0 : *row_of(table, indices[i]);
+    } else if (indices[i] < 0) {
       std::fill_n(row_of(out, i), out.cols, 0.0F);
     } else {
       std::copy_n(row_of(table, indices[i]), out.cols, row_of(out, i));

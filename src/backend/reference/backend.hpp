@@ -18,6 +18,9 @@ class ReferenceBackend : public HostBackend {
   void multiply(const View& a, const View& b, const Target& out) override;
   void apply(Activation function, const View& x, const View& y) override;
   void apply_backward(Activation function, const View& saved, const View& gradient) override;
+  void combine(Combination function, const View& a, const View& b, const View& out) override;
+  void combine_backward(Combination function, const View& a, const View& b, const View& a_gradient,
+                        const View& b_gradient) override;
   void sum_rows(const View& x, const Target& row) override;
   void sum_columns(const View& x, const View& column) override;
   void gather(const View& table, const IndexView& indices, const View& out) override;
@@ -31,6 +34,7 @@ class ReferenceBackend : public HostBackend {
   void lstm(const CellStep& step, const View& output, const View& memory) override;
   void lstm_backward(const CellStep& step, const View& output_gradient, const View& memory_gradient,
                      const CellStep& gradients) override;
+  void rotate(const View& x, const View& angles, float direction, const Target& out) override;
   size_t attention_saved_size(const SequenceOffsets& sequences, int heads) override;
   void attention(const DotAttention& attention, const SequenceOffsets& sequences, const View& out,
                  const View& saved) override;
@@ -50,6 +54,8 @@ class ReferenceBackend : public HostBackend {
                               const View& v_gradient) override;
   void pair_softmax(const View& scores, const Pairs& pairs, const View& weights) override;
   void pair_softmax_backward(const View& weights, const Pairs& pairs, const View& gradient) override;
+  void pair_entmax(Entmax function, const View& scores, const Pairs& pairs, const View& weights) override;
+  void pair_entmax_backward(Entmax function, const View& weights, const Pairs& pairs, const View& gradient) override;
   size_t output_loss_scratch_size(const OutputLoss& loss) override;
   void output_loss(const OutputLoss& loss, const OutputLossGradients* gradients, const View& scratch,
                    const View& total) override;

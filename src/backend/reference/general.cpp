@@ -31,8 +31,28 @@ FloatArray slope(Activation function, const ArrayRef& saved) {
       return saved * (1 - saved);
     case Activation::exp:
       return saved;
+    case Activation::log:
+      return 1 / saved;
+    case Activation::sqrt:
+      return (saved == 0).select(0, 0.5F / saved);
+    case Activation::abs:
+      return saved.sign();
+    case Activation::reciprocal:
+      return -saved.square();
+    case Activation::elu_plus_one:
+      return saved.min(1);
   }
   return FloatArray::Ones(saved.rows(), saved.cols());
+}
+
+FloatArray power(const ArrayRef& a, const ArrayRef& b) {
+  return a.binaryExpr(b, [](float base, float exponent) { return std::pow(base, exponent); });
+}
+
+/// Returns 1 where the minimum or the maximum is `a`, and 0 where it is b. A NaN is passed on.
+FloatArray picks_first(Combination function, const ArrayRef& a, const ArrayRef& b) {
+  const FloatArray lead = function == Combination::maximum ? FloatArray(a - b) : FloatArray(b - a);
+  return (lead < 0 || b.isNaN()).select(0, FloatArray::Ones(a.rows(), a.cols()));
 }
 
 }  // namespace
@@ -53,6 +73,16 @@ FloatArray activated(Activation function, const ArrayRef& x) {
       return logistic(x);
     case Activation::exp:
       return x.exp();
+    case Activation::log:
+      return x.log();
+    case Activation::sqrt:
+      return x.sqrt();
+    case Activation::abs:
+      return x.abs();
+    case Activation::reciprocal:
+      return 1 / x;
+    case Activation::elu_plus_one:
+      return (x > 0).select(x + 1, x.exp());
   }
   return x;
 }
@@ -81,6 +111,27 @@ void ReferenceBackend::apply(Activation function, const View& x, const View& y) 
 
 void ReferenceBackend::apply_backward(Activation function, const View& saved, const View& gradient) {
   array(gradient) *= slope(function, array(saved));
+}
+
+void ReferenceBackend::combine(Combination function, const View& a, const View& b, const View& out) {
+  if (function == Combination::power) {
+    array(out) = power(array(a), array(b));
+  } else {
+    array(out) = (picks_first(function, array(a), array(b)) > 0).select(array(a), array(b));
+  }
+}
+
+void ReferenceBackend::combine_backward(Combination function, const View& a, const View& b, const View& a_gradient,
+                                        const View& b_gradient) {
+  const FloatArray x = array(a);
+  const FloatArray y = array(b);
+  if (function == Combination::power) {
+    array(a_gradient) *= (x == 0 && y != 1).select(0, y * power(x, y - 1));
+    array(b_gradient) *= (x <= 0).select(0, power(x, y) * x.log());
+  } else {
+    array(a_gradient) *= picks_first(function, x, y);
+    array(b_gradient) *= 1 - picks_first(function, x, y);
+  }
 }
 
 void ReferenceBackend::sum_rows(const View& x, const Target& row) {

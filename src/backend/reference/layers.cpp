@@ -67,11 +67,12 @@ void ReferenceBackend::residual_norm(const View& residual, const View& branch, c
   dropout(branch, norm.mask, norm.sum);
   if (residual) axpby(1, residual, 1, norm.sum);
   for (int i = 0; i < branch.rows; ++i) {
-    const float mean = row(norm.sum, i).mean();
+    const float mean = norm.bias ? row(norm.sum, i).mean() : 0;
     const FloatRow centred = row(norm.sum, i) - mean;
     const float scale = 1 / std::sqrt(centred.square().mean() + norm.epsilon);
     row(norm.moments, i) << mean, scale;
-    row(normed, i) = centred * scale * row(norm.gain) + row(norm.bias);
+    row(normed, i) = centred * scale * row(norm.gain);
+    if (norm.bias) row(normed, i) += row(norm.bias);
   }
 }
 
@@ -83,8 +84,8 @@ void ReferenceBackend::residual_norm_backward(const ResidualNorm& norm, const Re
     const FloatRow x = (row(norm.sum, i) - mean) * scale;
     const FloatRow d_x = row(gradients.normed, i) * row(norm.gain);
     row(gradients.gain) += row(gradients.normed, i) * x;
-    row(gradients.bias) += row(gradients.normed, i);
-    d_sum.row(i) = (d_x - d_x.mean() - x * (d_x * x).mean()) * scale;
+    if (norm.bias) row(gradients.bias) += row(gradients.normed, i);
+    d_sum.row(i) = (d_x - (norm.bias ? d_x.mean() : 0) - x * (d_x * x).mean()) * scale;
   }
   put(array(gradients.sum.view), d_sum, gradients.sum.accumulate);
   dropout(gradients.sum.view, norm.mask, gradients.branch);
