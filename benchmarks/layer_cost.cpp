@@ -15,10 +15,10 @@ constexpr int dim = 128;
 
 using EncoderMaker = std::unique_ptr<Encoder> (*)(const ParameterScope&, const ModelConfig&);
 
-void measure(const char* name, EncoderMaker make, int radius, int tokens) {
+void measure(const char* name, EncoderMaker make, const SelfAttentionConfig& attention, int tokens) {
   ModelConfig config{.dim = dim, .dropout = 0, .positions = "none"};
   config.encoder.layers = 1;
-  config.encoder.self_attention.radius = radius;
+  config.encoder.self_attention = attention;
   ParameterTable table;
   const std::unique_ptr<Encoder> encoder = make(ParameterScope(table), config);
 
@@ -49,9 +49,10 @@ int main() {
   const heed::FlushSubnormals flush;
   std::puts("layer,tokens,milliseconds,mebibytes");
   for (int tokens = 32; tokens <= 4096; tokens *= 2) {
-    heed::measure("self-attention", heed::make_transformer_encoder, 0, tokens);
-    heed::measure("restricted (r = 16)", heed::make_transformer_encoder, 16, tokens);
-    heed::measure("CNN (k = 3)", heed::make_cnn_encoder, 0, tokens);
-    heed::measure("bidirectional GRU", heed::make_rnn_encoder, 0, tokens);
+    heed::measure("self-attention", heed::make_transformer_encoder, {}, tokens);
+    heed::measure("linear attention", heed::make_transformer_encoder, {{"linear"}}, tokens);
+    heed::measure("restricted (r = 16)", heed::make_transformer_encoder, {{}, 16}, tokens);
+    heed::measure("CNN (k = 3)", heed::make_cnn_encoder, {}, tokens);
+    heed::measure("bidirectional GRU", heed::make_rnn_encoder, {}, tokens);
   }
 }

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from variants import VARIANTS
 from workloads import ROOT, SHAPES
 
 TRAINING_SYSTEMS = ["heed", "heed-1-thread", "heed-other", "pytorch", "pytorch-compiled", "joeynmt", "marian"]
@@ -39,7 +40,7 @@ def existing(inside: str = "") -> Callable[[str], Path]:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/benchmark", description="Times heed and its peers, in turn.")
     add = parser.add_argument
-    add_list(parser, "--suites", ["training", "decoding"])
+    add_list(parser, "--suites", ["training", "decoding", "variants"], ["training", "decoding"])
     add_list(parser, "--systems", SYSTEMS)
     add("--repeats", type=positive, default=3, help="runs of each system (default: 3)")
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="default: every core")
@@ -50,6 +51,7 @@ def parse_options() -> argparse.Namespace:
     add("--json", type=Path, metavar="FILE", help="where the results go (default: results.json in --work)")
 
     add_list(parser, "--shapes", list(SHAPES), ["tiny", "small", "rnn"])
+    add_list(parser, "--variants", list(VARIANTS))
     add("--steps", type=positive, help="timed updates in a run (default: by shape, 20 for tiny)")
     add(
         "--baseline",

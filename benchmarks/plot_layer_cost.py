@@ -12,7 +12,7 @@ def main() -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "heed"})
     figure, panels = plt.subplots(1, 2, figsize=(9, 3.6), layout="constrained")
     for panel, column, title in zip(panels, ["milliseconds", "mebibytes"], ["Time (ms)", "Memory (MiB)"], strict=True):
-        for layer, marker in zip(dict.fromkeys(row["layer"] for row in rows), "os^D", strict=True):
+        for layer, marker in zip(dict.fromkeys(row["layer"] for row in rows), "ovs^D", strict=True):
             values = [float(row[column]) for row in rows if row["layer"] == layer]
             panel.loglog(lengths, values, marker=marker, markersize=4, label=layer)
         panel.set_xticks(lengths, [str(length) for length in lengths])

@@ -1,4 +1,4 @@
-"""Trains each attention score, and each encoder with each decoder, to reverse sequences. Prints BLEU on unseen ones.
+"""Trains each attention variant, and each encoder with each decoder, to reverse sequences. Prints BLEU on unseen ones.
 
     python benchmarks/reversal.py [--steps N] [--only NAME...]
 
@@ -16,17 +16,44 @@ import time
 from pathlib import Path
 from typing import Any
 
-SCORES = ("dot", "scaled_dot", "bilinear", "additive", "concat", "product", "minus", "multiway", "distance")
-MODELS: dict[str, dict[str, Any]] = {
-    **{
-        score: {"encoder": {"type": "rnn"}, "decoder": {"type": "rnn", "attention": {"score": score}}}
-        for score in SCORES
-    },
+RNN_SCORES = "dot scaled_dot bilinear additive concat product minus multiway distance cosine linear coverage location"
+Settings = dict[str, Any]
+
+
+def rnn(**attention: Any) -> Settings:
+    return {"encoder": {"type": "rnn"}, "decoder": {"type": "rnn", "attention": attention}}
+
+
+def transformer(**stack: Any) -> Settings:
+    return {"encoder": {"layers": 2, **stack}, "decoder": {"layers": 2, **stack}}
+
+
+def every_attention(**attention: Any) -> Settings:
+    settings = transformer(self_attention=attention)
+    settings["decoder"]["attention"] = attention
+    return settings
+
+
+MODELS: dict[str, Settings] = {
+    **{score: rnn(score=score) for score in RNN_SCORES.split()},
+    "formula": rnn(formula="project(tanh(linear(q) + linear(k)))"),
     **{
         f"{encoder}-{decoder}": {"encoder": {"type": encoder}, "decoder": {"type": decoder}}
         for encoder in ("transformer", "rnn", "cnn")
         for decoder in ("transformer", "rnn")
     },
+    # The rest are Transformers of two layers a side.
+    **{name: {"positions": name, **transformer()} for name in ("rotary", "alibi", "relative")},
+    **{f"self-{name}": every_attention(score=name) for name in ("cosine", "linear")},
+    "self-formula": every_attention(formula="dot(q, k) / sqrt(d) - param(0.01) * abs(i - j)"),
+    **{name: every_attention(normalizer=name) for name in ("sparsemax", "entmax15", "sigmoid")},
+    "temperature": every_attention(temperature=0.5),
+    "dropout": every_attention(dropout=0.1),
+    "gate": every_attention(gate=True),
+    "kv_heads": transformer(kv_heads=2),
+    "head_dim": transformer(head_dim=24),
+    "rms": {"norm_type": "rms", **transformer()},
+    **{name: transformer(activation=name) for name in ("swiglu", "geglu")},
 }
 
 
@@ -92,7 +119,7 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
 
 def main(arguments: list[str]) -> int:
     options = parse_options(arguments)
-    print("| RNN score, or encoder-decoder | BLEU | Seconds |\n|---|---:|---:|")
+    print("| Model | BLEU | Seconds |\n|---|---:|---:|")
     scores = []
     with tempfile.TemporaryDirectory() as folder:
         data = write_data(Path(folder), 4, options.longest, min(20 * options.steps, 60_000))

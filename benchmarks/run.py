@@ -26,6 +26,7 @@ COLUMNS = [
     ("tokens_per_second", "Tokens/s", "{:,.0f}"),
     ("range", "Range", "{0[0]:,.0f}-{0[1]:,.0f}"),
     ("speed_ratio", "Speed ratio", "{:.2f}"),
+    ("over", "Over", "{}"),
     ("percent_of_peak", "Of FMA peak", "{:.0f}%"),
     ("thread_scaling", "Over one thread", "{:.2f}"),
     ("busy_delay", "Delay over idle", "{:.2f}"),
@@ -39,6 +40,7 @@ COLUMNS = [
 CAPTIONS = {
     "training": "Training: medians. Speed is over the faster PyTorch run, and memory over the leaner.",
     "decoding": "Decoding: medians. Ratios are over the peer in the same group.",
+    "variants": "Training `small` with each attention variant: medians.",
 }
 
 
@@ -76,7 +78,7 @@ def main() -> int:
     options.systems = [system for system in options.systems if not idle.get(system)]
     (options.work / "logs").mkdir(parents=True, exist_ok=True)
     machine = describe_machine(options)
-    suites: dict[str, list[dict[str, Any]]] = {"training": [], "decoding": []}
+    suites: dict[str, list[dict[str, Any]]] = {"training": [], "decoding": [], "variants": []}
     try:
         if "training" in options.suites:
             for shape in options.shapes:
@@ -89,6 +91,8 @@ def main() -> int:
                 note("Decoding is left out: name trained models with --model.")
             for model in options.model:
                 suites["decoding"] += decoding.measure_model(model, options)
+        if "variants" in options.suites:
+            suites["variants"] = training.measure_variants(options)
     finally:  # What was measured before a failure or Ctrl-C is kept.
         print("{cpu}, {threads} threads, FMA peak {fma_peak_gflops:.0f} GFLOP/s".format(**machine))
         print(", ".join(f"{name} {version}" for name, version in sorted(machine["versions"].items())))

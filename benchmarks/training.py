@@ -6,6 +6,7 @@ import re
 import tempfile
 import time
 from argparse import Namespace
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,11 @@ from typing import Any
 from drivers.job import WARM_UP_STEPS, Job
 from options import TRAINING_SYSTEMS
 from processes import KEEP_FREED_MEMORY, Command, Figures, RunFailed, driver, note, output_of, take_turns
+from variants import VARIANTS
 from workloads import SHAPES, Shape, prepare_training_data
 
 
-def run_heed(binary: Path, shape: Shape, job: Job, log: Path) -> Figures:
+def run_heed(binary: Path, shape: Shape, job: Job, log: Path, changes: Mapping[str, Any]) -> Figures:
     data: dict[str, Any] = {
         split: {side: f"{job.data}/{split}.{side}" for side in ("source", "target")} for split in ("train", "valid")
     }
@@ -26,6 +28,7 @@ def run_heed(binary: Path, shape: Shape, job: Job, log: Path) -> Figures:
         "tokenizer": {"model": job.tokenizer},
         "training.max_steps": WARM_UP_STEPS + job.steps,
         "training.log_every": 1,
+        **changes,
     }
     overrides = [word for key, value in settings.items() for word in ("--set", f"{key}={json.dumps(value)}")]
     start = time.perf_counter()
@@ -58,13 +61,18 @@ def run_marian(job: Job, log: Path) -> Figures:
     return {"tokens_per_second": tokens / seconds, "tokens_per_step": tokens / job.steps, "peak_mib": peak}
 
 
-def run_system(system: str, shape_name: str, data: Path, options: Namespace) -> Figures:
+def run_system(
+    system: str, shape_name: str, data: Path, options: Namespace, changes: Mapping[str, Any] | None = None
+) -> Figures:
+    """`changes` are config keys for heed."""
     shape, log = SHAPES[shape_name], options.work / f"logs/{shape_name}-{system}.log"
     threads = 1 if system == "heed-1-thread" else options.threads
     with tempfile.TemporaryDirectory(dir=options.work) as scratch:
         job = Job(shape.settings(), str(data), scratch, options.steps or shape.steps, threads)
         if system.startswith("heed"):
-            return run_heed(options.other_heed if system == "heed-other" else options.heed, shape, job, log)
+            return run_heed(
+                options.other_heed if system == "heed-other" else options.heed, shape, job, log, changes or {}
+            )
         if system == "marian":
             return run_marian(job, log)
         if system == "joeynmt":
@@ -119,3 +127,24 @@ def measure_shape(shape_name: str, options: Namespace) -> list[dict[str, Any]]:
     rows = take_turns(shape_name, systems, options.repeats)
     add_ratios(rows)
     return [row | {"shape": shape_name} for row in rows]
+
+
+def add_twin_ratios(rows: list[dict[str, Any]]) -> None:
+    speeds = {row["system"]: row["tokens_per_second"] for row in rows if "failure" not in row}
+    for row in rows:
+        twin = VARIANTS[row["system"]].twin
+        if row["system"] in speeds and twin in speeds:
+            row |= {"over": twin, "speed_ratio": speeds[row["system"]] / speeds[twin]}
+
+
+def measure_variants(options: Namespace) -> list[dict[str, Any]]:
+    data = prepare_training_data(SHAPES["small"], options.work)
+    wanted = {*options.variants, *(VARIANTS[name].twin for name in options.variants)}
+    systems = {
+        name: partial(run_system, "heed", "small", data, options, variant.settings)
+        for name, variant in VARIANTS.items()
+        if name in wanted
+    }
+    rows = take_turns("small", systems, options.repeats)
+    add_twin_ratios(rows)
+    return rows

@@ -12,7 +12,7 @@ class ReluNormalizer final : public Normalizer {
   Var operator()(Context& context, const Var& scores, const PairList& pairs) const override {
     List<float> shares = context.list<float>();
     for (int query = 0; query < pairs.query_count(); ++query) {
-      const int n = pairs.offsets[query + 1] - pairs.offsets[query];
+      const int n = pairs.seen_by(query);
       shares.insert(shares.end(), n, 1 / static_cast<float>(n));
     }
     const Var one_over_n = context.variable(context.upload(shares, 1));  // [P, 1]

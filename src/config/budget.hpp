@@ -23,6 +23,8 @@ struct RunFacts {
   int threads = 1;
   /// See Device::nominal_flops().
   double flops_a_thread = 0;
+  /// On either side, 97.5% of the sentences have at most this many pieces. Only Stage::lengths knows it.
+  int long_sentence = 0;
 };
 
 bool has_budget(const Config& config);

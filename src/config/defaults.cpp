@@ -88,6 +88,11 @@ Config with_fitted_defaults(Config config, const RunFacts& run) {
   return config;
 }
 
+Config with_length_defaults(Config config, int long_sentence) {
+  run_rules(config, Stage::lengths, {.long_sentence = long_sentence});
+  return config;
+}
+
 float log_ramp(double x, double from, double to, double low, double high) {
   const double share = std::clamp(std::log(x / from) / std::log(to / from), 0.0, 1.0);
   return static_cast<float>(std::round(100 * (low + share * (high - low))) / 100);

@@ -53,7 +53,8 @@ double distance(std::string_view typed, std::string_view known) {
   const std::string_view typed_leaf = typed.substr(typed_cut);
   const std::string_view known_leaf = known.substr(known_cut);
   const bool related = abbreviates(typed_leaf, known_leaf) || abbreviates(known_leaf, typed_leaf);
-  return unlikeness(typed_leaf, known_leaf) * (related ? 0.4 : 1) +
+  const auto levels = std::abs(std::ranges::count(typed, '.') - std::ranges::count(known, '.'));
+  return unlikeness(typed_leaf, known_leaf) * (related ? 0.4 : 1) + 0.03 * static_cast<double>(levels) +
          0.5 * unlikeness(typed.substr(0, typed_cut), known.substr(0, known_cut));
 }
 

@@ -46,10 +46,12 @@ struct Use {
 enum class Stage {
   /// It runs as the config is read, so it sees no RunFacts.
   architecture,
-  /// The other three run when training starts, once the corpus has been scanned.
+  /// The next three run when training starts, once the corpus has been scanned.
   before_size,
   size,
   after_size,
+  /// It runs once the corpus has been tokenised.
+  lengths,
 };
 
 /// Computes a default that depends on other keys, on the corpus or on the budget.

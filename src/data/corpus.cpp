@@ -51,6 +51,7 @@ class LengthTally {
     int64_t shorter = 0;
     for (int length = 0; length < std::ssize(counts_); shorter += counts_[length++]) {
       if (2 * shorter < sentences) lengths.median = length;
+      if (1000 * shorter < 975 * sentences) lengths.percentile_97_5 = length;
       if (100 * shorter < 99 * sentences) lengths.percentile_99 = length;
       lengths.longest = length;
     }

@@ -15,6 +15,7 @@ struct Lengths {
   int64_t total = 0;
   int64_t unknown = 0;
   int median = 0;
+  int percentile_97_5 = 0;
   int percentile_99 = 0;
   int longest = 0;
 };

@@ -2,19 +2,19 @@
 
 #include <set>
 
+#include "models/shape.hpp"
+
 namespace heed {
 
 std::vector<std::string> caveats_on_scores(std::span<const ModelConfig> models) {
   std::set<std::string> used;
   std::set<std::string> projected;
   for (const ModelConfig& model : models) {
-    const DecoderConfig& decoder = model.decoder;
-    used.insert(decoder.attention.score);
-    if (decoder.type == DecoderType::transformer || decoder.heads > 1) projected.insert(decoder.attention.score);
-    if (decoder.type == DecoderType::transformer) projected.insert(decoder.self_attention.score);
-    if (model.encoder.type == EncoderType::transformer) projected.insert(model.encoder.self_attention.score);
+    for (const AttentionBlock& block : attention_blocks(model)) {
+      used.insert(block.config.score);
+      if (&block.stack != &model.decoder || model.decoder.projects_attention()) projected.insert(block.config.score);
+    }
   }
-  used.insert(projected.begin(), projected.end());
 
   std::vector<std::string> caveats;
   if (used.contains("additive") && used.contains("concat")) {

@@ -79,6 +79,11 @@ SystemRun& Evaluator::add_run(const Path& model, const std::string& label, const
     system.parameters = parameters_of(config.model, tokenizers.shape()).count();
     system.attention = translator->attend(pairs_at(comparison_.attended), config.decoding);
     shapes_.push_back(config.model);
+    for (const AttentionBlock& block : attention_blocks(config.model)) {
+      if (block.config.score != "formula" || system.name.find(block.config.formula) != std::string::npos) continue;
+      comparison_.notes.push_back(
+          fmt::format("In {}, {}.formula is {}", system.name, block.key, clean_text(block.config.formula)));
+    }
     tokenizers_.insert(tokenizers.fingerprint());
   }
   return system.runs.emplace_back(std::move(run));
@@ -101,7 +106,7 @@ void Evaluator::save_translations(const SystemRun& run) const {
 }
 
 Comparison Evaluator::finish(std::vector<std::string> notes) {
-  comparison_.notes = std::move(notes);
+  comparison_.notes.insert(comparison_.notes.begin(), notes.begin(), notes.end());
   if (tokenizers_.size() > 1) {
     comparison_.notes.emplace_back(
         "The systems have different tokenizers, so what is counted by the piece does not compare: perplexity, loss, "

@@ -84,8 +84,8 @@ Sweep parse_sweep(const std::string& text, std::string_view option) {
     sweep.values.back() += letter;
     if (quoted && letter == '\\' && place + 1 < text.size()) sweep.values.back() += text[++place];
     if (letter == '"') quoted = !quoted;
-    if (!quoted && (letter == '[' || letter == '{')) ++depth;
-    if (!quoted && (letter == ']' || letter == '}')) --depth;
+    if (!quoted && (letter == '[' || letter == '{' || letter == '(')) ++depth;
+    if (!quoted && (letter == ']' || letter == '}' || letter == ')')) --depth;
   }
   for (std::string& value : sweep.values) value = std::string(trim(value));
   if (sweep.key.empty() || std::ranges::count(sweep.values, "") > 0) {

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "config/defaults.hpp"
+#include "config/schema.hpp"
 #include "experiment/budget.hpp"
 #include "experiment/identity.hpp"
 #include "experiment/names.hpp"
@@ -61,10 +62,25 @@ class RunFolders {
   std::map<std::string, Path> known_;
 };
 
+/// Names the keys that were varied in vain, if that is why two candidates are one.
+std::string same_model_note(const Candidate& first, const Candidate& second) {
+  std::string note = fmt::format("{} and {} are the same model.", first.name, second.name);
+  Config one = first.config;
+  Config other = second.config;
+  const std::vector<Key> other_keys = keys_of(other);
+  for (const Key& key : keys_of(one)) {
+    const Key* twin = find_key(other_keys, key.name);
+    if (key.use.holds || twin == nullptr || value_as_json(key) == value_as_json(*twin)) continue;
+    note += fmt::format(" {} is used only with {}.", key.name, key.use.with);
+  }
+  return note;
+}
+
 void check_candidates(Plan& plan, std::span<Candidate* const> candidates, const CompareOptions& options) {
   const Config baseline = candidates[0]->config;
   const bool by_validation = options.references.empty() && baseline.data.test.empty();
   RunFolders folders(baseline.output);
+  std::map<Path, const Candidate*> by_folder;
   int64_t validation = 0;
   for (Candidate* candidate : candidates) {
     Config& config = candidate->config;
@@ -78,6 +94,10 @@ void check_candidates(Plan& plan, std::span<Candidate* const> candidates, const 
              candidate->name);
     }
     config.output = folders.of(candidate->name, identity_of(prepared.config, prepared));
+    if (const auto [first, is_new] = by_folder.try_emplace(config.output, candidate); !is_new) {
+      plan.notes.push_back(same_model_note(*first->second, *candidate));
+      log::warn("{}", plan.notes.back());
+    }
     candidate->bytes = prepared.workload(options.threads).bytes_needed();
     if (by_validation) plan.test = std::move(prepared.validation);
   }

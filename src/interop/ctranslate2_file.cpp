@@ -10,7 +10,7 @@ namespace {
 // These are the numbers that CTranslate2 4 uses.
 constexpr uint32_t binary_version = 6;
 constexpr uint32_t transformer_revision = 7;
-enum class VariableType : uint8_t { float32 = 0, int8 = 1, int16 = 2 };
+enum class VariableType : uint8_t { float32 = 0, int8 = 1, int16 = 2, int32 = 3 };
 
 template <typename Number>
 std::string packed(Number number) {
@@ -41,6 +41,14 @@ void CTranslate2File::add_int8(const std::string& name, int8_t value) {
 
 void CTranslate2File::add_int16(const std::string& name, int16_t value) {
   variables_[name] = {variable_head({}, VariableType::int16, sizeof value) + packed(value)};
+}
+
+void CTranslate2File::add_int32(const std::string& name, int32_t value) {
+  variables_[name] = {variable_head({}, VariableType::int32, sizeof value) + packed(value)};
+}
+
+void CTranslate2File::add_float(const std::string& name, float value) {
+  variables_[name] = {variable_head({}, VariableType::float32, sizeof value) + packed(value)};
 }
 
 void CTranslate2File::write(const Path& path) const {

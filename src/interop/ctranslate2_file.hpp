@@ -19,6 +19,8 @@ class CTranslate2File {
   void add_tensor(const std::string& name, const Shape& shape, Values values);
   void add_int8(const std::string& name, int8_t value);
   void add_int16(const std::string& name, int16_t value);
+  void add_int32(const std::string& name, int32_t value);
+  void add_float(const std::string& name, float value);
   /// A tied table is stored once, and its other names are aliases.
   void add_alias(const std::string& name, const std::string& original) { aliases_[name] = original; }
 

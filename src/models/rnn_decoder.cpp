@@ -12,7 +12,7 @@ namespace {
 /// Returns the mean vector of each of B sentences, as [B, D].
 Var sentence_means(Context& context, const EncodedSource& source) {
   const PairList all = whole_sentences(context, source.offsets, context.counting(source.sentence_count()));
-  const Var equal_shares = pair_softmax(context, context.variable(context.filled(all.count(), 1, 0)), all);
+  const Var equal_shares = pair_softmax(context, constant(context, all.count(), 1, 0), all);
   return pair_read(context, equal_shares, source.vectors, all);
 }
 
@@ -24,8 +24,8 @@ Var sentence_means(Context& context, const EncodedSource& source) {
 class RnnDecoder final : public Decoder {
  public:
   RnnDecoder(const ParameterScope& scope, const ModelConfig& config)
-      : attention_(scope / "attention", attention_shape({config, config.decoder, /*causal=*/true}),
-                   config.decoder.attention, /*projected=*/config.decoder.heads > 1),
+      : attention_(scope / "attention", attention_shape(config.decoder, config.dim), config.decoder.attention,
+                   config.decoder.projects_attention()),
         window_(scope / "window", config.decoder.attention, config.dim),
         combine_(scope / "combine", 2 * config.dim, config.dim),
         output_dropout_{config.dropout, scope.site()} {
@@ -80,7 +80,7 @@ class RnnDecoder final : public Decoder {
     State(Context& context, const RnnDecoder& decoder, const EncodedSource& source)
         : decoder_(&decoder),
           source_(source),
-          kv_(decoder.attention_.prepare_kv(context, source.vectors)),
+          kv_(decoder.attention_.prepare_kv(context, source.vectors, source.offsets)),
           cells_(context.list<CellState>()) {
       const Var means = decoder.layers_[0].bridge ? sentence_means(context, source) : Var{};
       for (const Layer& layer : decoder.layers_) {
@@ -99,6 +99,7 @@ class RnnDecoder final : public Decoder {
     void keep(const Pick& pick) {
       for (CellState& cell : cells_) cell = picked(cell, pick);
       if (fed_) fed_ = pick(fed_);
+      if (history_) history_ = pick(history_);
     }
 
     /// Takes step t, and returns o_t. `gates` comes from word_gates(), and `keys` choose the dropout masks.
@@ -106,9 +107,9 @@ class RnnDecoder final : public Decoder {
       const RnnDecoder& d = *decoder_;
       const auto attend = [&] {
         const Var& query = cells_.back().output;
-        AttentionMask mask(d.window_.mask(context, query, source_.offsets, sentences, t), d.attention_.heads(),
-                           source_.observer);
-        return d.attention_(context, query, kv_, mask);
+        MaskStep step{t, source_.offsets, sentences, d.window_.mask(context, query, source_.offsets, sentences, t)};
+        AttentionMask mask(std::move(step), d.attention_.heads(), source_.observer, keys);
+        return d.attention_(context, query, kv_, mask, &history_);
       };
 
       Var read;
@@ -137,6 +138,8 @@ class RnnDecoder final : public Decoder {
     List<CellState> cells_;
     /// With input feeding, this is o_{t-1}. At the first step it is zero, and left out.
     Var fed_;
+    /// Some scores keep their earlier weights here.
+    Var history_;
   };
 
   /// Returns the last word's share of the first cell's gates, from [T, D] to [T, gate width].

@@ -4,6 +4,19 @@
 
 namespace heed {
 
+std::vector<AttentionBlock> attention_blocks(const ModelConfig& config) {
+  const EncoderConfig& encoder = config.encoder;
+  const DecoderConfig& decoder = config.decoder;
+  const bool recurs = decoder.type == DecoderType::rnn;
+  std::vector<AttentionBlock> blocks{
+      {"model.decoder.attention", decoder.attention, decoder, recurs ? 1 : decoder.layers}};
+  if (encoder.type == EncoderType::transformer) {
+    blocks.push_back({"model.encoder.self_attention", encoder.self_attention, encoder, encoder.layers});
+  }
+  if (!recurs) blocks.push_back({"model.decoder.self_attention", decoder.self_attention, decoder, decoder.layers});
+  return blocks;
+}
+
 ParameterTable parameters_of(const ModelConfig& config, const VocabularyShape& vocabulary) {
   return Model(config, vocabulary).parameters();
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string_view>
+#include <vector>
+
 #include "autodiff/weight_source.hpp"
 #include "base/vocabulary_shape.hpp"
 #include "nn/config.hpp"
@@ -7,6 +10,19 @@
 
 // These tell what can be known of a model without its weights. docs/models.md lists the parameters' names.
 namespace heed {
+
+/// Holds the settings of one kind of attention that a model uses. It refers to the model's config.
+struct AttentionBlock {
+  /// This is the section of the config, such as "model.decoder.attention".
+  std::string_view key;
+  const AttentionConfig& config;
+  const StackConfig& stack;
+  /// This counts the layers that have such an attention.
+  int layers;
+};
+
+/// The attention over the source comes first.
+std::vector<AttentionBlock> attention_blocks(const ModelConfig& config);
 
 ParameterTable parameters_of(const ModelConfig& config, const VocabularyShape& vocabulary);
 

@@ -15,7 +15,7 @@ class TransformerDecoder final : public Decoder {
   TransformerDecoder(const ParameterScope& scope, const LayerConfig& config)
       : positions_(registries().positions.make(config.model.positions, scope, config)),
         residuals_(scope, config),
-        shape_(attention_shape(config)),
+        shape_(attention_shape(config.stack, config.model.dim)),
         radius_(config.stack.self_attention.radius),
         shifts_(config.stack.token_shift) {
     for (int i = 0; i < config.stack.layers; ++i) {
@@ -29,13 +29,14 @@ class TransformerDecoder final : public Decoder {
 
   Var forward(Context& context, const Var& embedded, const Tokens& target, const EncodedSource& source) const override {
     const SequenceMask sentences{target.offsets, target.offsets, /*causal=*/true, radius_};
-    SelfAttentionPass own(context, {sentences, shape_.heads, target.observer}, *positions_,
+    SelfAttentionPass own(context, {sentences, shape_.heads, target.observer, target.keys}, *positions_,
                           positions_within(context, target.offsets));
-    AttentionMask across(SequenceMask{target.offsets, source.offsets}, shape_.heads, source.observer);
+    AttentionMask across(SequenceMask{target.offsets, source.offsets}, shape_.heads, source.observer, target.keys);
     ResidualStack::Stream x(context, residuals_, positions_->embed(context, embedded, own.positions), target.keys);
     const TokenShift shift = shifts_ ? TokenShift::within(context, target.offsets, /*causal=*/true) : TokenShift();
     for (const Layer& layer : layers_) {
-      layer.run(context, x, own, across, layer.cross.prepare_kv(context, source.vectors), shift, nullptr);
+      layer.run(context, x, own, across, layer.cross.prepare_kv(context, source.vectors, source.offsets), shift,
+                nullptr);
     }
     return x.top();
   }
@@ -69,20 +70,21 @@ class TransformerDecoder final : public Decoder {
     State(Context& context, const TransformerDecoder& decoder, const EncodedSource& source, int expected_rows)
         : decoder_(&decoder),
           source_offsets_(source.offsets),
-          cache_index_(decoder.radius_, expected_rows),
+          cache_index_(decoder.radius_, expected_rows, decoder.radius_ == 0 && decoder.layers_[0].self.is_linear()),
           caches_(decoder.layers_.size(), LayerCache{KVCache(cache_index_)}) {
-      for (const Layer& layer : decoder.layers_) sources_.push_back(layer.cross.prepare_kv(context, source.vectors));
+      for (const Layer& layer : decoder.layers_) {
+        sources_.push_back(layer.cross.prepare_kv(context, source.vectors, source.offsets));
+      }
     }
 
     Var step(Context& context, const Var& embedded, const StepRows& rows) override {
       const TransformerDecoder& d = *decoder_;
       List<int> positions = context.list<int>();
       positions.assign(embedded.rows(), rows.position);
-      const SparseMask so_far{cache_index_.extend(context, rows.parents)};
+      const MaskStep so_far{.position = rows.position, .seen = cache_index_.extend(context, rows.parents)};
       SelfAttentionPass own(context, {so_far, d.shape_.heads, nullptr}, *d.positions_,
                             context.indices(std::move(positions)));
-      const SparseMask source{whole_sentences(context, source_offsets_, rows.sentences)};
-      AttentionMask across(source, d.shape_.heads, nullptr);
+      AttentionMask across(MaskStep{rows.position, source_offsets_, rows.sentences}, d.shape_.heads, nullptr);
       ResidualStack::Stream x(context, d.residuals_, d.positions_->embed(context, embedded, own.positions), {});
       const TokenShift shift =
           d.shifts_ ? TokenShift::stepwise(context, rows.parents, rows.position == 0) : TokenShift();

@@ -13,7 +13,7 @@ class TransformerEncoder final : public Encoder {
   TransformerEncoder(const ParameterScope& scope, const LayerConfig& config)
       : positions_(registries().positions.make(config.model.positions, scope, config)),
         residuals_(scope, config),
-        shape_(attention_shape(config)),
+        shape_(attention_shape(config.stack, config.model.dim)),
         radius_(config.stack.self_attention.radius),
         shifts_(config.stack.token_shift) {
     for (int i = 0; i < config.stack.layers; ++i) {
@@ -26,7 +26,7 @@ class TransformerEncoder final : public Encoder {
 
   Var encode(Context& context, const Var& embedded, const Tokens& source) const override {
     const SequenceMask sentences{source.offsets, source.offsets, /*causal=*/false, radius_};
-    SelfAttentionPass pass(context, {sentences, shape_.heads, source.observer}, *positions_,
+    SelfAttentionPass pass(context, {sentences, shape_.heads, source.observer, source.keys}, *positions_,
                            positions_within(context, source.offsets));
     ResidualStack::Stream x(context, residuals_, positions_->embed(context, embedded, pass.positions), source.keys);
     const TokenShift shift = shifts_ ? TokenShift::within(context, source.offsets, /*causal=*/false) : TokenShift();

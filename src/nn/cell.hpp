@@ -19,7 +19,7 @@ class Cell {
 
   /// Returns the state before the first step, [rows, dim]. Whatever is not given is zero.
   CellState initial(Context& context, int rows, const Var& output = {}) const {
-    const auto zeros = [&] { return context.variable(context.filled(rows, dim_, 0)); };
+    const auto zeros = [&] { return constant(context, rows, dim_, 0); };
     return {output ? output : zeros(), type_ == CellType::lstm ? zeros() : Var{}};
   }
 

@@ -20,10 +20,15 @@ constexpr int default_ffn_dim(int dim) { return 2 * dim; }
 /// Every attention layer is built from these.
 struct AttentionConfig {
   std::string score = "scaled_dot";
-  /// This is the width of the score's tanh layer, over all heads. 0 stands for the model's width.
+  /// This is the width of the score's tanh layer, over all heads. 0 stands for the width of all heads.
   int dim = 0;
   std::string normalizer = "softmax";
   bool gate = false;
+  std::string formula;
+  float temperature = 1;
+  float dropout = 0;
+  /// The cosine score's learned factor starts at this.
+  float cosine_gain = 10;
 };
 
 struct SelfAttentionConfig : AttentionConfig {
@@ -53,6 +58,13 @@ struct StackConfig {
 
   // Only an RNN reads this.
   CellType cell = CellType::gru;
+
+  // With 0, each head has keys and values of its own, and the heads share the model's width.
+  int kv_heads = 0;
+  int head_dim = 0;
+
+  int kv_head_count() const { return kv_heads > 0 ? kv_heads : heads; }
+  int head_width(int model_dim) const { return head_dim > 0 ? head_dim : model_dim / heads; }
 };
 
 struct EncoderConfig : StackConfig {
@@ -73,6 +85,9 @@ struct DecoderConfig : StackConfig {
   // Only an RNN reads these. With a bridge it starts from tanh(W mean(h)), and otherwise from zeros.
   bool input_feeding = true;
   bool bridge = true;
+
+  /// An RNN's one head of the model's width reads the encoder's vectors as they are.
+  bool projects_attention() const { return type == DecoderType::transformer || heads > 1 || head_dim > 0; }
 };
 
 struct ModelConfig {

@@ -28,4 +28,24 @@ class PlainFeedForward final : public FeedForward {
   Linear out_;
 };
 
+/// Computes W_out (activation(W_gate x) * W_in x), where both factors are [T, ffn_dim] (Shazeer 2020).
+template <Activation activation>
+class GatedFeedForward final : public FeedForward {
+ public:
+  GatedFeedForward(const ParameterScope& scope, const LayerConfig& config)
+      : gate_(scope / "gate", config.model.dim, config.stack.ffn_dim, Bias::without),
+        in_(scope / "in", config.model.dim, config.stack.ffn_dim, Bias::without),
+        out_(scope / "out", config.stack.ffn_dim, config.model.dim, Bias::without) {}
+
+  Var operator()(Context& context, const Var& x) const override {
+    const Var gate = gate_(context, x, activation);
+    return out_(context, multiply(context, gate, in_(context, x)));
+  }
+
+ private:
+  Linear gate_;
+  Linear in_;
+  Linear out_;
+};
+
 }  // namespace heed

@@ -25,12 +25,16 @@ class Norm {
   }
 };
 
-/// Computes (x - mean) / sqrt(variance + epsilon) * gain + bias within each row (Ba, Kiros and Hinton 2016).
-class LayerNorm final : public Norm {
+/// Has both of the usual norms, which work within each row:
+///   layer norm: (x - mean) / sqrt(variance + epsilon) * gain + bias   (Ba, Kiros and Hinton 2016)
+///   RMS norm:   x / sqrt(mean(x^2) + epsilon) * gain                  (Zhang and Sennrich 2019)
+template <bool centred>
+class FusedNorm final : public Norm {
  public:
-  LayerNorm(const ParameterScope& scope, const LayerConfig& config)
+  FusedNorm(const ParameterScope& scope, const LayerConfig& config)
       : parameters_{scope.add("gain", 1, config.model.dim, ParameterKind::vector, {.mean = 1}),
-                    scope.add("bias", 1, config.model.dim, ParameterKind::vector, {}), config.model.norm_epsilon} {}
+                    centred ? scope.add("bias", 1, config.model.dim, ParameterKind::vector, {}) : Parameter{},
+                    config.model.norm_epsilon} {}
 
   Var operator()(Context& context, const Var& x) const override { return after_sum(context, {}, x, {}, {}).normed; }
 
@@ -42,5 +46,8 @@ class LayerNorm final : public Norm {
  private:
   NormParameters parameters_;
 };
+
+using LayerNorm = FusedNorm<true>;
+using RmsNorm = FusedNorm<false>;
 
 }  // namespace heed

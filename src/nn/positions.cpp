@@ -48,18 +48,19 @@ std::vector<float> sinusoidal_positions(int first, int count, int dim) {
   return table;
 }
 
-SinusoidalPositions::SinusoidalPositions(const ParameterScope& /*scope*/, const LayerConfig& config)
-    : known_(sinusoidal_positions(0, known_rows, config.model.dim)) {}
+Sinusoids::Sinusoids(int dim) : dim_(dim), known_(sinusoidal_positions(0, known_rows, dim)) {}
+
+Tensor Sinusoids::at(Context& context, const Indices& positions) const {
+  const auto [first, last] = std::ranges::minmax(positions);
+  if (last < known_rows) return context.rows_at(context.constant(known_, dim_), positions);
+
+  const Tensor table = context.upload(sinusoidal_positions(first, last - first + 1, dim_), dim_);
+  return context.rows_at(table,
+                         rows_for(context, positions, [first = first](int position) { return position - first; }));
+}
 
 Var SinusoidalPositions::embed(Context& context, const Var& x, const Indices& positions) const {
-  const auto plus_rows = [&](const View& table, const Indices& rows) {
-    return add(context, x, context.variable(context.rows_at(table, rows)));
-  };
-  const auto [first, last] = std::ranges::minmax(positions);
-  if (last < known_rows) return plus_rows(context.constant(known_, x.cols()), positions);
-
-  const Tensor table = context.upload(sinusoidal_positions(first, last - first + 1, x.cols()), x.cols());
-  return plus_rows(table, rows_for(context, positions, [first = first](int position) { return position - first; }));
+  return add(context, x, context.variable(sinusoids_.at(context, positions)));
 }
 
 // The table starts as large as the sinusoids, so that neither kind starts with the stronger signal.

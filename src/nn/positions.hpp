@@ -27,7 +27,7 @@ class PositionScheme {
 
   /// Returns what each self-attention adds to its scores, as [P, 1], for the P pairs that mask.pair_positions() lists.
   /// It is called once a pass, and the layers share the result.
-  virtual Var bias(Context& /*context*/, AttentionMask& /*mask*/, const Indices& /*positions*/) const { return {}; }
+  virtual Var bias(Context& /*context*/, AttentionMask& /*mask*/) const { return {}; }
 };
 
 class NoPositions final : public PositionScheme {
@@ -39,15 +39,27 @@ class NoPositions final : public PositionScheme {
 /// p / 10000^(2 i / dim), and the second half holds their cosines.
 std::vector<float> sinusoidal_positions(int first, int count, int dim);
 
+/// Looks up the rows of sinusoidal_positions().
+class Sinusoids {
+ public:
+  explicit Sinusoids(int dim);
+  /// Returns [T, dim].
+  Tensor at(Context& context, const Indices& positions) const;
+
+ private:
+  int dim_;
+  /// These first rows serve most sentences.
+  std::vector<float> known_;
+};
+
 /// Adds the row of sinusoidal_positions() to each embedding (Vaswani et al. 2017).
 class SinusoidalPositions final : public PositionScheme {
  public:
-  SinusoidalPositions(const ParameterScope& scope, const LayerConfig& config);
+  SinusoidalPositions(const ParameterScope& /*scope*/, const LayerConfig& config) : sinusoids_(config.model.dim) {}
   Var embed(Context& context, const Var& x, const Indices& positions) const override;
 
  private:
-  /// These first rows serve most sentences.
-  std::vector<float> known_;
+  Sinusoids sinusoids_;
 };
 
 /// Adds a row of a learned table, [max_positions, D], to each embedding. Later positions share the last row.

@@ -19,9 +19,15 @@ const char* kind_name(AttentionKind kind) {
   return kind == AttentionKind::encoder ? "encoder" : "decoder";
 }
 
-/// Nests `values` as lists of [sizes[0]][sizes[1]]..., each value rounded to a multiple of 1 / scale.
+/// Rounds to a multiple of 1 / scale. A weight that would become 0 keeps one digit, since an exact 0 has a meaning.
+double rounded(double weight, double scale) {
+  const double multiple = std::round(weight * scale) / scale;
+  return multiple != 0 || weight == 0 ? multiple : std::stod(fmt::format("{:.0e}", weight));
+}
+
+/// Nests `values` as lists of [sizes[0]][sizes[1]]...
 OrderedJson rounded_lists(std::span<const float> values, std::span<const int> sizes, double scale) {
-  if (sizes.empty()) return std::round(values[0] * scale) / scale;
+  if (sizes.empty()) return rounded(values[0], scale);
   OrderedJson list = OrderedJson::array();
   const size_t each = values.size() / sizes[0];
   for (int index = 0; index < sizes[0]; ++index) {

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "models/shape.hpp"
 #include "nn/names.hpp"
+#include "text/clean.hpp"
 
 namespace heed {
 namespace {
@@ -13,8 +14,23 @@ namespace {
 std::string counted(int count, const char* noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
 
 std::string describe_transformer(const StackConfig& stack) {
-  return fmt::format("transformer, {}, {}, FFN {}{}", counted(stack.layers, "layer"), counted(stack.heads, "head"),
-                     stack.ffn_dim, stack.token_shift ? ", token shift" : "");
+  std::string text = fmt::format("transformer, {}, {}", counted(stack.layers, "layer"), counted(stack.heads, "head"));
+  if (stack.head_dim > 0) text += fmt::format(" of width {}", stack.head_dim);
+  if (stack.kv_head_count() != stack.heads) text += fmt::format(" sharing {}", counted(stack.kv_heads, "key head"));
+  text += fmt::format(", FFN {}", stack.ffn_dim);
+  if (stack.activation != StackConfig().activation) text += " " + stack.activation;
+  return text + (stack.token_shift ? ", token shift" : "");
+}
+
+std::string describe_block(const AttentionConfig& attention) {
+  const std::vector<ScoreName> scores = score_names();
+  const auto score = std::ranges::find(scores, attention.score, &ScoreName::name);
+  expect(score != scores.end(), "the config was checked, so its score exists");
+  std::string text =
+      fmt::format("{}: {}", score->name, score->name == "formula" ? clean_text(attention.formula) : score->formula);
+  if (attention.temperature != 1) text += fmt::format("; temperature {:g}", attention.temperature);
+  if (attention.normalizer != AttentionConfig().normalizer) text += "; " + attention.normalizer;
+  return text + (attention.gate ? "; gated" : "");
 }
 
 std::string describe_rnn(const StackConfig& stack, const char* trait) {
@@ -40,12 +56,19 @@ std::string describe_layers(const ModelConfig& model) {
                      describe_decoder(model.decoder));
 }
 
-std::string describe_attention(const ModelConfig& model) {
-  const std::string& name = model.decoder.attention.score;
-  const std::vector<ScoreName> scores = score_names();
-  const auto score = std::ranges::find(scores, name, &ScoreName::name);
-  expect(score != scores.end(), "the config was checked, so its score exists");
-  return fmt::format("{}: {}", name, score->formula);
+Facts describe_attention(const ModelConfig& model) {
+  Facts facts;
+  for (const AttentionBlock& block : attention_blocks(model)) {
+    const std::string text = describe_block(block.config);
+    if (facts.empty()) {
+      facts.emplace_back("attention", text);
+    } else if (text != describe_block({})) {
+      facts.emplace_back(&block.stack == &model.encoder ? "encoder self" : "decoder self", text);
+    }
+  }
+  const bool only_rnns = model.encoder.type == EncoderType::rnn && model.decoder.type == DecoderType::rnn;
+  if (!only_rnns && model.positions != ModelConfig().positions) facts.emplace_back("positions", model.positions);
+  return facts;
 }
 
 Facts describe_build(int threads) {
@@ -62,20 +85,27 @@ Facts describe_model(const SavedModel& model) {
   const size_t parameters = parameters_of(config.model, vocabulary).count();
   const auto bytes = static_cast<double>(std::filesystem::file_size(config.output / weights_file_name));
   const auto language = [](const std::string& code) { return code.empty() ? "unknown" : code; };
-  return {
+  Facts facts{
       {"model", config.output.string()},
       {"languages", language(config.data.languages.source) + " to " + language(config.data.languages.target)},
       {"dim", std::to_string(config.model.dim)},
       {"encoder", describe_encoder(config.model.encoder)},
       {"decoder", describe_decoder(config.model.decoder)},
-      {"attention", describe_attention(config.model)},
-      {"vocabulary", model.tokenizers.share_vocabulary() ? fmt::format("{} pieces, shared", vocabulary.target_size)
-                                                         : fmt::format("{} source and {} target pieces",
-                                                                       vocabulary.source_size, vocabulary.target_size)},
-      {"parameters", fmt::format("{} ({:.2f} M)", parameters, static_cast<double>(parameters) / 1e6)},
-      {"weights", fmt::format("{:.1f} MiB", bytes / (1 << 20))},
-      {"training cost", fmt::format("{:.1f} MFLOP a target token", training_flops(config.model, vocabulary) / 1e6)},
   };
+  const Facts attention = describe_attention(config.model);
+  facts.insert(facts.end(), attention.begin(), attention.end());
+  facts.insert(
+      facts.end(),
+      {
+          {"vocabulary",
+           model.tokenizers.share_vocabulary()
+               ? fmt::format("{} pieces, shared", vocabulary.target_size)
+               : fmt::format("{} source and {} target pieces", vocabulary.source_size, vocabulary.target_size)},
+          {"parameters", fmt::format("{} ({:.2f} M)", parameters, static_cast<double>(parameters) / 1e6)},
+          {"weights", fmt::format("{:.1f} MiB", bytes / (1 << 20))},
+          {"training cost", fmt::format("{:.1f} MFLOP a target token", training_flops(config.model, vocabulary) / 1e6)},
+      });
+  return facts;
 }
 
 std::string format_facts(const Facts& facts) {

@@ -10,13 +10,14 @@
 // These put models and runs in words, for logs and for `heed info`.
 namespace heed {
 
+using Facts = std::vector<std::pair<std::string, std::string>>;
+
 /// Gives text such as "dim 128; encoder: transformer, 4 layers, 4 heads, FFN 256; decoder: gru, 1 layer".
 std::string describe_layers(const ModelConfig& model);
 
-/// Names the score with which the decoder reads the source, and its formula.
-std::string describe_attention(const ModelConfig& model);
-
-using Facts = std::vector<std::pair<std::string, std::string>>;
+/// Names the score with which the decoder reads the source, and its formula. Self-attention and positions follow if
+/// they are not the standard ones.
+Facts describe_attention(const ModelConfig& model);
 
 Facts describe_build(int threads);
 Facts describe_model(const SavedModel& model);

@@ -41,11 +41,13 @@ std::string draw_cells(const HeatMap& map) {
     int x = 0;
     int y = 0;
   };
+  constexpr int exact_zero = -1;
   std::map<int, Pen> pens;
   const auto columns = static_cast<int>(map.columns.size());
   for (int cell = 0; cell < std::ssize(map.values); ++cell) {
-    if (!(map.values[cell] >= 0.005F)) continue;
-    Pen& pen = pens[static_cast<int>(std::lround(100 * map.values[cell]))];
+    const float value = map.values[cell];
+    if (value != 0 && !(value >= 0.005F)) continue;
+    Pen& pen = pens[value == 0 ? exact_zero : static_cast<int>(std::lround(100 * value))];
     const int x = cell % columns;
     const int y = cell / columns;
     pen.path += fmt::format("m{} {}h1", x - pen.x, y - pen.y);
@@ -56,7 +58,9 @@ std::string draw_cells(const HeatMap& map) {
       "<g transform=\"scale({}) translate(0 .5)\" fill=\"none\" stroke=\"#08306b\" shape-rendering=\"crispEdges\">\n",
       cell_size);
   for (const auto& [percent, pen] : pens) {
-    svg += fmt::format("<path stroke-opacity=\"{:.2f}\" d=\"{}\"/>\n", percent / 100.0, pen.path);
+    const std::string shade = percent == exact_zero ? R"(class="zero" stroke="#f6e3c5")"
+                                                    : fmt::format(R"(stroke-opacity="{:.2f}")", percent / 100.0);
+    svg += fmt::format("<path {} d=\"{}\"/>\n", shade, pen.path);
   }
   return svg + "</g>\n";
 }
@@ -122,7 +126,7 @@ std::string heat_map_figure(std::span<const std::vector<HeatMap>> rows) {
     width = std::max(width, x);
     y += height;
   }
-  return svg_figure(width, y, "Attention weights: each row attends to the columns", svg);
+  return svg_figure(width, y, "Attention weights: each row attends to the columns, and a beige cell is exactly 0", svg);
 }
 
 }  // namespace heed

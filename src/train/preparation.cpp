@@ -96,8 +96,9 @@ RunRecord starting_record(const std::optional<Checkpoint>& checkpoint, const Con
   return record;
 }
 
-Config with_trained_length(Config config, const Corpus& corpus, const std::optional<SavedModel>& base) {
-  const int length = corpus.facts().source.percentile_99;
+Config with_lengths(const Config& fitted, const TokenStats& facts, const std::optional<SavedModel>& base) {
+  Config config = with_length_defaults(fitted, std::max(facts.source.percentile_97_5, facts.target.percentile_97_5));
+  const int length = facts.source.percentile_99;
   // What a base model has seen counts too. If that is unknown, so is the whole.
   const int earlier = base ? base->config.trained_length : length;
   config.trained_length = earlier > 0 ? std::max(earlier, length) : 0;
@@ -107,7 +108,7 @@ Config with_trained_length(Config config, const Corpus& corpus, const std::optio
 void log_model(const Config& config, const VocabularyShape& vocabulary) {
   log::info("model: {}; {:.2f} M parameters", describe_layers(config.model),
             static_cast<double>(parameters_of(config.model, vocabulary).count()) / 1e6);
-  log::info("attention: {}", describe_attention(config.model));
+  for (const auto& [name, text] : describe_attention(config.model)) log::info("{}: {}", name, text);
 }
 
 }  // namespace
@@ -146,7 +147,7 @@ Preparation prepare(const Config& config, const std::optional<Checkpoint>& check
     return base ? base->tokenizers : raw.tokenizers(fitted.tokenizer);
   };
   Corpus corpus(raw, tokenizers(), hardware.threads);
-  const Config recorded = checkpoint ? fitted : with_trained_length(fitted, corpus, base);
+  const Config recorded = checkpoint ? fitted : with_lengths(fitted, corpus.facts(), base);
   log_summary(raw, corpus);
   log_model(recorded, corpus.tokenizers().shape());
 

@@ -13,6 +13,7 @@
 #include "base/thread_pool.hpp"
 #include "models/model.hpp"
 #include "models/shape.hpp"
+#include "nn/names.hpp"
 #include "train/optim/optimiser.hpp"
 #include "train/shards.hpp"
 
@@ -197,11 +198,13 @@ double TrainStep::memory_needed(const Config& config, const VocabularyShape& voc
   double token_floats = 0;
   for (const ParameterInfo& info : table.entries()) {
     if (info.kind == ParameterKind::matrix) token_floats += info.rows + info.cols;
-    if (info.name.ends_with(".hidden.weight")) token_floats += 2.0 * longest * config.model.dim;
   }
-  const ModelConfig& model = config.model;
-  token_floats +=
-      1.0 * longest * (model.encoder.layers * model.encoder.heads + 2 * model.decoder.layers * model.decoder.heads);
+  for (const AttentionBlock& block : attention_blocks(config.model)) {
+    const ScoreTraits traits = score_traits(block.config, block.stack, config.model.dim);
+    // Linear attention pairs a token with the rows of its sums, and not with the other tokens.
+    const int pairs = traits.is_linear ? 8 * block.stack.head_width(config.model.dim) : longest;
+    token_floats += 1.0 * pairs * block.layers * block.stack.heads * (1.0 + traits.pair_floats);
+  }
   const int tokens = std::max(longest, std::min(shard_tokens(config), config.training.batch_tokens / workers));
   const double logits = 1.0 * vocabulary.target_size * std::min(tokens, 256);
   return sizeof(float) * (copies * static_cast<double>(table.flat_size()) + workers * (tokens * token_floats + logits));

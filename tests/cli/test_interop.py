@@ -13,6 +13,7 @@ import sentencepiece
 from support import ROOT, TRANSFORMER, as_text, bundled, metrics, write_config, write_lines
 
 FIXTURE = ROOT / "tests/interop/marian"
+SHARED_KEYS = {**TRANSFORMER, "heads": 4, "kv_heads": 2, "head_dim": 12}
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +118,17 @@ def test_ctranslate2_runs_an_import_alike(heed, imported, tmp_path):
         {"norm": "post", "positions": "learned", "max_positions": 6, "tie_embeddings": "none", "norm_epsilon": 0.1},
         {"positions": "none", "scale_embeddings": False, "decoder": {**TRANSFORMER, "activation": "gelu", "heads": 4}},
         {"tie_embeddings": "target"},
+        {
+            "positions": "rotary",
+            "norm_type": "rms",
+            "encoder": {**SHARED_KEYS, "activation": "swiglu", "self_attention": {"score": "cosine", "gate": True}},
+            "decoder": {**TRANSFORMER, "activation": "geglu", "self_attention": {"score": "cosine", "temperature": 2}},
+        },
+        {
+            "positions": "relative",
+            "encoder": {**TRANSFORMER, "head_dim": 6, "self_attention": {"score": "dot", "dropout": 0.1}},
+            "decoder": {**SHARED_KEYS, "self_attention": {"gate": True}, "attention": {"temperature": 0.5}},
+        },
     ],
     ids=str,
 )
@@ -136,10 +148,24 @@ def test_ctranslate2_gives_a_trained_models_translations(heed, model, tmp_path, 
     assert ours.lines == segmenter.decode(theirs)
 
 
-def test_token_shift_is_not_exported(heed, tmp_path):
-    heed("train", write_config(tmp_path), "--set", "model.decoder.token_shift=true", "--set", "training.max_steps=1")
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "model.decoder.token_shift=true",
+        "model.positions=alibi",
+        "model.encoder.self_attention.normalizer=entmax15",
+        "model.decoder.self_attention.score=linear",
+        "model.decoder.attention.score=formula model.decoder.attention.formula=j",
+        "model.decoder.attention.score=cosine",
+        "model.encoder.self_attention.score=cosine model.norm_epsilon=0.1",
+        "model.encoder.self_attention.gate=true",
+        "model.decoder.attention.gate=true model.decoder.kv_heads=1",
+    ],
+)
+def test_what_ctranslate2_cannot_run_is_refused_by_name(heed, tmp_path, settings):
+    heed("train", write_config(tmp_path, training={"max_steps": 1}), *(f"--set={each}" for each in settings.split()))
     result = heed("export", tmp_path / "model", "--format", "ctranslate2", "--out", tmp_path / "exported", status=2)
-    assert "model.decoder.token_shift" in result.err
+    assert settings.partition("=")[0] in result.err
 
 
 def test_an_rnn_is_not_exported(heed, rnn_model, tmp_path):

@@ -109,7 +109,7 @@ TEST(Config, ABadValueNamesItsKeyAndWhatItTakes) {
         "training.freeze={}", "output=[]", "data.train=5", "data.train.weight=0", "decoding.beam=0"}) {
     EXPECT_THAT(refusal_of_overrides({bad}), HasSubstr("--set: " + bad.substr(0, bad.find('=')) + " must be")) << bad;
   }
-  EXPECT_THAT(refusal_of_overrides({"model.decoder.attention.score=cosine"}),
+  EXPECT_THAT(refusal_of_overrides({"model.decoder.attention.score=cosinus"}),
               AllOf(HasSubstr("`additive`"), HasSubstr("cosine")));
   EXPECT_THAT(refusal_of_text(R"({"output": 5})"), HasSubstr("c.json: output must be a path"));
 }
@@ -191,12 +191,35 @@ TEST(Config, RefusesCombinationsThatMakeNoSense) {
            {{rnn_decoder, "model.decoder.self_attention.radius=2"}, "only a Transformer decoder"},
            {{"model.encoder.self_attention.score=none"}, "cannot be `none`"},
            {{R"(model.decoder.attention={"score": "additive", "dim": 30})"}, "attention.dim (30) must be divisible"},
+           {{"model.encoder.kv_heads=3"}, "divisible by model.encoder.kv_heads"},
+           {{"model.decoder.heads=64", "model.decoder.head_dim=2048"}, "at most 65536"},
+           {{"model.positions=rotary", "model.decoder.head_dim=5"}, "model.decoder.head_dim (now 5) must be even"},
+           {{cnn, rnn_decoder, "model.positions=alibi"}, "acts inside self-attention"},
+           {{"model.decoder.attention.score=coverage"}, "model.decoder.type set to `rnn`"},
+           {{"model.encoder.self_attention.score=location"}, "all steps at once"},
+           {{"model.positions=relative", "model.decoder.self_attention.score=linear"}, "no scores to add to"},
+           {{R"(model.decoder.attention={"score": "linear", "normalizer": "sigmoid"})"}, "normalizer must be left"},
+           {{R"(model.decoder.attention={"score": "linear", "temperature": 2})"}, "temperature must be 1"},
+           {{R"(model.decoder.attention={"score": "linear", "dropout": 0.1})"}, "dropout must be 0"},
+           {{"model.decoder.attention.score=formula"}, "model.decoder.attention.formula is missing"},
+           {{"model.encoder.self_attention.formula=q"}, "self_attention.formula: a score must be one number"},
            {{"tokenizer.type=word", "tokenizer.sampling=0.1"}, "bpe or unigram"},
            {{"tokenizer.target.size=100", "model.tie_embeddings=all"}, "one vocabulary"},
            {{"data.train.source=a"}, "data.train.target is missing"},
            {{"data.valid.source=a", "data.valid.file=b"}, "one file of pairs, or two"}}) {
     EXPECT_THAT(refusal_of_overrides(overrides), HasSubstr(reason));
   }
+}
+
+TEST(Config, AFormulaIsTheScoreUnlessAnotherIsNamed) {
+  const std::string formula = "model.decoder.attention.formula=dot(q, k)";
+  EXPECT_EQ(config_with({formula}).model.decoder.attention.score, "formula");
+  EXPECT_EQ(config_with({formula, "model.decoder.type=rnn"}).model.decoder.attention.score, "formula");
+  EXPECT_EQ(config_with({formula, "model.decoder.attention.score=dot"}).model.decoder.attention.score, "dot");
+}
+
+TEST(Config, HeadsOfAGivenWidthNeedNotShareTheModels) {
+  EXPECT_EQ(config_with({"model.encoder.heads=3", "model.encoder.head_dim=16"}).model.encoder.head_width(128), 16);
 }
 
 TEST(Config, AKeyThatIsMerelyUnusedGetsANotice) {

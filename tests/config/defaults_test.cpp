@@ -43,6 +43,16 @@ TEST(Recipe, LeavesGivenKeysAlone) {
   EXPECT_FLOAT_EQ(fitted(config).training.learning_rate, 0.004F);
 }
 
+TEST(Recipe, StartsTheCosinesGainByTheLengths) {
+  const auto gain = [](const Overrides& settings) {
+    return with_length_defaults(config_of(settings), 72).model.decoder.attention.cosine_gain;
+  };
+  const std::string cosine = "model.decoder.attention.score=cosine";
+  EXPECT_FLOAT_EQ(gain({cosine}), 12.32F);
+  EXPECT_FLOAT_EQ(gain({cosine, "model.decoder.attention.cosine_gain=3"}), 3);
+  EXPECT_FLOAT_EQ(gain({}), AttentionConfig().cosine_gain);
+}
+
 TEST(Recipe, SetsABudgetIfThereIsNone) {
   EXPECT_EQ(fitted({}).training.max_epochs, 23);
   const TrainingConfig tuning = fitted({.model = {.dim = 512}, .training = {.init_from = "base"}}).training;

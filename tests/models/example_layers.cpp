@@ -1,6 +1,5 @@
 #include "models/example_layers.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "nn/registry.hpp"
@@ -10,44 +9,12 @@
 #define heed heed::example  // NOLINT(readability-identifier-naming)
 #include "extending/capped_score.hpp"
 #include "extending/relu_normalizer.hpp"
-#include "extending/rotary_positions.hpp"
+#include "extending/sloped_positions.hpp"
 #include "extending/squared_relu.hpp"
 #include "extending/tanh_norm.hpp"
 #undef heed
 
 namespace heed::testing {
-namespace {
-
-/// Adds slope[head] * (key - query) to each score, with learned slopes.
-class SlopedPositions final : public PositionScheme {
- public:
-  SlopedPositions(const ParameterScope& scope, const LayerConfig& config)
-      : slopes_(scope.add("slopes", 1, config.stack.heads, ParameterKind::vector, {})) {}
-
-  Var bias(Context& context, AttentionMask& mask, const Indices& positions) const override {
-    List<int> heads = context.list<int>();
-    List<float> distances = context.list<float>();
-    for (const PairPosition& pair : mask.pair_positions(context, positions)) {
-      heads.push_back(pair.head);
-      distances.push_back(static_cast<float>(pair.key - pair.query));
-    }
-    const Var slopes = gather(context, reshape(context, context[slopes_], 1), context.indices(heads));
-    return multiply(context, slopes, context.variable(context.upload(distances, 1)));
-  }
-
- private:
-  Parameter slopes_;
-};
-
-Matrix rotated(const Matrix& x) {
-  const int half = x.cols / 2;
-  return {x.rows, x.cols, [&](int p, int j) {
-            const double angle = p / std::pow(10000, 2.0 * (j % half) / x.cols);
-            return x(p, j) * std::cos(angle) + (j < half ? -x(p, j + half) : x(p, j - half)) * std::sin(angle);
-          }};
-}
-
-}  // namespace
 
 void add_example_layers() {
   using plain::Scope;
@@ -63,11 +30,9 @@ void add_example_layers() {
   formulas.normalizers["example_relu"] = [](const Matrix& scores, const Matrix& seen) {
     return plain::activation(Activation::relu, scores) * seen / seen.sum();
   };
-  kinds.positions.add<example::RotaryPositions>("example_rotary");
-  formulas.positions["example_rotary"].transform = rotated;
-  kinds.positions.add<SlopedPositions>("example_sloped");
-  formulas.positions["example_sloped"].bias = [](const Scope& w, int head, int query, int key) {
-    return w["slopes"](0, head) * (key - query);
+  kinds.positions.add<example::SlopedPositions>("example_sloped");
+  formulas.positions["example_sloped"].bias = [](const Scope& w, const plain::Query& query, int key) {
+    return w["slopes"](0, query.head) * (key - query.position);
   };
   kinds.norms.add<example::TanhNorm>("example_tanh");
   formulas.norms["example_tanh"] = [](const Scope& w, const ModelConfig&, const Matrix& x) {

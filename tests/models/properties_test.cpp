@@ -19,8 +19,13 @@ TEST(Positions, WithoutThemWordOrderIsLost) {
   }
 }
 
-TEST(Positions, SinusoidsGoOnPastTheRowsThatAreKept) {
-  Subject subject(tiny_transformer());
+class LongSentences : public ::testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(, LongSentences, ::testing::Values("sinusoidal", "rotary", "relative"));
+
+TEST_P(LongSentences, GoOnPastThePositionsThatAreKept) {
+  ModelConfig config = tiny_transformer();
+  config.positions = GetParam();
+  Subject subject(config);
   const Batch pair{sentences({270}), sentences({265}, 2)};
   const Matrix expected = subject.formulas.logits(pair.source[0], pair.target[0]);
   EXPECT_TRUE(close(subject.logits(pair), expected));
@@ -29,6 +34,45 @@ TEST(Positions, SinusoidsGoOnPastTheRowsThatAreKept) {
     const Extension next{0, t == 0 ? tiny_vocabulary().start : pair.target.tokens[t - 1]};
     ASSERT_TRUE(close(subject.model.logits(subject.context, decoding.step({&next, 1})).value, expected.row(t))) << t;
   }
+}
+
+TEST(Positions, ThoseInAttentionTellASentenceFromItsReverse) {
+  for (const char* type : {"rotary", "alibi", "relative"}) {
+    ModelConfig config = tiny_transformer();
+    config.positions = type;
+    Subject subject(config);
+    const Matrix backwards = subject.encoded(only(std::vector{7, 3, 9, 5})).rows_at(std::vector{3, 2, 1, 0});
+    EXPECT_GT((subject.encoded(only(std::vector{5, 9, 3, 7})) - backwards).norm(), 0.01) << type;
+  }
+}
+
+/// Each attention of a Transformer gets these settings.
+ModelConfig transformer_with(const AttentionConfig& attention) {
+  ModelConfig config = tiny_transformer();
+  config.encoder.self_attention = config.decoder.self_attention = {attention};
+  config.decoder.attention = {attention};
+  return config;
+}
+
+TEST(LinearAttention, TakesMemoryInProportionToTheLength) {
+  const auto peak_bytes = [](int tokens) {
+    Subject subject(transformer_with({"linear"}));
+    subject.weights.gradients([&] { subject.loss({sentences({tokens}), sentences({tokens}, 2)}); });
+    return static_cast<double>(subject.context.pool().peak_bytes());
+  };
+  EXPECT_LT(peak_bytes(2000), 4.5 * peak_bytes(500));
+}
+
+TEST(LinearAttention, DecodesInMemoryThatDoesNotGrow) {
+  Subject subject(transformer_with({"linear"}));
+  Decoding decoding(subject.context, subject.model, sentences({3}), 1);
+  const auto peak_after = [&](int steps) {
+    const Extension next{0, first_word};
+    for (int step = 0; step < steps; ++step) decoding.step({&next, 1});
+    return subject.context.pool().peak_bytes();
+  };
+  const size_t early = peak_after(5);
+  EXPECT_EQ(peak_after(200), early);
 }
 
 /// A mark for each of 17 tokens: whether changing it changes row 8 of the output at all.
@@ -96,6 +140,7 @@ TEST(Dropout, LeavesAWholeModelsGradientRight) {
   for (ModelConfig config :
        {tiny_transformer(2), tiny_rnn(2), tiny_model(EncoderType::cnn, DecoderType::transformer)}) {
     config.dropout = config.word_dropout = 0.2F;
+    config.encoder.self_attention.dropout = config.decoder.attention.dropout = 0.2F;
     if (config.encoder.type == EncoderType::cnn) config.norm = NormPlace::post;
     // Steps that suit single precision would cross ReLU's corner.
     config.encoder.activation = config.decoder.activation = "gelu";
@@ -108,6 +153,26 @@ TEST(Dropout, LeavesAWholeModelsGradientRight) {
       return subject.loss(batch);
     };
     subject.weights.expect_gradients(subject.weights.gradients([&] { subject.loss(batch); }), loss, in_float);
+  }
+}
+
+TEST(AttentionDropout, ActsInTrainingOnlyAndNotByTheShard) {
+  const Batch batch{sentences({3, 7, 2}), sentences({2, 4, 6}, 2)};
+  std::vector configs(3, tiny_transformer());
+  configs[0].encoder.self_attention.dropout = configs[1].decoder.self_attention.dropout = 0.3F;
+  configs.push_back(tiny_rnn());
+  configs[2].decoder.attention.dropout = configs[3].decoder.attention.dropout = 0.3F;
+  for (const ModelConfig& config : configs) {
+    Subject subject(config);
+    const double undisturbed = subject.loss(batch);
+    EXPECT_TRUE(close(undisturbed, subject.formulas.loss(batch, 0.1)));
+    subject.context.dropout_key = 5;
+    EXPECT_FALSE(close(subject.loss(batch), undisturbed, 1e-4));
+    const double in_shards = subject.weights.total_of([&](const View& total) {
+      for (const std::vector<int>& shard : {std::vector{2, 0}, {1}})
+        subject.model.add_loss(subject.context, batch, shard, 0.1F, total);
+    });
+    EXPECT_TRUE(close(in_shards, subject.loss(batch)));
   }
 }
 

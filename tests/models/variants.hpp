@@ -1,10 +1,13 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <string>
 #include <vector>
 
 #include "models/example_layers.hpp"
 #include "nn/names.hpp"
+#include "support/plain_layers.hpp"
 #include "support/tiny_models.hpp"
 
 namespace heed::testing {
@@ -28,6 +31,7 @@ class Variants {
       ModelConfig& config = add("feed_forward_" + std::string(name), tiny_transformer());
       config.encoder.activation = config.decoder.activation = name;
     }
+    add_temperatures();
     add_gates();
     add_pairings();
     add_windows();
@@ -43,14 +47,49 @@ class Variants {
     return all.emplace_back(Variant{name, config}).config;
   }
 
+  /// Two heads share each head of keys, and are wider together than the model.
+  static ModelConfig with_shared_keys(ModelConfig config) {
+    for (StackConfig* stack : std::initializer_list<StackConfig*>{&config.encoder, &config.decoder}) {
+      stack->heads = 4;
+      stack->kv_heads = 2;
+      stack->head_dim = 4;
+    }
+    return config;
+  }
+
+  static void set_everywhere(ModelConfig& config, const AttentionConfig& attention) {
+    config.encoder.self_attention = config.decoder.self_attention = {attention};
+    config.decoder.attention = {attention};
+  }
+
   void add_score(const std::string& score) {
-    add("rnn_" + score, tiny_rnn()).decoder.attention.score = score;
+    const auto with = [&](int dim) {
+      return AttentionConfig{.score = score, .dim = dim, .formula = plain::usual_formula};
+    };
+    add("rnn_" + score, tiny_rnn()).decoder.attention = {with(0)};
     DecoderConfig& heads = add("rnn_heads_" + score, tiny_rnn()).decoder;
     heads.heads = 2;
-    heads.attention = {score, 6};
+    heads.attention = {with(6)};
+    add("rnn_shared_keys_in_a_window_" + score, with_shared_keys(tiny_rnn())).decoder.attention = {
+        with(0), WindowType::predictive, 2};
+    if (score_traits(with(0), {}, 8).has_history) return;
+
     ModelConfig& self = add("self_" + score, tiny_transformer());
-    self.encoder.self_attention = self.decoder.self_attention = {score, 6};
-    add("cross_" + score, tiny_transformer()).decoder.attention = {score, 10};
+    self.encoder.self_attention = self.decoder.self_attention = {with(6)};
+    add("cross_" + score, tiny_transformer()).decoder.attention = {with(10)};
+    ModelConfig& shared = add("shared_keys_rotary_" + score, with_shared_keys(tiny_transformer()));
+    shared.positions = "rotary";
+    set_everywhere(shared, with(0));
+  }
+
+  void add_temperatures() {
+    for (const std::string score : {"scaled_dot", "multiway"}) {
+      for (const std::string positions : {"sinusoidal", "alibi"}) {
+        ModelConfig& config = add(fmt::format("temperature_{}_{}", score, positions), tiny_transformer());
+        config.positions = positions;
+        set_everywhere(config, {.score = score, .temperature = 0.7F});
+      }
+    }
   }
 
   void add_normalizer(const std::string& name) {
@@ -63,6 +102,7 @@ class Variants {
 
   void add_positions(const std::string& name) {
     add("positions_" + name, tiny_transformer(2)).positions = name;
+    add("shared_keys_positions_" + name, with_shared_keys(tiny_transformer())).positions = name;
     ModelConfig& restricted = add("restricted_additive_positions_" + name, tiny_transformer());
     restricted.positions = name;
     restricted.encoder.self_attention = restricted.decoder.self_attention = {{"additive"}, 2};
@@ -79,6 +119,9 @@ class Variants {
     ModelConfig& gated = add("gates", tiny_transformer());
     gated.encoder.self_attention.gate = gated.decoder.self_attention.gate = gated.decoder.attention.gate = true;
     add("rnn_gate", tiny_rnn()).decoder.attention.gate = true;
+    DecoderConfig& narrow = add("rnn_gate_on_one_narrow_head", tiny_rnn()).decoder;
+    narrow.head_dim = 5;
+    narrow.attention.gate = true;
   }
 
   void add_pairings() {
@@ -96,10 +139,10 @@ class Variants {
     DecoderConfig& heads = add("predictive_heads_bahdanau", tiny_rnn()).decoder;
     heads.heads = 2;
     heads.attention = {{"multiway", 0}, WindowType::predictive, 2, QueryState::previous};
-    for (const std::string score : {"scaled_dot", "additive"}) {
+    for (const std::string score : {"scaled_dot", "additive", "linear", "formula"}) {
       ModelConfig& restricted = add("restricted_" + score, tiny_transformer(2));
-      restricted.encoder.self_attention = {{score, 0}, 1};
-      restricted.decoder.self_attention = {{score, 0}, 2};
+      restricted.encoder.self_attention = {{.score = score, .formula = plain::usual_formula}, 1};
+      restricted.decoder.self_attention = {{.score = score, .formula = plain::usual_formula}, 2};
     }
   }
 

@@ -1,104 +1,60 @@
-#include "nn/attention/attention.hpp"
-
-#include "nn/attention/window.hpp"
+#include "nn/attention_layer.hpp"
 #include "nn/names.hpp"
-#include "support/random_weights.hpp"
 
 namespace heed::testing {
 namespace {
 
-constexpr int dim = 12;
-constexpr std::array source_offsets{0, 9, 10, 14};
-constexpr std::array sentence_of_query{2, 0, 0, 1, 0};
-
-/// One attention with its window, on queries, keys and values that are parameters too.
-class Layer {
- public:
-  Layer(const CrossAttentionConfig& config, int heads, int step) : Layer(config, {heads, heads}, step) {}
-  Layer(const CrossAttentionConfig& config, Heads heads, int step)
-      : config_(config),
-        shape_{dim, heads},
-        step_(step),
-        attention_(ParameterScope(table_), shape_, config),
-        window_(ParameterScope(table_) / "window", config, dim),
-        weights(table_) {}
-
-  Var run() {
-    Context& c = weights.context;
-    AttentionMask mask(window_.mask(c, c[queries_], source_offsets, sentence_of_query, step_), shape_.heads, nullptr);
-    return attention_.forward(c, c[queries_], attention_.prepare_kv(c, c[keys_], c[values_]), mask);
-  }
-
-  Matrix formula(const std::string& score) const {
-    const plain::Scope w{&weights.named};
-    Matrix contexts;
-    for (int i = 0; i < w["queries"].rows; ++i) {
-      const int first = source_offsets[sentence_of_query[i]];
-      const int length = source_offsets[sentence_of_query[i] + 1] - first;
-      const Matrix q = w["queries"].row(i);
-      const plain::Reading reading =
-          plain::attend(w, {score}, shape_.heads.query, q, w["keys"].row_range(first, length),
-                        w["values"].row_range(first, length), plain::window(w / "window", config_, q, length, step_));
-      contexts = above(contexts, reading.context.reshaped(dim));
-    }
-    return contexts;
-  }
-
-  void expect_formula() {
-    EXPECT_TRUE(close(run().value, formula(config_.score)));
-    Random random(2);
-    const Matrix d_out = random_matrix(random, sentence_of_query.size(), dim);
-    const NamedWeights gradients = weights.gradients([&] { weights.pass_back(run(), d_out); });
-    weights.expect_gradients(gradients, [&] { return (formula(config_.score) * d_out).sum(); });
-  }
-
- private:
-  Parameter input(const char* name, int rows, int cols) {
-    return table_.add(name, rows, cols, ParameterKind::vector, {0, 1});
-  }
-
-  CrossAttentionConfig config_;
-  AttentionShape shape_;
-  int step_;
-  ParameterTable table_;
-  Parameter queries_ = input("queries", sentence_of_query.size(), dim);
-  Parameter keys_ = input("keys", source_offsets.back(), shape_.kv_dim());
-  Parameter values_ = input("values", source_offsets.back(), shape_.kv_dim());
-  Attention attention_;
-  Window window_;
-
- public:
-  RandomWeights weights;
-};
+/// One step cannot test a score that has a history. The tests of whole models do.
+std::vector<ScoreName> scores_of_one_step() {
+  std::vector<ScoreName> scores = score_names();
+  std::erase_if(scores, [](const ScoreName& score) {
+    return score_traits({.score = std::string(score.name), .formula = "0"}, {}, dim).has_history;
+  });
+  return scores;
+}
 
 class EachScore : public ::testing::TestWithParam<ScoreName> {
  protected:
-  std::string score{GetParam().name};
+  static AttentionConfig score(int hidden = 0) {
+    return {.score = std::string(GetParam().name), .dim = hidden, .formula = plain::usual_formula};
+  }
 };
-INSTANTIATE_TEST_SUITE_P(, EachScore, ::testing::ValuesIn(score_names()),
+INSTANTIATE_TEST_SUITE_P(, EachScore, ::testing::ValuesIn(scores_of_one_step()),
                          [](const auto& each) { return std::string(each.param.name); });
 
-TEST_P(EachScore, MatchesItsFormula) { Layer({score}, 1, 0).expect_formula(); }
+TEST_P(EachScore, MatchesItsFormula) { Layer({score()}, 1, 0).expect_formula(); }
 
-TEST_P(EachScore, MatchesItsFormulaInHeadsWithAWiderHiddenLayer) { Layer({score, 21}, 3, 0).expect_formula(); }
+TEST_P(EachScore, MatchesItsFormulaInHeadsWithAWiderHiddenLayer) { Layer({score(21)}, 3, 0).expect_formula(); }
 
 TEST_P(EachScore, MatchesItsFormulaWhenHeadsShareTheirKeysAndValues) {
-  for (const Heads heads : {Heads{4, 2}, Heads{6, 2}, Heads{3, 1}}) Layer({score}, heads, 0).expect_formula();
+  for (const Heads heads : {Heads{4, 2}, Heads{6, 2}, Heads{3, 1}}) Layer({score()}, heads, 0).expect_formula();
 }
 
 TEST_P(EachScore, MatchesItsFormulaInAMonotonicWindow) {
-  for (const int step : {0, 5, 30}) Layer({{score, 0}, WindowType::monotonic, 2}, 1, step).expect_formula();
+  for (const int step : {0, 5, 30}) Layer({score(), WindowType::monotonic, 2}, 1, step).expect_formula();
 }
 
 TEST_P(EachScore, MatchesItsFormulaInAPredictiveWindow) {
-  for (const int heads : {1, 2}) Layer({{score, 0}, WindowType::predictive, 2 * heads - 1}, heads, 0).expect_formula();
+  for (const int heads : {1, 2}) Layer({score(), WindowType::predictive, 2 * heads - 1}, heads, 0).expect_formula();
 }
 
 TEST(Scores, KnowWhetherTheyHaveAHiddenLayer) {
-  std::map<std::string_view, bool> has_one;
-  for (const ScoreName& score : score_names()) has_one[score.name] = score.has_hidden_layer;
-  for (const char* name : {"additive", "concat", "product", "minus", "multiway"}) EXPECT_TRUE(has_one.at(name)) << name;
-  for (const char* name : {"dot", "scaled_dot", "bilinear", "none", "distance"}) EXPECT_FALSE(has_one.at(name)) << name;
+  for (const char* name : {"additive", "concat", "product", "minus", "multiway", "coverage", "location"}) {
+    EXPECT_TRUE(has_hidden_layer(name)) << name;
+  }
+  for (const char* name : {"dot", "scaled_dot", "bilinear", "none", "distance", "cosine", "linear", "formula"}) {
+    EXPECT_FALSE(has_hidden_layer(name)) << name;
+  }
+}
+
+// The trainer learns of a broken formula from the loss.
+TEST(Normalizers, PassOnAScoreThatIsNoNumber) {
+  for (const std::string_view name : normalizer_names()) {
+    for (const char* formula : {"log(j - 0.5)", "sqrt(0.5 - j)", "max(log(j - 0.5), 0)", "relu(log(j - 0.5))"}) {
+      Layer layer({{.score = "formula", .normalizer = std::string(name), .formula = formula}}, 1, 0);
+      EXPECT_TRUE(std::isnan(Matrix(layer.run().value)(1, 0))) << name << " of " << formula;
+    }
+  }
 }
 
 TEST(Scores, ConcatAndAdditiveAreOneFunction) {

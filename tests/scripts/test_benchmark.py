@@ -66,6 +66,13 @@ def test_systems_take_turns_and_a_failure_spares_the_rest():
     ]
 
 
+def test_a_variants_speed_is_over_its_twins():
+    speeds = {"standard": 100, "rotary": 90, "additive": 50, "additive-formula": 40, "product-formula": 10}
+    rows = [{"system": name, "tokens_per_second": speed} for name, speed in speeds.items()]
+    training.add_twin_ratios([*rows, {"system": "product", "failure": "why"}])
+    assert [row.get("speed_ratio") for row in rows] == [1, 0.9, 0.5, 0.8, None]
+
+
 def test_ratios_are_against_the_baselines_best():
     figures = {
         "heed": (9000, 100),

@@ -21,6 +21,16 @@ Matrix activation(Activation function, const Matrix& x) {
         return 1 / (1 + std::exp(-value));
       case Activation::exp:
         return std::exp(value);
+      case Activation::log:
+        return std::log(value);
+      case Activation::sqrt:
+        return std::sqrt(value);
+      case Activation::abs:
+        return std::abs(value);
+      case Activation::reciprocal:
+        return 1 / value;
+      case Activation::elu_plus_one:
+        return value > 0 ? value + 1 : std::exp(value);
       default:
         return value;
     }
@@ -30,6 +40,16 @@ Matrix activation(Activation function, const Matrix& x) {
 Matrix log_softmax(const Matrix& x) {
   const Matrix shifted = x - Matrix(x.rows, 1, [&](int i, int /*col*/) { return std::ranges::max(x.row(i).values); });
   return shifted - exp(shifted).row_sums().map([](double sum) { return std::log(sum); });
+}
+
+Matrix entmax(const Matrix& scores, int power) {
+  const auto weights = [&](double t) {
+    return scores.map([&](double e) { return std::pow(std::max(0.0, e / power - t), power); });
+  };
+  double high = std::ranges::max(scores.values) / power;
+  double low = high - 1;
+  for (int halving = 0; halving < 55; ++halving) (weights((low + high) / 2).sum() > 1 ? low : high) = (low + high) / 2;
+  return weights(low);
 }
 
 double cross_entropy(const Matrix& logits, std::span<const int> targets, double smoothing) {

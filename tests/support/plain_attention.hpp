@@ -10,8 +10,9 @@ namespace heed::testing::plain {
 /// Where a query looks. Both have a column for each key.
 struct Gaze {
   /// The keys first .. last, as far as there are any.
-  Gaze(int keys, int first, int last);
+  Gaze(int query_position, int keys, int first, int last);
 
+  int position;
   /// 1 or 0.
   Matrix seen;
   Matrix damping = 1;
@@ -27,8 +28,8 @@ struct Reading {
 };
 
 /// Attends with one query q, whose heads lie side by side. The keys and the values may have fewer heads. `bias` has a
-/// row for each head and a column for each key.
+/// row for each head and a column for each key. `earlier` has the readings of the steps before.
 Reading attend(const Scope& scope, const AttentionConfig& config, int heads, const Matrix& q, const Matrix& keys,
-               const Matrix& values, const Gaze& gaze, const Matrix& bias = 0);
+               const Matrix& values, const Gaze& gaze, const Matrix& bias = 0, std::span<const Reading> earlier = {});
 
 }  // namespace heed::testing::plain

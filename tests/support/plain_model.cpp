@@ -70,41 +70,45 @@ Matrix Model::stack_output(const Scope& stack, const Matrix& x) const {
 
 Matrix Model::read(const Scope& scope, const AttentionConfig& config, int heads, const Matrix& q,
                    const Matrix& keys_values, const Gaze& gaze, const Matrix& bias) {
-  const int dim = q.cols;
+  const int dim = keys_values.cols / 2;
   std::vector<Reading>& so_far = readings[scope.prefix];
-  so_far.push_back(
-      attend(scope, config, heads, q, keys_values.col_range(0, dim), keys_values.col_range(dim, dim), gaze, bias));
-  return so_far.back().context.reshaped(dim);
+  so_far.push_back(attend(scope, config, heads, q, keys_values.col_range(0, dim), keys_values.col_range(dim, dim), gaze,
+                          bias, so_far));
+  return so_far.back().context.reshaped(q.cols);
 }
 
 Matrix Model::self_attention(const Scope& stack_scope, int layer, const StackConfig& stack, bool causal,
                              const Matrix& x) {
   const Scope scope = stack_scope.layer(layer) / "self";
   const Matrix qkv = (scope / "qkv").affine(x);
+  const int width = stack.head_dim > 0 ? stack.head_dim : x.cols / stack.heads;
+  const int q_cols = stack.heads * width;
+  const int k_cols = (stack.kv_heads > 0 ? stack.kv_heads : stack.heads) * width;
   Matrix qk;
-  for (int col = 0, width = x.cols / stack.heads; col < 2 * x.cols; col += width) {
+  for (int col = 0; col < q_cols + k_cols; col += width) {
     qk = beside(qk, positions().transform(qkv.col_range(col, width)));
   }
-  const Matrix kv = beside(qk.col_range(x.cols, x.cols), qkv.col_range(2 * x.cols, x.cols));
+  const Matrix kv = beside(qk.col_range(q_cols, k_cols), qkv.col_range(q_cols + k_cols, k_cols));
   const int reach = stack.self_attention.radius > 0 ? stack.self_attention.radius : x.rows;
   Matrix contexts;
   for (int t = 0; t < x.rows; ++t) {
-    const Gaze gaze(x.rows, t - reach, causal ? t : t + reach);
-    const Matrix q = qk.row(t).col_range(0, x.cols);
-    const Matrix bias(stack.heads, x.rows,
-                      [&](int head, int key) { return positions().bias(stack_scope, head, t, key); });
+    const Gaze gaze(t, x.rows, t - reach, causal ? t : t + reach);
+    const Matrix q = qk.row(t).col_range(0, q_cols);
+    const Matrix bias(stack.heads, x.rows, [&](int head, int key) {
+      return positions().bias(stack_scope, {head, stack.heads, t, 0, causal}, key);
+    });
     contexts = above(contexts, read(scope, stack.self_attention, stack.heads, q, kv, gaze, bias));
   }
   return (scope / "out").affine(gated(scope, stack.self_attention, x, contexts));
 }
 
-Matrix Model::cross_attention(const Scope& scope, const Matrix& queries, const Matrix& source, const Gaze& gaze) {
+Matrix Model::cross_attention(const Scope& scope, const Matrix& queries, const Matrix& source, Gaze gaze) {
   const DecoderConfig& own = config_.decoder;
-  const bool projected = own.type == DecoderType::transformer || own.heads > 1;
+  const bool projected = own.type == DecoderType::transformer || own.heads > 1 || own.head_dim > 0;
   const Matrix q = projected ? (scope / "query").affine(queries) : queries;
   const Matrix kv = projected ? (scope / "kv").affine(source) : beside(source, source);
   Matrix contexts;
-  for (int t = 0; t < q.rows; ++t) {
+  for (int t = 0; t < q.rows; ++t, ++gaze.position) {
     contexts = above(contexts, read(scope, own.attention, own.heads, q.row(t), kv, gaze, 0));
   }
   contexts = gated(scope, own.attention, queries, contexts);
@@ -118,7 +122,7 @@ Matrix Model::transformer(const Scope& scope, const StackConfig& stack, Matrix x
     x = residual(layer / "self_norm", x,
                  [&](const Matrix& in) { return self_attention(scope, i, stack, source != nullptr, in); });
     if (source != nullptr) {
-      const Gaze everywhere(source->rows, 0, source->rows);
+      const Gaze everywhere(0, source->rows, 0, source->rows);
       x = residual(layer / "cross_norm", x,
                    [&](const Matrix& in) { return cross_attention(layer / "cross", in, *source, everywhere); });
     }

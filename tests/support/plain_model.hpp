@@ -35,7 +35,7 @@ class Model {
   Matrix read(const Scope& scope, const AttentionConfig& config, int heads, const Matrix& q, const Matrix& keys_values,
               const Gaze& gaze, const Matrix& bias);
   Matrix self_attention(const Scope& stack_scope, int layer, const StackConfig& stack, bool causal, const Matrix& x);
-  Matrix cross_attention(const Scope& scope, const Matrix& queries, const Matrix& source, const Gaze& gaze);
+  Matrix cross_attention(const Scope& scope, const Matrix& queries, const Matrix& source, Gaze gaze);
   /// A decoder has a source.
   Matrix transformer(const Scope& scope, const StackConfig& stack, Matrix x, const Matrix* source);
   Matrix cnn_encoder(const Scope& scope, Matrix x) const;

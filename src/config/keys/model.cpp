@@ -5,8 +5,6 @@
 namespace heed {
 namespace {
 
-constexpr int max_dim = 16384;
-
 // The more often the corpus is seen, the more of it could be learnt by heart.
 std::optional<double> dropout_for_epochs(const Config& config, const RunFacts& run) {
   const double epochs = expected_epochs(config, run);
@@ -30,65 +28,19 @@ DefaultRule::Number part_of_fitted_size(int ModelSize::*part, bool applies = tru
   };
 }
 
-// Every attention block has these keys.
-void attention_keys(const Section& key, AttentionConfig& attention, Use use) {
-  std::vector<std::string_view> scores;
-  bool has_hidden_layer = false;
-  for (const ScoreName& score : score_names()) {
-    scores.push_back(score.name);
-    if (score.name == attention.score) has_hidden_layer = score.has_hidden_layer;
-  }
-  key("score", one_of(attention.score, scores),
-      "The function that rates how well a query matches a key. Self-attention cannot have `none`.",
-      policy::architecture)
-      .only_with(use)
-      .exportable({"scaled_dot"});
-  key("dim", &attention.dim, {0, max_dim},
-      "The width of the score's tanh layer, summed over the heads. 0 means `model.dim`.",
-      policy::architecture.with(Role::size))
-      .only_with(use.holds ? Use{has_hidden_layer, "a score that has a tanh layer"} : use);
-  key("normalizer", one_of(attention.normalizer, normalizer_names()),
-      "The function that turns a query's scores into weights.", policy::architecture)
-      .only_with(use)
-      .exportable({"softmax"});
-  key("gate", &attention.gate, "Whether what the attention reads is scaled by a learned gate.", policy::architecture)
-      .only_with(use);
-}
-
-void self_attention_keys(const Section& key, SelfAttentionConfig& attention, Use transformer) {
-  attention_keys(key, attention, transformer);
-  key("radius", &attention.radius, {0, 65536}, "How many neighbours a token sees on each side. With 0 it sees all.",
-      policy::architecture)
-      .only_with(transformer);
-}
-
-void cross_attention_keys(const Section& key, CrossAttentionConfig& attention, Use rnn) {
-  using enum WindowType;
-  using enum QueryState;
-  attention_keys(key, attention, {});
-  key.declared("score").default_if(rnn.holds, "additive", "In an RNN decoder it is `additive`.");
-  key("window", one_of(attention.window, {{"global", global}, {"monotonic", monotonic}, {"predictive", predictive}}),
-      "Where attention looks: at the whole source, or at a local window whose centre advances with each step or is "
-      "predicted.",
-      policy::architecture)
-      .only_with(rnn);
-  key("half_width", &attention.half_width, {1, 65536},
-      "How many source positions the window has on each side of its centre.", policy::architecture)
-      .only_with({attention.window != global, "a local window"});
-  key("query", one_of(attention.query, {{"current", current}, {"previous", previous}}),
-      "Whether the decoder attends with this step's state (Luong) or with the last step's (Bahdanau).",
-      policy::architecture)
-      .only_with(rnn);
-}
-
 // A stack is an encoder or a decoder. `heads` says when this one has attention heads.
 void stack_keys(const Section& key, StackConfig& stack, Use transformer, Use rnn, Use heads) {
   key("layers", &stack.layers, {1, 256}, "The number of layers.", policy::model_size)
       .default_if(rnn.holds, 1, "In an RNN it is 1.")
       .default_by(Stage::size, part_of_fitted_size(&ModelSize::layers, !rnn.holds),
                   "Otherwise, under a time budget, it is that of the fitted size.");
-  key("heads", &stack.heads, {1, 1024}, "The number of attention heads, which share the width equally.",
-      policy::model_size)
+  key("heads", &stack.heads, {1, 1024}, "The number of attention heads.", policy::model_size).only_with(heads);
+  key("kv_heads", &stack.kv_heads, {0, 1024},
+      "The number of heads of keys and values, each of which serves an equal group of `heads`. 0 means `heads`.",
+      policy::architecture.with(Export::any_value))
+      .only_with(heads);
+  key("head_dim", &stack.head_dim, {0, max_dim}, "The width of each head. 0 means `model.dim` / `heads`.",
+      policy::architecture.with(Export::any_value))
       .only_with(heads);
   key("ffn_dim", &stack.ffn_dim, {1, 8 * max_dim}, "The inner width of the feed-forward layers.", policy::model_size)
       .only_with(transformer)
@@ -97,7 +49,7 @@ void stack_keys(const Section& key, StackConfig& stack, Use transformer, Use rnn
   key("activation", one_of(stack.activation, feed_forward_names()), "The non-linearity of the feed-forward layers.",
       policy::architecture)
       .only_with(transformer)
-      .exportable({"relu", "gelu", "swish"});
+      .exportable({"relu", "gelu", "swish", "swiglu", "geglu"});
   key("token_shift", &stack.token_shift,
       "Whether the feed-forward layers read part of their input from the neighbouring tokens.", policy::architecture)
       .only_with(transformer);
@@ -175,7 +127,7 @@ void model_keys(const Section& key, ModelConfig& model, const TokenizerConfig& t
   key("positions", one_of(model.positions, position_names()), "How the model is told the order of the tokens.",
       policy::architecture)
       .only_with(not_only_rnns)
-      .exportable({"sinusoidal", "learned", "none"});
+      .exportable({"sinusoidal", "learned", "none", "rotary", "relative"});
   key("max_positions", &model.max_positions, {1, 65536},
       "The number of rows in the position table. Later tokens share its last row.",
       policy::architecture.with(Export::any_value))
@@ -186,7 +138,7 @@ void model_keys(const Section& key, ModelConfig& model, const TokenizerConfig& t
       .exportable({"pre", "post"});
   key("norm_type", one_of(model.norm_type, norm_names()), "The function that normalises them.", policy::architecture)
       .only_with(not_only_rnns)
-      .exportable({"layer"});
+      .exportable({"layer", "rms"});
   key("norm_epsilon", &model.norm_epsilon, above_zero(1),
       "This is added to the variance in the norm, so that it never divides by zero.",
       policy::architecture.with(Export::any_value))

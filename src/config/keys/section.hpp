@@ -34,6 +34,7 @@ struct Section {
   Key& declared(std::string_view name) const;
 };
 
+inline constexpr int max_dim = 16384;
 inline constexpr Range any_seed{0, 0x1p64};
 inline constexpr Range zero_to_one{0, 1};
 inline constexpr Range below_one{.low = 0, .high = 1, .excludes_high = true};
@@ -63,6 +64,8 @@ void data_keys(const Section& key, DataConfig& data);
 void corpus_keys(const Section& key, CorpusConfig& corpus);
 void tokenizer_keys(const Section& key, TokenizerConfig& tokenizer);
 void model_keys(const Section& key, ModelConfig& model, const TokenizerConfig& tokenizer);
+void self_attention_keys(const Section& key, SelfAttentionConfig& attention, Use transformer);
+void cross_attention_keys(const Section& key, CrossAttentionConfig& attention, Use rnn);
 void training_keys(const Section& key, TrainingConfig& training);
 void decoding_keys(const Section& key, SearchConfig& search);
 

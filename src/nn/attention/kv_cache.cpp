@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
+#include "autodiff/ops/general.hpp"
+
 namespace heed {
 
-PairList KVCacheIndex::extend(Workspace& workspace, const Indices& parents) {
+std::optional<SparseMask> KVCacheIndex::extend(Workspace& workspace, const Indices& parents) {
+  parents_ = parents;
+  if (holds_sums_) return {};
   const int inherited = radius_ > 0 ? std::min(length_, radius_) : length_;
   const size_t length = inherited + 1;
   List<int> rows = workspace.list<int>(parents.size() * length);
@@ -25,7 +29,7 @@ PairList KVCacheIndex::extend(Workspace& workspace, const Indices& parents) {
   length_ = inherited + 1;
   rows_ = workspace.indices(std::move(rows));
   fresh_rows_ = workspace.indices(std::move(fresh));
-  return {workspace.counting(parents.count() + 1, length_), rows_};
+  return SparseMask{{workspace.counting(parents.count() + 1, length_), rows_}};
 }
 
 KeyValues KVCache::store(Context& context, const KeyValues& fresh) {
@@ -40,6 +44,11 @@ KeyValues KVCache::store(Context& context, const KeyValues& fresh) {
     return context.variable(storage.part(storage.row_range(0, needed)));
   };
   return {store_in(keys_, fresh.keys.value), store_in(values_, fresh.values.value)};
+}
+
+Var KVCache::add_to_sums(Context& context, const Var& fresh) {
+  sums_ = sums_ ? add(context, gather(context, sums_, cache_index_->parents()), fresh) : fresh;
+  return sums_;
 }
 
 }  // namespace heed

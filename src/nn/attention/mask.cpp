@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "autodiff/ops/general.hpp"
+#include "base/random.hpp"
 
 namespace heed {
 namespace {
@@ -46,27 +47,63 @@ SparseMask split_heads(Context& context, const SparseMask& sparse, Heads heads) 
 
 }  // namespace
 
-const SparseMask& AttentionMask::by_head(Context& context) {
-  if (!by_head_) {
-    const SparseMask whole = sequences_ ? SparseMask{pairs_of(context, *sequences_)} : sparse_;
-    by_head_ = heads_.query == 1 ? whole : split_heads(context, whole, heads_);
+PairList whole_sentences(Workspace& workspace, std::span<const int> source_offsets, std::span<const int> sentences) {
+  return pairs_in_ranges(workspace, static_cast<int>(sentences.size()), [&](int query) {
+    return KeyRange{source_offsets[sentences[query]], source_offsets[sentences[query] + 1]};
+  });
+}
+
+const SparseMask& AttentionMask::by_token(Context& context) {
+  if (step_.seen) return *step_.seen;
+  if (!by_token_) {
+    by_token_ = {sequences_ ? pairs_of(context, *sequences_)
+                            : whole_sentences(context, step_.source_offsets, step_.sentences)};
   }
+  return *by_token_;
+}
+
+const SparseMask& AttentionMask::by_head(Context& context) {
+  if (heads_.query == 1) return by_token(context);
+  if (!by_head_) by_head_ = split_heads(context, by_token(context), heads_);
   return *by_head_;
 }
 
-List<PairPosition> AttentionMask::pair_positions(Context& context, const Indices& positions) {
-  const PairList& pairs = by_head(context).pairs;
-  List<PairPosition> described = context.list<PairPosition>(pairs.count());
-  for (int row = 0; row < pairs.query_count(); ++row) {
-    const int query = positions[row / heads_.query];
-    const int last = pairs.offsets[row + 1] - 1;
-    for (int pair = pairs.offsets[row]; pair <= last; ++pair) {
-      // The rows of a cache are in no order, but a query's pairs are, and they end with the query's own token.
-      const int key = sequences_ ? positions[pairs.keys[pair] / heads_.kv] : query - (last - pair);
-      described[pair] = {row % heads_.query, query, key};
+const List<PairPosition>& AttentionMask::pair_positions(Context& context) {
+  if (pair_positions_) return *pair_positions_;
+  const PairList& pairs = by_token(context).pairs;
+  List<PairPosition>& described = pair_positions_.emplace(context.list<PairPosition>());
+  described.reserve(static_cast<size_t>(pairs.count()) * heads_.query);
+  for (int query = 0, sentence = 0; query < pairs.query_count(); ++query) {
+    const int count = pairs.seen_by(query);
+    const int first_row = pairs.keys[pairs.offsets[query]];
+    // A query's keys are neighbours, in order. The rows of a cache say nothing, but the last is the query's own token.
+    int position = step_.position;
+    int first_key = position + 1 - count;
+    if (sequences_) {
+      while (query >= sequences_->query_offsets[sentence + 1]) ++sentence;
+      position = query - sequences_->query_offsets[sentence];
+      first_key = first_row - sequences_->key_offsets[sentence];
+    } else if (step_.sentences.count() > 0) {
+      first_key = first_row - step_.source_offsets[step_.sentences[query]];
+    }
+    for (int head = 0; head < heads_.query; ++head) {
+      for (int key = first_key; key < first_key + count; ++key) described.push_back({head, position, key});
     }
   }
   return described;
+}
+
+const Indices& AttentionMask::pair_keys(Context& context) {
+  if (pair_keys_) return *pair_keys_;
+  const PairList& pairs = by_head(context).pairs;
+  List<int> keys = context.list<int>(pairs.count());
+  for (int row = 0; row < pairs.query_count(); ++row) {
+    const uint64_t row_key = mix(mix(0, static_cast<uint32_t>(query_keys_[row / heads_.query])), row % heads_.query);
+    for (int pair = pairs.offsets[row]; pair < pairs.offsets[row + 1]; ++pair) {
+      keys[pair] = static_cast<int>(row_key + pair - pairs.offsets[row]);
+    }
+  }
+  return pair_keys_.emplace(context.indices(std::move(keys)));
 }
 
 }  // namespace heed

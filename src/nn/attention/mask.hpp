@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <optional>
+#include <span>
 
 #include "autodiff/ops/attention.hpp"
 
@@ -24,7 +25,7 @@ struct SparseMask {
 struct AttentionOutput {
   /// This is each query's weighted sum of values, [Q, d].
   Var context;
-  /// These are the weights of that sum, [P, 1].
+  /// These are the weights of that sum before any dropout, [P, 1].
   Var weights;
   /// A mechanism that mixes several scores gives their shares here, as [Q, scores].
   Var mixture;
@@ -46,30 +47,52 @@ struct PairPosition {
   int key;
 };
 
+/// Describes the queries of one decoding step, which all have the same position.
+struct MaskStep {
+  int position;
+  /// Over a source, query i reads the sentence sentences[i]. Self-attention has neither list.
+  Indices source_offsets;
+  Indices sentences;
+  /// Without this, a query sees all of its source sentence.
+  std::optional<SparseMask> seen;
+};
+
 /// Says which keys each query sees. The layers of a stack share one, and with it the lists that are made on demand.
 class AttentionMask {
  public:
-  AttentionMask(SequenceMask sequences, Heads heads, AttentionObserver* observer)
-      : sequences_(std::move(sequences)), heads_(heads), observer_(observer) {}
-  AttentionMask(SparseMask sparse, Heads heads, AttentionObserver* observer)
-      : sparse_(std::move(sparse)), heads_(heads), observer_(observer) {}
+  /// `query_keys` tell a batch's queries apart, for dropout.
+  AttentionMask(SequenceMask sequences, Heads heads, AttentionObserver* observer, Indices query_keys = {})
+      : sequences_(std::move(sequences)), heads_(heads), observer_(observer), query_keys_(std::move(query_keys)) {}
+  AttentionMask(MaskStep step, Heads heads, AttentionObserver* observer, Indices query_keys = {})
+      : step_(std::move(step)), heads_(heads), observer_(observer), query_keys_(std::move(query_keys)) {}
 
   /// A mask has one of these two forms, as it was made.
   const std::optional<SequenceMask>& sequences() const { return sequences_; }
-  const SparseMask& sparse() const { return sparse_; }
+  const MaskStep& step() const { return step_; }
+  Heads heads() const { return heads_; }
   AttentionObserver* observer() const { return observer_; }
+  /// Tells whether a radius or a window hides some of a sentence.
+  bool is_restricted() const { return sequences_ ? sequences_->radius > 0 : step_.seen.has_value(); }
 
+  /// Returns the pairs of tokens.
+  const SparseMask& by_token(Context& context);
   /// Returns the pairs for matrices in which each head of a token is a row of its own.
   const SparseMask& by_head(Context& context);
-  /// Describes each of those pairs in a self-attention, given the position of each query.
-  List<PairPosition> pair_positions(Context& context, const Indices& positions);
+  /// These two describe each pair of by_head(). The second tells the pairs of a batch apart, for dropout.
+  const List<PairPosition>& pair_positions(Context& context);
+  const Indices& pair_keys(Context& context);
 
  private:
   std::optional<SequenceMask> sequences_;
-  SparseMask sparse_;
-  std::optional<SparseMask> by_head_;
+  MaskStep step_{};
   Heads heads_;
   AttentionObserver* observer_;
+  Indices query_keys_;
+
+  std::optional<SparseMask> by_token_;
+  std::optional<SparseMask> by_head_;
+  std::optional<List<PairPosition>> pair_positions_;
+  std::optional<Indices> pair_keys_;
 };
 
 /// These are the keys [begin, end).
@@ -92,5 +115,8 @@ PairList pairs_in_ranges(Workspace& workspace, int queries, const RangeOf& range
   }
   return {workspace.indices(std::move(offsets)), workspace.indices(std::move(keys))};
 }
+
+/// Pairs each query with every token of its own source sentence, which is sentences[query].
+PairList whole_sentences(Workspace& workspace, std::span<const int> source_offsets, std::span<const int> sentences);
 
 }  // namespace heed

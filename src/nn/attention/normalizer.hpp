@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "autodiff/ops/attention.hpp"
 #include "autodiff/ops/general.hpp"
 #include "nn/config.hpp"
@@ -28,6 +30,30 @@ class Softmax final : public Normalizer {
     return pair_softmax(context, scores, pairs);
   }
   bool is_softmax() const override { return true; }
+};
+
+/// Gives the low scores a weight of exactly 0. tensor/kinds.hpp has the formulas.
+template <Entmax function>
+class SparseNormalizer final : public Normalizer {
+ public:
+  SparseNormalizer(const ParameterScope& /*scope*/, const AttentionConfig& /*config*/) {}
+
+  Var operator()(Context& context, const Var& scores, const PairList& pairs) const override {
+    return pair_entmax(context, function, scores, pairs);
+  }
+};
+
+/// Computes a_j = sigmoid(e_j - log n), where the query sees n keys (after Ramapuram et al. 2024). The weights do not
+/// compete, and sum to about 1 only while the scores are small.
+class SigmoidNormalizer final : public Normalizer {
+ public:
+  SigmoidNormalizer(const ParameterScope& /*scope*/, const AttentionConfig& /*config*/) {}
+
+  Var operator()(Context& context, const Var& scores, const PairList& pairs) const override {
+    const Var log_n = column_of(context, pairs.query_count(), [&](int i) { return std::log(pairs.seen_by(i)); });
+    return apply(context, Activation::sigmoid,
+                 subtract(context, scores, gather(context, log_n, pairs.queries(context))));
+  }
 };
 
 }  // namespace heed

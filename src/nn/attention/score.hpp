@@ -1,10 +1,9 @@
 #pragma once
 
-#include <optional>
-
 #include "nn/attention/mask.hpp"
 #include "nn/attention/normalizer.hpp"
 #include "nn/linear.hpp"
+#include "nn/names.hpp"
 
 // A score sees each head of a token as one more row. It therefore needs no code for heads, and they share its
 // parameters. In the formulas q is a query and h is a key.
@@ -13,8 +12,8 @@ namespace heed {
 /// A score is built from this. The reference holds only while its constructor runs.
 struct ScoreConfig {
   const AttentionConfig& attention;
-  /// Row r of the queries belongs to the head r % heads.
-  int heads;
+  /// Row r of the queries belongs to the head r % heads.query, and row r of the keys to the head r % heads.kv.
+  Heads heads;
   /// This is d, the width of a query, a key and a value within one head.
   int dim;
   /// This is the width of the tanh layer within one head, if the score has such a layer.
@@ -22,21 +21,40 @@ struct ScoreConfig {
 };
 
 /// Runs the stages that follow the score:
-///   weights = normalizer(scores + bias) * damping
-///   context = the sum of weights * values over the pairs of each query
+///   weights = normalizer(scores / temperature + bias) * damping
+///   context = the sum of dropout(weights) * values over the pairs of each query
 struct Readout {
   const SparseMask& mask;
   const Normalizer& normalizer;
   /// If there is one, it is [P, 1].
   Var bias;
+  float temperature = 1;
+  Dropout weight_dropout;
+  Indices pair_keys;
 
   /// scores is [P, 1], and values is [K, d].
-  AttentionOutput operator()(Context& context, const Var& scores, const Var& values) const {
-    const Var biased = bias ? add(context, scores, bias) : scores;
-    Var weights = normalizer(context, biased, mask.pairs);
-    if (mask.damping) weights = multiply(context, weights, mask.damping);
-    return {pair_read(context, weights, values, mask.pairs), weights};
+  AttentionOutput operator()(Context& context, Var scores, const Var& values) const {
+    if (temperature != 1) scores = scale(context, scores, 1 / temperature);
+    if (bias) scores = add(context, scores, bias);
+    return with_weights(context, normalizer(context, scores, mask.pairs), values);
   }
+
+  /// Starts after the normaliser.
+  AttentionOutput with_weights(Context& context, Var weights, const Var& values) const {
+    if (mask.damping) weights = multiply(context, weights, mask.damping);
+    return {pair_read(context, dropout(context, weights, weight_dropout, pair_keys), values, mask.pairs), weights};
+  }
+};
+
+struct AttentionInput {
+  /// These two come from the mechanism's prepare_queries() and prepare().
+  Var queries;
+  Var keys;
+  /// This is [K, d].
+  Var values;
+  AttentionMask& mask;
+  /// In an RNN decoder, a mechanism may keep a row for each hypothesis here. It is empty at the first step.
+  Var* history;
 };
 
 /// Turns queries, keys and values into contexts. The key `score` names its kind, and most kinds are a plain Score.
@@ -47,11 +65,10 @@ class Mechanism {
   /// Does the work that depends on a key alone, from [K, d] to K rows of any width. It is done once a sentence, and
   /// cached while decoding.
   virtual Var prepare(Context& /*context*/, const Var& keys) const { return keys; }
-  /// queries is [Q, d], `prepared` comes from prepare(), and values is [K, d].
-  virtual AttentionOutput attend(Context& context, const Var& queries, const Var& prepared, const Var& values,
-                                 const Readout& readout) const = 0;
-  /// Returns the scale if the score is exactly scale * q . h. A fused kernel may then stand in for both calls.
-  virtual std::optional<float> dot_scale() const { return std::nullopt; }
+  /// Does the same for the queries, [Q, d]. Only a mechanism that has a shortcut needs it.
+  virtual Var prepare_queries(Context& /*context*/, const Var& queries) const { return queries; }
+  virtual AttentionOutput attend(Context& context, const AttentionInput& input, const Readout& readout) const = 0;
+  virtual ScoreTraits traits() const { return {}; }
 };
 
 /// A mechanism that gives each pair one number, f(q, h).
@@ -60,9 +77,8 @@ class Score : public Mechanism {
   /// queries is [Q, d], `prepared` comes from prepare(), and the result is [P, 1].
   virtual Var score(Context& context, const Var& queries, const Var& prepared, const PairList& pairs) const = 0;
 
-  AttentionOutput attend(Context& context, const Var& queries, const Var& prepared, const Var& values,
-                         const Readout& readout) const final {
-    return readout(context, score(context, queries, prepared, readout.mask.pairs), values);
+  AttentionOutput attend(Context& context, const AttentionInput& input, const Readout& readout) const final {
+    return readout(context, score(context, input.queries, input.keys, readout.mask.pairs), input.values);
   }
 };
 

@@ -4,23 +4,6 @@
 #include <cmath>
 
 namespace heed {
-namespace {
-
-/// Returns [rows, 1], with value_of(i) in row i.
-template <typename ValueOf>
-Var column_of(Context& context, int rows, const ValueOf& value_of) {
-  List<float> values = context.list<float>(rows);
-  for (int i = 0; i < rows; ++i) values[i] = static_cast<float>(value_of(i));
-  return context.variable(context.upload(values, 1));
-}
-
-}  // namespace
-
-PairList whole_sentences(Workspace& workspace, std::span<const int> source_offsets, std::span<const int> sentences) {
-  return pairs_in_ranges(workspace, static_cast<int>(sentences.size()), [&](int query) {
-    return KeyRange{source_offsets[sentences[query]], source_offsets[sentences[query] + 1]};
-  });
-}
 
 Window::Window(const ParameterScope& scope, const CrossAttentionConfig& config, int dim)
     : type_(config.window), half_width_(config.half_width) {
@@ -28,9 +11,9 @@ Window::Window(const ParameterScope& scope, const CrossAttentionConfig& config, 
     predictor_ = Predictor{{scope / "hidden", dim, dim, Bias::without}, {scope, dim}};
 }
 
-SparseMask Window::mask(Context& context, const Var& queries, std::span<const int> source_offsets,
-                        std::span<const int> sentences, int step) const {
-  if (type_ == WindowType::global) return {whole_sentences(context, source_offsets, sentences)};
+std::optional<SparseMask> Window::mask(Context& context, const Var& queries, std::span<const int> source_offsets,
+                                       std::span<const int> sentences, int step) const {
+  if (type_ == WindowType::global) return {};
 
   const auto first = [&](int query) { return source_offsets[sentences[query]]; };
   const auto length = [&](int query) { return source_offsets[sentences[query] + 1] - first(query); };
@@ -42,7 +25,7 @@ SparseMask Window::mask(Context& context, const Var& queries, std::span<const in
                       first(query) + std::min(centre + half_width_ + 1, length(query))};
     });
   };
-  if (!predictor_) return {around([&](int query) { return std::min(step, length(query) - 1); })};
+  if (!predictor_) return SparseMask{around([&](int query) { return std::min(step, length(query) - 1); })};
 
   // The centre is p = S sigmoid(v' tanh(W q)), as [Q, 1], where S is the sentence's length.
   const Var share =
@@ -58,8 +41,8 @@ SparseMask Window::mask(Context& context, const Var& queries, std::span<const in
       column_of(context, pairs.count(), [&](int pair) { return pairs.keys[pair] - first(pair_queries[pair]); });
   const Var gap = subtract(context, j, gather(context, p, pair_queries));
   const float sigma = static_cast<float>(half_width_) / 2;
-  return {pairs,
-          apply(context, Activation::exp, scale(context, multiply(context, gap, gap), -1 / (2 * sigma * sigma)))};
+  return SparseMask{
+      pairs, apply(context, Activation::exp, scale(context, multiply(context, gap, gap), -1 / (2 * sigma * sigma)))};
 }
 
 }  // namespace heed

@@ -9,17 +9,15 @@
 
 namespace heed {
 
-/// Pairs each query with every token of its own source sentence, which is sentences[query].
-PairList whole_sentences(Workspace& workspace, std::span<const int> source_offsets, std::span<const int> sentences);
-
 /// Chooses where in its source sentence a query looks: everywhere, or in a local window (Luong et al. 2015).
 class Window {
  public:
   Window(const ParameterScope& scope, const CrossAttentionConfig& config, int dim);
 
   /// queries is [Q, dim], and query i reads the sentence sentences[i]. `step` is the position in the target.
-  SparseMask mask(Context& context, const Var& queries, std::span<const int> source_offsets,
-                  std::span<const int> sentences, int step) const;
+  /// Returns nothing if each query sees its whole sentence.
+  std::optional<SparseMask> mask(Context& context, const Var& queries, std::span<const int> source_offsets,
+                                 std::span<const int> sentences, int step) const;
 
  private:
   struct Predictor {

@@ -35,6 +35,7 @@ function showAttention(root, sentences) {
     const [width, height] = [columns.length * CELL, rows.length * CELL];
     weights.forEach((row, y) => row.forEach((weight, x) => {
       const place = { x: x * CELL, y: y * CELL, width: CELL, height: CELL };
+      if (weight === 0) add(svg, "rect", { ...place, class: "zero", fill: "#f6e3c5" });
       if (weight >= 0.005) add(svg, "rect", { ...place, fill: "#08306b", "fill-opacity": weight });
     }));
     const frame = add(svg, "rect", { width, height, fill: "transparent", stroke: "#bbb" });
@@ -44,7 +45,8 @@ function showAttention(root, sentences) {
       const index = (offset, size, count) => Math.max(0, Math.min(count - 1, Math.floor((offset / size) * count)));
       const x = index(event.clientX - box.left, box.width, columns.length);
       const y = index(event.clientY - box.top, box.height, rows.length);
-      readout.textContent = tip.textContent = `${rows[y]} → ${columns[x]}: ${weights[y][x].toFixed(3)}`;
+      const weight = weights[y][x] === 0 ? "exactly 0" : weights[y][x].toFixed(3);
+      readout.textContent = tip.textContent = `${rows[y]} → ${columns[x]}: ${weight}`;
     };
     svg.setAttribute("viewBox", `${-left} ${-top} ${left + width + 2} ${top + height + 2}`);
     svg.setAttribute("width", left + width + 2);
@@ -69,7 +71,7 @@ function showAttention(root, sentences) {
     source.textContent = sentence.source;
     target.textContent = sentence.target;
     maps.replaceChildren();
-    readout.textContent = "Each row attends to the columns; darker is more. Point at a cell for its weight.";
+    readout.textContent = "Each row attends to the columns; darker is more, and beige is exactly 0. Point at a cell for its weight.";
     fill(kind, Object.entries(KINDS).filter(([name]) => sentence.maps.some((map) => map.kind === name)));
     const layers = sentence.maps.filter((map) => map.kind === kind.value);
     const numbers = (count) => Array.from({ length: count }, (_, index) => [String(index + 1), String(index + 1)]);

@@ -15,6 +15,7 @@ class DistanceScore final : public Score {
     const Var gap = subtract(context, q, h);
     return scale(context, sum_columns(context, multiply(context, gap, gap)), -1 / std::sqrt(dim_));
   }
+  ScoreTraits traits() const override { return {.pair_floats = 2 * static_cast<int>(dim_)}; }
 
  private:
   float dim_;

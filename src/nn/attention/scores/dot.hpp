@@ -14,7 +14,7 @@ class DotScore final : public Score {
   Var score(Context& context, const Var& queries, const Var& keys, const PairList& pairs) const override {
     return pair_dot(context, queries, keys, pairs);
   }
-  std::optional<float> dot_scale() const override { return 1; }
+  ScoreTraits traits() const override { return {.dot_scale = 1, .prepares = false}; }
 };
 
 /// Computes q . h / sqrt(d), whose variance does not grow with d (Vaswani et al. 2017).
@@ -26,7 +26,7 @@ class ScaledDotScore final : public Score {
   Var score(Context& context, const Var& queries, const Var& keys, const PairList& pairs) const override {
     return scale(context, pair_dot(context, queries, keys, pairs), scale_);
   }
-  std::optional<float> dot_scale() const override { return scale_; }
+  ScoreTraits traits() const override { return {.dot_scale = scale_, .prepares = false}; }
 
  private:
   float scale_;

@@ -27,32 +27,39 @@ class MultiwayMechanism final : public Mechanism {
     return concat_cols(context, prepared);
   }
 
-  AttentionOutput attend(Context& context, const Var& queries, const Var& prepared, const Var& values,
-                         const Readout& readout) const override {
+  AttentionOutput attend(Context& context, const AttentionInput& input, const Readout& readout) const override {
+    const Var& queries = input.queries;
     std::array<Var, way_count> contexts;
     std::array<Var, way_count> weights;
     for (int k = 0, col = 0; k < way_count; col += ways_[k++].prepared_cols) {
-      const Var keys = col_range(context, prepared, col, ways_[k].prepared_cols);
-      const AttentionOutput way = ways_[k].score->attend(context, queries, keys, values, readout);
+      const Var keys = col_range(context, input.keys, col, ways_[k].prepared_cols);
+      const AttentionOutput way =
+          readout(context, ways_[k].score->score(context, queries, keys, readout.mask.pairs), input.values);
       contexts[k] = way.context;
       weights[k] = way.weights;
     }
 
     // Mixing is additive attention once more, of each query over its own four contexts, which are [4 Q, d].
-    const Var choices = reshape(context, concat_cols(context, contexts), values.cols());
+    const Var choices = reshape(context, concat_cols(context, contexts), input.values.cols());
     const SparseMask own{{context.counting(queries.rows() + 1, way_count), context.counting(choices.rows())}};
-    const AttentionOutput mixed =
-        mixer_.attend(context, queries, mixer_.prepare(context, choices), choices, {own, Softmax()});
+    const Var m = mixer_.score(context, queries, mixer_.prepare(context, choices), own.pairs);
+    const AttentionOutput mixed = Readout{own, Softmax()}(context, m, choices);
 
     const Var mixture = reshape(context, mixed.weights, way_count);
     const Var shares = gather(context, mixture, readout.mask.pairs.queries(context));
     return {mixed.context, sum_columns(context, multiply(context, concat_cols(context, weights), shares)), mixture};
   }
 
+  ScoreTraits traits() const override {
+    int pair_floats = 0;
+    for (const Way& way : ways_) pair_floats += way.score->traits().pair_floats + 3;
+    return {.pair_floats = pair_floats};
+  }
+
  private:
   static constexpr int way_count = 4;
   struct Way {
-    std::unique_ptr<Mechanism> score;
+    std::unique_ptr<Score> score;
     int prepared_cols;
   };
 

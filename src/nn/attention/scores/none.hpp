@@ -10,7 +10,7 @@ class NoScore final : public Score {
   NoScore(const ParameterScope& /*scope*/, const ScoreConfig& /*config*/) {}
 
   Var score(Context& context, const Var& /*queries*/, const Var& /*keys*/, const PairList& pairs) const override {
-    return context.variable(context.filled(pairs.count(), 1, 0));
+    return constant(context, pairs.count(), 1, 0);
   }
 };
 
