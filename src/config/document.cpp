@@ -74,8 +74,9 @@ ConfigDocument::ConfigDocument(std::string_view text, const Path& file, const Ov
     refuse("{}: a config is one JSON object, in braces, not {}", file.string(), json_excerpt(root_));
   take_format_version();
   for (const std::string& assignment : own_settings) apply(assignment);
-  overridden_.clear();
+  const std::vector<std::string> own = std::exchange(overridden_, {});
   for (const std::string& assignment : overrides) apply(assignment);
+  let_formulas_win(own);
   if (const auto section = root_.find("compare"); section != root_.end()) {
     compare_section_ = std::move(*section);
     root_.erase(section);
@@ -105,6 +106,19 @@ void ConfigDocument::apply(const std::string& assignment) {
   }
   slot_for(root_, key) = value_of(key, assignment.substr(equals + 1));
   overridden_.push_back(key);
+}
+
+// A formula that is set or unset from outside would otherwise lose to the score that the file names.
+void ConfigDocument::let_formulas_win(std::vector<std::string> assigned) {
+  assigned.insert(assigned.end(), overridden_.begin(), overridden_.end());
+  for (const std::string& key : assigned) {
+    if (!key.ends_with(".formula")) continue;
+    const std::string section = key.substr(0, key.rfind('.'));
+    const auto covers_score = [&](const std::string& other) { return (section + ".score.").starts_with(other + "."); };
+    const Json* score = find(section + ".score");
+    if (score == nullptr || std::ranges::any_of(assigned, covers_score)) continue;
+    if (find(key) != nullptr || *score == "formula") slot_for(root_, section).erase("score");
+  }
 }
 
 const Json* ConfigDocument::find(std::string_view key) const {

@@ -37,6 +37,7 @@ class ConfigDocument {
  private:
   void take_format_version();
   void apply(const std::string& assignment);
+  void let_formulas_win(std::vector<std::string> assigned);
 
   Path file_;
   Json root_;

@@ -80,6 +80,8 @@ struct Key {
   std::vector<std::string_view> exportable_values;
   /// Whether a string key also takes a whole number, as a column's name does.
   bool takes_number = false;
+  /// Whether two values that differ only in their spaces are the same.
+  bool ignores_spaces = false;
 
   // A declaration chains these.
   Key& only_with(Use condition);

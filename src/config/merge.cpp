@@ -39,6 +39,10 @@ std::vector<ConfigDifference> config_differences(const Config& before, const Con
     const Key* old_key = find_key(old_keys, key.name);
     ConfigDifference both{key.name, old_key != nullptr ? value_as_json(*old_key) : "null", value_as_json(key),
                           key.policy};
+    if (key.ignores_spaces) {
+      std::erase(both.before, ' ');
+      std::erase(both.after, ' ');
+    }
     if (key.use.holds && both.before != both.after) differences.push_back(std::move(both));
   }
   for (const Key& key : old_keys) {

@@ -61,7 +61,7 @@ ScoreTraits check_attention(const AttentionConfig& attention, const StackConfig&
 [[noreturn]] void refuse_history(std::string_view side, std::string_view block, const std::string& score) {
   refuse(
       "model.{}.{}.score cannot be `{}`, which reads the weights of the steps before, while a Transformer takes all "
-      "steps at once: use it as model.decoder.attention.score, with model.decoder.type set to `rnn`",
+      "steps at once. It serves only the attention over the source, with model.decoder.type set to `rnn`",
       side, block, score);
 }
 

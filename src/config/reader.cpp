@@ -10,6 +10,7 @@
 #include "config/document.hpp"
 #include "config/merge.hpp"
 #include "io/lines.hpp"
+#include "models/shape.hpp"
 
 namespace heed {
 namespace {
@@ -61,6 +62,10 @@ class ConfigReader {
       read_side(config_.tokenizer.target, "tokenizer.target.");
     }
     apply_architecture_defaults(config_);
+    // To give a formula is to choose the score, which a paused run or a base model must then not replace.
+    for (const AttentionBlock& block : attention_blocks(config_.model)) {
+      if (block.config.score == "formula") config_.given.insert(std::string(block.key) + ".score");
+    }
     return config_;
   }
 
@@ -96,8 +101,9 @@ class ConfigReader {
       const bool has_right_type =
           std::visit([&](const auto& field) { return read_value(key, *value, field); }, key.field);
       if (!has_right_type || !holds_accepted_value(key)) {
-        refuse("{}: {} must be {}, not {}", document_.origin(key.name), key.name, accepted_values(key),
-               json_excerpt(*value));
+        const bool is_formula = key.name.ends_with(".score") && value->dump().find('(') != std::string::npos;
+        refuse("{}: {} must be {}, not {}{}", document_.origin(key.name), key.name, accepted_values(key),
+               json_excerpt(*value), is_formula ? "; a score that is written out goes under the key `formula`" : "");
       }
       config_.given.insert(key.name);
     }

@@ -77,7 +77,9 @@ void add_trial(Evaluator& evaluator, ComparedSystem& system, const Trial& trial)
   const TrialRecord record = trial.record();
   const std::string label = fmt::format("seed {}", trial.seed());
   if (record.state == TrialState::diverged) {
-    system.failures.push_back(fmt::format("{}, {}", label, record.failure.substr(0, record.failure.find(". "))));
+    system.failures.push_back(fmt::format(
+        "{}, {}", label,
+        record.failure.substr(0, std::min(record.failure.find(". Lower"), record.failure.find(". Otherwise")))));
     return;
   }
   LearningCurves& curves = evaluator.add_run(trial.folder(), label).curves;

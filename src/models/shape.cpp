@@ -17,6 +17,15 @@ std::vector<AttentionBlock> attention_blocks(const ModelConfig& config) {
   return blocks;
 }
 
+std::string formula_suspicion(const ModelConfig& config) {
+  std::string keys;
+  for (const AttentionBlock& block : attention_blocks(config)) {
+    if (block.config.score == "formula") keys += (keys.empty() ? "" : " or ") + std::string(block.key) + ".formula";
+  }
+  if (keys.empty()) return {};
+  return keys + " may not be finite everywhere: look for a division by 0, or a log or sqrt of a number below 0";
+}
+
 ParameterTable parameters_of(const ModelConfig& config, const VocabularyShape& vocabulary) {
   return Model(config, vocabulary).parameters();
 }

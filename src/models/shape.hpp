@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,9 @@ struct AttentionBlock {
 
 /// The attention over the source comes first.
 std::vector<AttentionBlock> attention_blocks(const ModelConfig& config);
+
+/// Returns a sentence that blames the model's formulas for a result that is not finite, or nothing if it has none.
+std::string formula_suspicion(const ModelConfig& config);
 
 ParameterTable parameters_of(const ModelConfig& config, const VocabularyShape& vocabulary);
 

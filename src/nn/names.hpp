@@ -26,6 +26,8 @@ struct ScoreTraits {
   bool has_history = false;
   /// The backward pass keeps about this many floats for each pair in each head, besides its score and its weight.
   int pair_floats = 0;
+  /// The score is the same for all the keys of a query, most likely by a slip.
+  bool ignores_keys = false;
 };
 
 std::vector<ScoreName> score_names();

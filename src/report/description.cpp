@@ -28,7 +28,8 @@ std::string describe_block(const AttentionConfig& attention) {
   expect(score != scores.end(), "the config was checked, so its score exists");
   std::string text =
       fmt::format("{}: {}", score->name, score->name == "formula" ? clean_text(attention.formula) : score->formula);
-  if (attention.temperature != 1) text += fmt::format("; temperature {:g}", attention.temperature);
+  if (attention.temperature != 1 && attention.score != "none")
+    text += fmt::format("; temperature {:g}", attention.temperature);
   if (attention.normalizer != AttentionConfig().normalizer) text += "; " + attention.normalizer;
   return text + (attention.gate ? "; gated" : "");
 }

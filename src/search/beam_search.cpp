@@ -10,8 +10,7 @@
 namespace heed {
 namespace {
 
-/// Stands in for a log-probability that is not a number, so that even broken weights give an ordered result.
-constexpr float hopeless = -1e9F;
+constexpr float hopeless = TokenHypothesis::hopeless;
 
 /// Few rows of a wide beam give it more tokens than this. Asking each for a beam's worth would cost the beam's square.
 constexpr int usual_most_tokens = 16;

@@ -28,6 +28,9 @@ struct TokenHypothesis {
   std::vector<int> tokens;
   std::vector<float> log_probabilities;
   float score = 0;
+
+  /// Stands in for a log-probability that is not a number, so that even a broken model gives an ordered result.
+  static constexpr float hopeless = -1e9F;
 };
 
 /// Runs a model, or an ensemble that shares a vocabulary. It is not thread-safe, so each thread keeps its own.

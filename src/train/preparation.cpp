@@ -11,6 +11,7 @@
 #include "config/defaults.hpp"
 #include "config/merge.hpp"
 #include "models/shape.hpp"
+#include "nn/names.hpp"
 #include "report/description.hpp"
 
 namespace heed {
@@ -109,6 +110,10 @@ void log_model(const Config& config, const VocabularyShape& vocabulary) {
   log::info("model: {}; {:.2f} M parameters", describe_layers(config.model),
             static_cast<double>(parameters_of(config.model, vocabulary).count()) / 1e6);
   for (const auto& [name, text] : describe_attention(config.model)) log::info("{}: {}", name, text);
+  for (const AttentionBlock& block : attention_blocks(config.model)) {
+    if (!score_traits(block.config, block.stack, config.model.dim).ignores_keys) continue;
+    log::warn("{}.formula reads neither k nor j, so a query gives all its keys the same weight", block.key);
+  }
 }
 
 }  // namespace

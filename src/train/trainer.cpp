@@ -259,16 +259,10 @@ void Trainer::report(Phase phase, bool logged, std::optional<double> share) cons
 }
 
 void Trainer::diverge(std::string_view symptom) const {
+  const std::string suspicion = formula_suspicion(prepared_.config.model);
   std::string message = fmt::format(
-      "training diverged at step {}: {}. Lower training.learning_rate (now {:g}), or raise training.warmup_steps",
-      record_.step, symptom, training_.learning_rate);
-  for (const AttentionBlock& block : attention_blocks(prepared_.config.model)) {
-    if (block.config.score != "formula") continue;
-    message += fmt::format(
-        ". Or {}.formula may not be finite everywhere: look for a division by 0, a log or sqrt of a number below 0, or "
-        "a large exp",
-        block.key);
-  }
+      "training diverged at step {}: {}. {} training.learning_rate (now {:g}), or raise training.warmup_steps",
+      record_.step, symptom, suspicion.empty() ? "Lower" : suspicion + ". Otherwise lower", training_.learning_rate);
   if (record_.best.step >= 0) message += fmt::format(". The model of step {} is kept", record_.best.step);
   throw Diverged(message);
 }

@@ -21,7 +21,11 @@ void SegmentSearch::run(std::span<SegmentRequest> requests, std::span<const int>
 
   for (size_t row = 0; row < indices.size(); ++row) {
     SegmentRequest& request = requests[indices[row]];
-    std::vector<Alternative> alternatives = to_text(request.segment, found[row], options_.n_best);
+    // A ban on repeats can also leave a search with no token to take.
+    request.broken = options_.search.no_repeat_ngram == 0 &&
+                     std::ranges::count(found[row][0].log_probabilities, TokenHypothesis::hopeless) > 0;
+    std::vector<Alternative> alternatives = request.broken ? std::vector{Alternative{.text = request.segment.text}}
+                                                           : to_text(request.segment, found[row], options_.n_best);
     if (alternatives.empty()) alternatives.push_back(find_visible(request));
     results[indices[row]] = {request.segment.first_word, std::move(alternatives)};
   }

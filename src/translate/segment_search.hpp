@@ -13,6 +13,8 @@ struct SegmentRequest {
   uint64_t key = 0;
   /// This is set if the model gave no text, so that the source stands in for it.
   bool copied = false;
+  /// This is set if the source stands in because the model's numbers were not finite.
+  bool broken = false;
 };
 
 /// Takes a batch from ids to text on one thread.

@@ -1,10 +1,12 @@
 #include "translate/translator.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "models/shape.hpp"
 #include "text/clean.hpp"
 #include "translate/segment_search.hpp"
 
@@ -41,6 +43,12 @@ std::vector<const InferenceModel*> pointers_to(const Models& models) {
   std::vector<const InferenceModel*> pointers;
   for (const auto& model : models) pointers.push_back(model.get());
   return pointers;
+}
+
+std::string not_finite_warning(const ModelConfig& model, std::string_view outcome) {
+  const std::string suspicion = formula_suspicion(model);
+  return fmt::format("the model's numbers are not finite here{}{}{}", outcome, suspicion.empty() ? "" : "; ",
+                     suspicion);
 }
 
 std::vector<int> encode_prefix(const Tokenizer& tokenizer, const SourceLine& line, int longest) {
@@ -107,9 +115,12 @@ std::vector<TranslatedLine> TextTranslator::translate(std::span<const SourceLine
     TranslatedLine& result = results[line];
     result = {join_segments(std::span(segments).subspan(first, count)), std::move(cuts[line].warning)};
     if (!options.search.sampling.enabled) keep_distinct(result.alternatives);
-    if (result.warning.empty() &&
-        std::ranges::any_of(std::span(requests).subspan(first, count), &SegmentRequest::copied)) {
-      result.warning = "the model gave no visible text, so the source was copied";
+    const std::span own = std::span(requests).subspan(first, count);
+    if (std::ranges::any_of(own, &SegmentRequest::broken)) {
+      result.warning = not_finite_warning(config_.model, ", so the source was copied");
+    } else if (std::ranges::any_of(own, &SegmentRequest::copied)) {
+      result.warning +=
+          fmt::format("{}the model gave no visible text, so the source was copied", result.warning.empty() ? "" : "; ");
     }
     first += count;
   }
@@ -149,6 +160,7 @@ std::vector<ScoredPair> TextTranslator::score(std::span<const TextPair> pairs,
       result.token_scores.assign(scores.begin() + batch.target.offsets[row],
                                  scores.begin() + batch.target.offsets[row + 1]);
       result.log_probability = std::accumulate(result.token_scores.begin(), result.token_scores.end(), 0.0);
+      if (!std::isfinite(result.log_probability)) result.warning = not_finite_warning(config_.model, "");
     }
   };
   workers_.for_each_batch(lengths, scoring_batch, score_batch, on_progress);

@@ -120,7 +120,27 @@ def test_formulas_are_compared_from_the_command_line_and_from_a_file(heed, tmp_p
     assert f"In idea 1, {FORMULA} is {formulas[1]}" in (tmp_path / "out/report.html").read_text()
 
 
-def test_a_formula_that_is_varied_in_vain_gets_a_warning(heed, tmp_path):
+def test_a_formula_from_outside_wins_over_the_files_score(heed, tmp_path):
     config = write_config(tmp_path, model={"decoder": {**TRANSFORMER, "attention": {"score": "dot"}}})
-    result = heed("compare", config, "--vary", f"{FORMULA}=j,-j", "--out", tmp_path / "out", "--dry-run")
-    assert f"are the same model. {FORMULA} is used only with `score` set to `formula`" in result.err
+    common = ["compare", config, "--vary", f"{FORMULA}=null,-j,- j,dot(q, q)", "--out", tmp_path / "out", "--dry-run"]
+    err = heed(*common).err
+    assert "attention: dot:" in err
+    assert "attention: formula: -j" in err
+    assert err.count("are the same model") == 1
+    assert err.count("reads neither k nor j") == 1
+    in_vain = heed(*common, "--set", "model.decoder.attention.score=dot").err
+    assert f"are the same model. {FORMULA} is used only with `score` set to `formula`" in in_vain
+
+
+def test_a_new_formula_is_refused_for_a_trained_model(heed, tmp_path):
+    config = write_config(tmp_path)
+    heed("train", config)
+    for way in (["--resume"], ["--set", f"training.init_from={tmp_path}/model", "--set", f"output={tmp_path}/tuned"]):
+        assert "attention.score" in heed("train", config, *way, "--set", f"{FORMULA}=-j", status=2).err
+
+
+def test_a_formula_that_fails_only_on_long_lines_gets_a_warning(heed, tmp_path):
+    heed("train", write_config(tmp_path), "--set", f"{FORMULA}=dot(q, k) * sqrt(1 - j / 90)")
+    long = write_lines(tmp_path / "long", ["The dog sings. " * 40])
+    assert "copied; " + FORMULA in heed("translate", tmp_path / "model", "-i", long).err
+    assert FORMULA in heed("score", tmp_path / "model", "--source", long, "--target", long).err

@@ -111,7 +111,7 @@ TEST_F(MarianImport, ReplacesNothingUnasked) {
 TEST_F(MarianImport, OnlyStandardTransformersAreExported) {
   import();
   for (const std::string change :
-       {"model.encoder.type=cnn", "model.decoder.type=rnn", "model.decoder.attention.score=dot",
+       {"model.encoder.type=cnn", "model.decoder.type=rnn", "model.decoder.attention.score=distance",
         "model.encoder.self_attention.score=additive", "model.encoder.self_attention.radius=2",
         "model.decoder.self_attention.radius=2", "model.encoder.token_shift=true", "model.decoder.token_shift=true"}) {
     SavedModel model = open_model(out);
@@ -125,11 +125,11 @@ TEST_F(MarianImport, OnlyStandardTransformersAreExported) {
 TEST_F(MarianImport, ANewValueOfAnyChoiceIsNotExported) {
   import();
   for (const auto& [name, value] :
-       std::vector<std::pair<std::string, std::string>>{{"model.positions", "rotary"},
-                                                        {"model.norm_type", "rms"},
-                                                        {"model.encoder.activation", "swiglu"},
-                                                        {"model.decoder.activation", "swiglu"},
-                                                        {"model.decoder.self_attention.score", "cosine"},
+       std::vector<std::pair<std::string, std::string>>{{"model.positions", "later"},
+                                                        {"model.norm_type", "later"},
+                                                        {"model.encoder.activation", "later"},
+                                                        {"model.decoder.activation", "later"},
+                                                        {"model.decoder.self_attention.score", "later"},
                                                         {"model.encoder.self_attention.normalizer", "sparsemax"},
                                                         {"model.decoder.self_attention.normalizer", "sparsemax"},
                                                         {"model.decoder.attention.normalizer", "sparsemax"}}) {

@@ -31,11 +31,12 @@ void attention_keys(const Section& key, AttentionConfig& attention, Use use) {
   key("formula", &attention.formula, "The score, written out, as in `dot(q, k) / sqrt(d) - param(0.1) * abs(i - j)`.",
       policy::architecture)
       .only_with(with(attention.score == "formula", "`score` set to `formula`"))
-      .or_number();
+      .or_number()
+      .ignores_spaces = true;
   key("dim", &attention.dim, {0, max_dim},
       "The width of the score's tanh layer, summed over the heads. 0 means the width of all heads.",
       policy::architecture.with(Role::size))
-      .only_with(with(has_hidden_layer(attention.score), "a score that has a tanh layer"));
+      .only_with(with(has_hidden_layer(attention.score), "a built-in score that has a tanh layer"));
   key("cosine_gain", &attention.cosine_gain, above_zero(1000), "The cosine score's learned factor starts at this.",
       policy::architecture.with(Export::any_value))
       .only_with(with(attention.score == "cosine", "the cosine score"))

@@ -15,7 +15,9 @@ class FormulaMechanism final : public Mechanism {
   /// Returns the terms of the key that a pair needs, side by side.
   Var prepare(Context& context, const Var& keys) const override;
   AttentionOutput attend(Context& context, const AttentionInput& input, const Readout& readout) const override;
-  ScoreTraits traits() const override { return {.pair_floats = pair_floats_}; }
+  ScoreTraits traits() const override {
+    return {.pair_floats = pair_floats_, .ignores_keys = formula_[formula_.result].level < Level::key};
+  }
 
  private:
   class Evaluation;

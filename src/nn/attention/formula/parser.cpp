@@ -136,6 +136,9 @@ class Parser {
     fail_at_character();
   }
   [[noreturn]] void fail_at_character() const {
+    if (text_[at_] == '|') fail(here(), "write a size as abs(x), and a vector's length as norm(x)");
+    if ((text_[at_] & 0x80) != 0)
+      fail(here(), "a formula is typed in plain ASCII, with - * sqrt(x) and dot(a, b) for − × √ and ·");
     fail(here(), "a formula cannot have this character; it has names, numbers, round brackets, commas and + - * / ^");
   }
 
@@ -228,8 +231,11 @@ class Parser {
     const auto* function = std::ranges::find(functions, name, &Function::name);
     if (function != functions.end()) return call(*function, place);
     if (peek() != '(') {
-      fail(place, fmt::format("there is no variable `{}`; there are q, k (the key), i, j, n, d, head and heads", name));
+      fail(place, fmt::format("there is no variable `{}`; there are q, k (the key), i, j, n, d, head and heads. "
+                              "Learned weights are written as linear(x), project(x) or param(0.5)",
+                              name));
     }
+    if (name == "pow") fail(place, "write a power as a ^ b");
     std::array<std::string_view, functions.size()> names;
     std::ranges::transform(functions, names.begin(), &Function::name);
     fail(place, fmt::format("there is no function `{}`; there are {}", name, fmt::join(names, ", ")));
@@ -313,7 +319,10 @@ class Parser {
     const Value& x = arguments[0];
     if (name == "param") {
       const std::optional<double> start = formula_.known(x.term);
-      if (!start) fail(x.place, "a param starts at a fixed number, such as 0.5 or 1 / sqrt(d)");
+      if (!start)
+        fail(x.place,
+             "a param starts at a fixed number, such as 0.5 or 1 / sqrt(d); param(1) * head starts at each head's "
+             "number");
       formula_.param_starts[weights] = static_cast<float>(*start);
       return formula_.leaf({.op = Term::Op::param, .level = Level::head, .weights = weights});
     }
