@@ -97,6 +97,7 @@ def time_lines(command: Command, task: Task, system: str) -> Figures:
 
 def run_heed(binary: Path, task: Task, system: str) -> Figures:
     flags = ["--beam", task.options.beam, "--precision", task.precision, "--threads", task.options.threads]
+    flags += ["--source-prefix", task.options.source_prefix] if task.options.source_prefix else []
     return time_filter(Command([binary, "translate", task.model, *flags]), task, system)
 
 
@@ -109,7 +110,12 @@ def run_joey(task: Task) -> Figures:
 
 def run_ctranslate2(export: Path, settings: dict[str, int], task: Task) -> Figures:
     threads = task.options.threads // settings["workers"] if task.mode == "bulk" else settings["threads"]
-    request = settings | {"threads": threads, "precision": task.precision, "beam": task.options.beam}
+    request = settings | {
+        "threads": threads,
+        "precision": task.precision,
+        "beam": task.options.beam,
+        "prefix": task.options.source_prefix,
+    }
     command = driver(
         "ctranslate2_decoding",
         threads,

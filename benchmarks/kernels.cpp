@@ -17,7 +17,7 @@ void gemm_packed(benchmark::State& state) {
   const ProductCase p(bench, state);
   const Tensor memory = bench.scratch(bench.backend().packed_size(p.k, p.n, precision));
   const Packed packed{memory, p.k, p.n, precision};
-  bench.backend().pack({p.b, p.b_transposed}, packed);
+  bench.backend().pack({p.b, p.b_transposed}, packed, 0);
   measure(state, p.flops(), [&] { bench.backend().gemm_packed(p.a, packed, {p.c}, {}); });
 }
 BENCHMARK_TEMPLATE(gemm_packed, Precision::float32)->Apply(thin_shapes);
@@ -54,7 +54,7 @@ void top_k(benchmark::State& state) {
   const Tensor bias = bench.random(1, words);
   const Tensor memory = bench.scratch(bench.backend().packed_size(dim, words, precision));
   const Packed packed{memory, dim, words, precision};
-  bench.backend().pack(transposed(bench.random(words, dim)), packed);
+  bench.backend().pack(transposed(bench.random(words, dim)), packed, 0);
   const Tensor best = bench.tensor(rows, count, ElementType::int32);
   const Tensor log_probabilities = bench.tensor(rows, count);
   measure(state, 2.0 * rows * words * dim, [&] {

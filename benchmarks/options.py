@@ -73,6 +73,7 @@ def parse_options() -> argparse.Namespace:
     add_list(parser, "--modes", ["bulk", "single", "busy"])
     add("--source", type=existing(), metavar="FILE", help="sentences to decode (default: Multi30k's test set)")
     add("--reference", type=existing(), metavar="FILE", help="their translations, for BLEU")
+    add("--source-prefix", default="", metavar="TEXT", help="a prompt before each sentence, as T5 needs")
     add("--sentences", type=positive, help="how many to decode (default: by the model's size and the mode)")
     add("--beam", type=positive, default=4, help="default: 4")
     add("--retune", action="store_true", help="search for CTranslate2's best settings again")

@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-RNN_SCORES = "dot scaled_dot bilinear additive concat product minus multiway distance cosine linear coverage location"
+RNN_SCORES = "dot scaled_dot bilinear additive concat product minus multiway distance cosine coverage location"
 Settings = dict[str, Any]
 
 
@@ -36,6 +36,8 @@ def every_attention(**attention: Any) -> Settings:
 
 MODELS: dict[str, Settings] = {
     **{score: rnn(score=score) for score in RNN_SCORES.split()},
+    # Without the projections of heads, an RNN's bounded vectors are too alike for linear attention to tell apart.
+    "linear": {"encoder": {"type": "rnn"}, "decoder": {"type": "rnn", "heads": 2, "attention": {"score": "linear"}}},
     "formula": rnn(formula="project(tanh(linear(q) + linear(k)))"),
     **{
         f"{encoder}-{decoder}": {"encoder": {"type": encoder}, "decoder": {"type": decoder}}

@@ -35,6 +35,7 @@ COLUMNS = [
     ("memory_ratio", "Memory ratio", "{:.2f}"),
     ("first_seconds", "First line, s", "{:.3f}"),
     ("other_seconds", "Not training, s", "{:.2f}"),
+    ("seconds", "Seconds", "{:.1f}"),
     ("failure", "Failure", "{}"),
 ]
 CAPTIONS = {

@@ -29,7 +29,7 @@ def main() -> None:
     )
 
     def translate(lines: list[str]) -> list[str]:
-        sources = [source.encode(line, out_type=str) for line in lines]
+        sources = [source.encode(settings["prefix"] + line, out_type=str) for line in lines]
         pending: dict[int, Any] = {}
         for indices in batches_by_length(sources, settings.get("batch", 1)):
             cap = search["max_length_ratio"] * (len(sources[indices[0]]) + 1) + search["max_length_extra"]

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "heed/error.hpp"
@@ -63,6 +64,12 @@ class Translator {
  public:
   /// `model` is a model folder, or a config whose `output` is one.
   explicit Translator(const std::filesystem::path& model, const LoadOptions& options = {});
+
+  /// Returns a translator for one direction of a multilingual model, which shares the loaded model. The languages are
+  /// codes such as "de" or "deu_Latn", and an empty one is the config's. Throws InputError if the model lacks them.
+  Translator for_languages(const std::string& source, const std::string& target) const;
+  /// Lists each source language with each of its targets. The list is empty if the model does not know its languages.
+  std::vector<std::pair<std::string, std::string>> language_pairs() const;
 
   std::string translate(const std::string& line, const TranslateOptions& options = {}) const;
   /// Returns one result for each line, in order. Batching makes this much faster than a call for each.

@@ -42,7 +42,8 @@ void set_log_level(LogLevel level) {
 }
 
 struct Translator::State {
-  std::unique_ptr<TextTranslator> translator;
+  std::shared_ptr<const TextTranslator> translator;
+  Languages languages;
 };
 
 Translator::Translator(const std::filesystem::path& model, const LoadOptions& options)
@@ -50,6 +51,22 @@ Translator::Translator(const std::filesystem::path& model, const LoadOptions& op
           State{load_translator(model, {.overrides = options.settings,
                                         .precision = options.int8 ? Precision::int8 : Precision::float32,
                                         .threads = threads_for(options.threads)})})) {}
+
+Translator Translator::for_languages(const std::string& source, const std::string& target) const {
+  const Languages languages{source, target};
+  state_->translator->check(languages);
+  Translator directed = *this;
+  directed.state_ = std::make_shared<State>(State{state_->translator, languages});
+  return directed;
+}
+
+std::vector<std::pair<std::string, std::string>> Translator::language_pairs() const {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (const Languages& pair : state_->translator->language_pairs()) {
+    if (!pair.source.empty() && !pair.target.empty()) pairs.emplace_back(pair.source, pair.target);
+  }
+  return pairs;
+}
 
 std::string Translator::translate(const std::string& line, const TranslateOptions& options) const {
   return translate_all({line}, options).front().text();
@@ -60,7 +77,9 @@ std::vector<Translation> Translator::translate_all(const std::vector<std::string
   check_utf8(lines, "lines");
   std::vector<SourceLine> sources;
   sources.reserve(lines.size());
-  for (const std::string& line : lines) sources.push_back({.text = line, .number = std::ssize(sources) + 1});
+  for (const std::string& line : lines) {
+    sources.push_back({.text = line, .number = std::ssize(sources) + 1, .languages = state_->languages});
+  }
   const TextTranslator& translator = *state_->translator;
   std::vector<Translation> results;
   for (TranslatedLine& line : translator.translate(sources, inner_options(options, translator.config()))) {
@@ -80,7 +99,9 @@ std::vector<double> Translator::score(const std::vector<std::string>& sources,
   check_utf8(targets, "targets");
   std::vector<TextPair> pairs;
   pairs.reserve(sources.size());
-  for (size_t index = 0; index < sources.size(); ++index) pairs.push_back({sources[index], targets[index]});
+  for (size_t index = 0; index < sources.size(); ++index) {
+    pairs.push_back({sources[index], targets[index], 0, state_->languages});
+  }
   std::vector<double> scores;
   for (const ScoredPair& pair : state_->translator->score(pairs)) {
     if (!pair.warning.empty()) log::warn("pair {}: {}", scores.size(), pair.warning);

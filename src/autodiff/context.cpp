@@ -33,8 +33,11 @@ void Context::bind(const ParameterTable& table, const DeviceBuffer& weights, con
   weights_.clear();
   for (const ParameterInfo& info : table.entries()) {
     Var var{Tensor(info.within(weights))};
-    if (recording_) var.gradient = std::make_shared<Gradient>(info.within(*gradients));
-    weights_.push_back({std::move(var)});
+    const bool is_large = info.kind == ParameterKind::matrix || info.kind == ParameterKind::embedding;
+    const int skipped = is_large ? info.frozen_rows : 0;
+    if (recording_)
+      var.gradient = std::make_shared<Gradient>(info.within(*gradients).row_range(skipped, info.rows - skipped));
+    weights_.push_back({.var = std::move(var), .frozen = skipped == info.rows, .adapter = info.adapter});
   }
 }
 

@@ -18,6 +18,9 @@ struct Weight {
   /// This has no value if the weight is packed for inference.
   Var var;
   Packed packed;
+  /// A frozen matrix has no gradient. A table's gradient leaves out its frozen rows, which come first.
+  bool frozen = false;
+  Adapter adapter;
 
   /// A time loop keeps these from step to step, until the backward pass ends.
   struct InLoop {

@@ -19,7 +19,14 @@ void pack_parameter(Backend& backend, const ParameterInfo& info, WeightSource& s
   if (entry.plain) {
     backend.upload(std::as_bytes(values), entry.plain);
   } else {
-    backend.pack(transposed(DeviceCopy(backend, values, info.cols).view()), entry.packed);
+    constexpr int rows_at_once = 8192;
+    for (int first = 0; first < info.rows; first += rows_at_once) {
+      const size_t cols = info.cols;
+      const std::span<const float> part =
+          values.subspan(first * cols, std::min(rows_at_once, info.rows - first) * cols);
+      backend.pack(transposed(DeviceCopy(backend, part, info.cols).view()), entry.packed, first);
+      if (info.rows > rows_at_once) source.passed(part);
+    }
   }
   source.done(info);
 }

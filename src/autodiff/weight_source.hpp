@@ -15,6 +15,8 @@ class WeightSource {
   /// Returns exactly parameter.size() floats, which are valid until done(parameter).
   virtual std::span<const float> read(const ParameterInfo& parameter) = 0;
   virtual void done(const ParameterInfo& /*parameter*/) {}
+  /// Says that a part of what read() gave will not be read again.
+  virtual void passed(std::span<const float> /*part*/) {}
 };
 
 /// The weights in a flat buffer on the host.

@@ -13,7 +13,13 @@ struct VocabularyShape {
   int target_size = 0;
   int start = 1;
   int end = 2;
+  /// These ids rise.
   std::vector<int> never_generated;
+  /// Each target begins with its language's tag, from which the decoder starts in place of `start`.
+  bool starts_with_tag = false;
+  /// Fine-tuning has just added this many pieces at the end of either vocabulary.
+  int new_source_pieces = 0;
+  int new_target_pieces = 0;
 };
 
 }  // namespace heed

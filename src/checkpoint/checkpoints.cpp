@@ -138,8 +138,10 @@ std::unique_ptr<WeightSource> Checkpoint::buffer(const std::string& name, const 
 
 void Checkpoint::restore(const ParameterTable& table, std::span<const StateBuffer> buffers) const {
   std::vector<std::unique_ptr<WeightSource>> sources;
-  for (const StateBuffer& wanted : buffers) sources.push_back(buffer(wanted.name, table));
-  for (size_t i = 0; i < buffers.size(); ++i) upload_weights(table, *std::exchange(sources[i], {}), *buffers[i].flat);
+  for (const StateBuffer& wanted : buffers) sources.push_back(buffer(wanted.name, wanted.table_or(table)));
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    upload_weights(buffers[i].table_or(table), *std::exchange(sources[i], {}), *buffers[i].flat);
+  }
 }
 
 Checkpoints::Checkpoints(const Path& model_folder) : folder_(model_folder / folder_name) {}
@@ -186,7 +188,7 @@ void Checkpoints::save(int64_t step, const ParameterTable& table, std::span<cons
   remove_partial_files(folder_);
   std::vector<TensorToWrite> tensors;
   for (const StateBuffer& buffer : buffers) {
-    for (const ParameterInfo& parameter : table.entries()) {
+    for (const ParameterInfo& parameter : buffer.table_or(table).entries()) {
       tensors.push_back({tensor_name(buffer.name, parameter), stored_shape(parameter), [&](const auto& use) {
                            use(HostCopy(buffer.flat->backend(), parameter.within(*buffer.flat)).values());
                          }});

@@ -17,6 +17,10 @@ namespace heed {
 struct StateBuffer {
   std::string name;
   const DeviceBuffer* flat;
+  /// If there is one, this table lists what is saved, in place of the model's.
+  const ParameterTable* part = nullptr;
+
+  const ParameterTable& table_or(const ParameterTable& model) const { return part != nullptr ? *part : model; }
 };
 
 class TensorFile;

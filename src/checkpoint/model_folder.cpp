@@ -17,7 +17,7 @@ Config read_folder_config(const Path& folder, const Overrides& overrides) {
   if (!fs::exists(file)) refuse("{} is not a model folder: it has no {}", folder.string(), config_file_name);
   if (!has_own_config(folder)) {
     refuse(
-        "{} is not a heed model folder, or is damaged: its {} has no format_version. If it is a Hugging Face Marian "
+        "{} is not a heed model folder, or is damaged: its {} has no format_version. If it is a Hugging Face "
         "model, convert it with `heed import`",
         folder.string(), config_file_name);
   }
@@ -95,8 +95,9 @@ SavedModel open_model(const Path& model, const Overrides& overrides) {
   }
   SavedModel saved{config, read_tokenizers(config.output), std::make_unique<WeightsFile>(weights)};
   saved.weights->check_tokenizer(saved.tokenizers.fingerprint());
-  if (config.model.tie_embeddings == Tying::all && !saved.tokenizers.share_vocabulary()) {
-    refuse("{}: model.tie_embeddings is `all`, but the tokenizer has two vocabularies", config.output.string());
+  if (config.model.shares_input_table() && !saved.tokenizers.share_vocabulary()) {
+    refuse("{}: model.tie_embeddings needs one vocabulary, but the tokenizer has two vocabularies",
+           config.output.string());
   }
   saved.weights->check_against(parameters_of(config.model, saved.tokenizers.shape()));
   return saved;

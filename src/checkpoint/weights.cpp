@@ -76,4 +76,6 @@ std::span<const float> WeightsFile::read(const ParameterInfo& parameter) {
 
 void WeightsFile::done(const ParameterInfo& parameter) { file_->release(parameter.name); }
 
+void WeightsFile::passed(std::span<const float> part) { file_->release(std::as_bytes(part)); }
+
 }  // namespace heed

@@ -31,6 +31,7 @@ class WeightsFile final : public WeightSource {
 
   std::span<const float> read(const ParameterInfo& parameter) override;
   void done(const ParameterInfo& parameter) override;
+  void passed(std::span<const float> part) override;
 
  private:
   std::unique_ptr<TensorFile> file_;

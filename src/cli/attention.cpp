@@ -33,6 +33,7 @@ class ShowAttention final : public Command {
         ->transform(whole_number(1, 1'000'000));
     declare_encoding(app, request_.encoding);
     search_.declare(app);
+    declare_languages(app, loading_);
     declare_settings(app, loading_.overrides, loading_.threads);
   }
 

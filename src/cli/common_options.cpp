@@ -83,11 +83,20 @@ void declare_settings(CLI::App& app, Overrides& overrides, int& threads) {
   app.add_option("--threads", threads, "Default: every core")->type_name("N")->transform(whole_number(1, 1024));
 }
 
+void declare_languages(CLI::App& app, LoadSettings& loading) {
+  app.add_option("--source-language", loading.languages.source, "For a multilingual model, such as en or eng_Latn")
+      ->type_name("CODE");
+  app.add_option("--target-language", loading.languages.target, "The language that it is to write")->type_name("CODE");
+  app.add_option("--source-prefix", loading.source_prefix, "A prompt that the model reads before each sentence")
+      ->type_name("TEXT");
+}
+
 void declare_loading(CLI::App& app, LoadSettings& loading) {
   add_choice<Precision>(app, "--precision", loading.precision,
                         {{"float32", Precision::float32}, {"int8", Precision::int8}},
                         "Of the weights in matrix products. Default: float32");
   add_paths(app, "--ensemble", "MODEL", loading.ensemble, "More models with the same vocabulary, to use together");
+  declare_languages(app, loading);
   declare_settings(app, loading.overrides, loading.threads);
 }
 

@@ -48,7 +48,10 @@ CLI::Option* add_choice(CLI::App& app, const char* names, Target& target,
 /// Adds --set and --threads.
 void declare_settings(CLI::App& app, Overrides& overrides, int& threads);
 
-/// Adds those two, with --precision and --ensemble.
+/// Adds --source-language, --target-language and --source-prefix.
+void declare_languages(CLI::App& app, LoadSettings& loading);
+
+/// Adds all of those, with --precision and --ensemble.
 void declare_loading(CLI::App& app, LoadSettings& loading);
 
 void declare_encoding(CLI::App& app, std::string& encoding);

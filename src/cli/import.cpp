@@ -9,7 +9,7 @@ namespace {
 class Import final : public Command {
  public:
   void declare(CLI::App& app) override {
-    add_path(app, "FOLDER", "", folder_, "A Hugging Face MarianMT model, as downloaded")->required();
+    add_path(app, "FOLDER", "", folder_, "A Hugging Face model, as downloaded")->required();
     add_path(app, "--out", "DIR", out_, "The model folder to write")->required();
     app.add_flag("--overwrite", overwrite_, "Replace a model that is already there");
   }
@@ -24,7 +24,7 @@ class Import final : public Command {
 }  // namespace
 
 NamedCommand import_command() {
-  return {"import", "Convert an OPUS-MT model into a model folder", std::make_unique<Import>()};
+  return {"import", "Convert a T5, NLLB, M2M100, mBART or OPUS-MT model", std::make_unique<Import>()};
 }
 
 }  // namespace heed::cli

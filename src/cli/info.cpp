@@ -10,10 +10,12 @@ class Info final : public Command {
  public:
   void declare(CLI::App& app) override {
     add_path(app, "MODEL", "", model_, model_help);
+    app.add_flag("--languages", languages_, "List only the model's languages")->needs("MODEL");
     declare_settings(app, overrides_, threads_);
   }
 
   void run() override {
+    if (languages_) return print(list_languages(open_model(model_, overrides_)));
     const std::string model = model_.empty() ? "" : '\n' + format_facts(describe_model(open_model(model_, overrides_)));
     print(format_facts(describe_build(threads_)) + model);
   }
@@ -21,6 +23,7 @@ class Info final : public Command {
  private:
   Path model_;
   Overrides overrides_;
+  bool languages_ = false;
   int threads_ = available_cores();
 };
 

@@ -11,7 +11,7 @@ namespace {
 class Serve final : public Command {
  public:
   void declare(CLI::App& app) override {
-    add_paths(app, "MODEL", "", models_, "Model folders, one for each pair of languages")->required();
+    add_paths(app, "MODEL", "", models_, "Model folders, for one pair of languages or for many")->required();
     app.add_option("--host", wanted_.host, "Default: 127.0.0.1, which only this machine can reach")
         ->type_name("ADDRESS");
     app.add_option("--port", wanted_.port, "0 takes any free one. Default: 5000")

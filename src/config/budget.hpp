@@ -23,8 +23,10 @@ struct RunFacts {
   int threads = 1;
   /// See Device::nominal_flops().
   double flops_a_thread = 0;
-  /// On either side, 97.5% of the sentences have at most this many pieces. Only Stage::lengths knows it.
+  /// On either side, 97.5% of the sentences have at most this many pieces. Only Stage::tokenised knows it.
   int long_sentence = 0;
+  /// If fine-tuning adds pieces, this is the root mean square of the base model's embeddings, and otherwise 0.
+  double embedding_size = 0;
 };
 
 bool has_budget(const Config& config);

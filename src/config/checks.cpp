@@ -35,14 +35,15 @@ bool has_subwords(const UnitConfig& units) {
   return !units.model.empty() || units.type == UnitType::bpe || units.type == UnitType::unigram;
 }
 
-void check_tokenizer(const TokenizerConfig& tokenizer, Tying tying) {
+void check_tokenizer(const TokenizerConfig& tokenizer, const ModelConfig& model) {
   if (tokenizer.sampling > 0 && !has_subwords(tokenizer.source.value_or(tokenizer.units)) &&
       !has_subwords(tokenizer.target.value_or(tokenizer.units))) {
     refuse("tokenizer.sampling needs bpe or unigram units: char and word units cut a text in only one way");
   }
-  if (tying == Tying::all && !tokenizer.shared()) {
+  if (model.shares_input_table() && !tokenizer.shared()) {
     refuse(
-        "model.tie_embeddings is `all`, which needs one vocabulary, but tokenizer.source and tokenizer.target are "
+        "model.tie_embeddings joins the source's table to the target's, which needs one vocabulary, but "
+        "tokenizer.source and tokenizer.target are "
         "separate: use `target` or `none`");
   }
 }
@@ -56,8 +57,12 @@ void check_config(const Config& config) {
   for (const Key& key : keys) {
     if (const auto* corpora = std::get_if<std::vector<CorpusConfig>*>(&key.field)) check_corpora(**corpora, key.name);
   }
-  check_tokenizer(config.tokenizer, config.model.tie_embeddings);
+  check_tokenizer(config.tokenizer, config.model);
   check_model(config.model);
+  if (config.training.adapter_rank > 0 && config.training.init_from.empty()) {
+    refuse(
+        "training.adapter_rank needs a trained model to adapt: name one in training.init_from, or set the rank to 0");
+  }
 }
 
 }  // namespace heed

@@ -55,6 +55,9 @@ struct TrainingConfig {
   ValidationMetric metric = ValidationMetric::bleu;
   int patience = 0;
   Path init_from;
+  int adapter_rank = 0;
+  bool add_characters = true;
+  float new_piece_rate = 0.004F;
 };
 
 struct Config {

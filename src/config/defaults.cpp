@@ -88,8 +88,8 @@ Config with_fitted_defaults(Config config, const RunFacts& run) {
   return config;
 }
 
-Config with_length_defaults(Config config, int long_sentence) {
-  run_rules(config, Stage::lengths, {.long_sentence = long_sentence});
+Config with_tokenised_defaults(Config config, const RunFacts& run) {
+  run_rules(config, Stage::tokenised, run);
   return config;
 }
 

@@ -13,8 +13,8 @@ void apply_architecture_defaults(Config& config);
 /// base model is left alone.
 Config with_fitted_defaults(Config config, const RunFacts& run);
 
-/// Fits the defaults that depend on the lengths of the tokenised sentences. See RunFacts::long_sentence.
-Config with_length_defaults(Config config, int long_sentence);
+/// Fits the defaults that need the tokenised corpus.
+Config with_tokenised_defaults(Config config, const RunFacts& run);
 
 /// Rises from `low` to `high`, in steps of 0.01, as the logarithm of `x` does between `from` and `to`.
 float log_ramp(double x, double from, double to, double low, double high);

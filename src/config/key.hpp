@@ -51,7 +51,7 @@ enum class Stage {
   size,
   after_size,
   /// It runs once the corpus has been tokenised.
-  lengths,
+  tokenised,
 };
 
 /// Computes a default that depends on other keys, on the corpus or on the budget.

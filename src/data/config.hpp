@@ -18,6 +18,10 @@ struct DataConfig {
   double max_length_ratio = 9;
   /// Tokenised corpora are kept here, or in the user's cache folder if it is empty.
   Path cache;
+  /// This text comes before each source sentence.
+  std::string source_prefix;
+
+  Languages languages_of(const CorpusConfig& corpus) const { return corpus.languages.or_else(languages); }
 };
 
 }  // namespace heed

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/hash.hpp"
 #include "base/log.hpp"
 #include "base/os/process.hpp"
 #include "base/random.hpp"
@@ -70,8 +71,13 @@ class CorpusWriter {
       : writer_(&writer),
         config_(&config),
         tokenizers_(&tokenizers),
-        thread_pool_(std::clamp(threads, 1, most_threads)) {
+        thread_pool_(std::clamp(threads, 1, most_threads)) {}
+
+  /// `tokenizers` have the frames of the subcorpus's languages.
+  void start_part(const Tokenizers& tokenizers) {
     constexpr size_t remembered_words = 400'000;
+    frame_sizes_ = {tokenizers.source().frame_size(), tokenizers.target().frame_size()};
+    encoders_.clear();
     for (int member = 0; member < thread_pool_.size(); ++member) {
       encoders_.emplace_back(BulkEncoder(tokenizers.source(), remembered_words / thread_pool_.size()),
                              BulkEncoder(tokenizers.target(), remembered_words / thread_pool_.size()));
@@ -129,11 +135,12 @@ class CorpusWriter {
   }
 
   void filter(const std::vector<int>& source, const std::vector<int>& target) {
-    const auto shorter = static_cast<double>(std::min(source.size(), target.size()) - 1);
-    const auto longer = static_cast<double>(std::max(source.size(), target.size()) - 1);
+    const auto source_pieces = static_cast<double>(std::ssize(source) - frame_sizes_.first - 1);
+    const auto target_pieces = static_cast<double>(std::ssize(target) - frame_sizes_.second - 1);
+    const auto [shorter, longer] = std::minmax(source_pieces, target_pieces);
     if (longer > config_->max_length) {
       ++facts_.too_long;
-    } else if (shorter == 0 || (config_->max_length_ratio > 0 && longer > config_->max_length_ratio * shorter)) {
+    } else if (shorter <= 0 || (config_->max_length_ratio > 0 && longer > config_->max_length_ratio * shorter)) {
       ++facts_.bad_ratio;
     } else {
       keep(source, target);
@@ -159,6 +166,7 @@ class CorpusWriter {
   bool short_ = has_short_ids(*tokenizers_);
   ThreadPool thread_pool_;
   std::vector<std::pair<BulkEncoder, BulkEncoder>> encoders_;
+  std::pair<int, int> frame_sizes_;
   std::vector<TextPair> waiting_;
   size_t waiting_bytes_ = 0;
   std::vector<std::pair<std::vector<int>, std::vector<int>>> encoded_;
@@ -176,9 +184,20 @@ class CorpusWriter {
 Corpus::Corpus(const RawCorpus& raw, Tokenizers tokenizers, int threads)
     : tokenizers_(std::move(tokenizers)), max_length_(raw.config().max_length) {
   const DataConfig& config = raw.config();
-  blob_ = Cache(config.cache).get(mix(raw.fingerprint(), tokenizers_.fingerprint()), [&](BlobWriter& blob) {
+  uint64_t key = mix(raw.fingerprint(), tokenizers_.fingerprint());
+  std::vector<Tokenizers> directed;
+  for (const CorpusConfig& subcorpus : config.train) {
+    const Tokenizers& own =
+        directed.emplace_back(tokenizers_.directed(config.languages_of(subcorpus), config.source_prefix));
+    key = hash(own.source().frame().text, key);
+    for (const Tokenizer* side : {&own.source(), &own.target()}) {
+      for (const int id : side->encode("")) key = mix(key, id);
+    }
+  }
+  blob_ = Cache(config.cache).get(key, [&](BlobWriter& blob) {
     CorpusWriter writer(blob, config, tokenizers_, threads);
     for (size_t subcorpus = 0; subcorpus < config.train.size(); ++subcorpus) {
+      writer.start_part(directed[subcorpus]);
       raw.read_training_pairs(subcorpus, [&](TextPair& pair) { writer.add(pair); });
       writer.end_part();
     }

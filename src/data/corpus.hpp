@@ -63,6 +63,6 @@ class Corpus {
 };
 
 /// Logs what was kept and dropped, lengths and duplicates, and warns of overlap and of a tiny corpus.
-void log_summary(const RawCorpus& raw, const Corpus& corpus);
+void log_summary(const RawCorpus& raw, const Corpus& corpus, bool is_fine_tuning = false);
 
 }  // namespace heed

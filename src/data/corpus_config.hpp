@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/os/files.hpp"
+#include "text/languages.hpp"
 
 namespace heed {
 
@@ -23,13 +24,10 @@ struct CorpusConfig {
   std::string target_column;
   /// An epoch sees each pair this many times. A fraction draws a sample.
   double weight = 1;
+  /// An empty one stands for that of the data as a whole.
+  Languages languages;
 
   bool gives_a_column() const { return !source_column.empty() || !target_column.empty(); }
-};
-
-struct Languages {
-  std::string source;
-  std::string target;
 };
 
 }  // namespace heed

@@ -12,7 +12,11 @@
 namespace heed {
 namespace {
 
-size_t footprint(const TextPair& pair) { return pair.source.size() + pair.target.size() + sizeof pair; }
+size_t footprint(const TextPair& pair) {
+  // This is fixed, because the sample, and so the tokenizer, depends on it.
+  constexpr size_t overhead = 72;
+  return pair.source.size() + pair.target.size() + overhead;
+}
 
 uint32_t root_of(std::vector<uint32_t>& parents, uint32_t member) {
   while (parents[member] != member) member = parents[member] = parents[parents[member]];

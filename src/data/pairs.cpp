@@ -66,8 +66,13 @@ void read_files(const CorpusConfig& corpus, const Languages& languages, const Pa
 
 void read_pairs(const CorpusConfig& corpus, const Languages& languages, const PairSink& sink, bool notices,
                 Split split) {
-  for (const CorpusConfig& files : corpus_files(corpus, split, languages, notices)) {
-    read_files(files, languages, sink, notices);
+  const Languages own = corpus.languages.or_else(languages);
+  const PairSink labelled = [&](TextPair& pair) {
+    pair.languages = corpus.languages;
+    sink(pair);
+  };
+  for (const CorpusConfig& files : corpus_files(corpus, split, own, notices)) {
+    read_files(files, own, corpus.languages == Languages() ? sink : labelled, notices);
   }
 }
 

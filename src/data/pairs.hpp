@@ -15,6 +15,8 @@ struct TextPair {
   std::string target;
   /// The pair starts on this line of its file, counting from 1.
   int64_t line = 0;
+  /// These are the languages that its corpus names for itself.
+  Languages languages;
 };
 
 /// A sink may move from the pair.

@@ -30,10 +30,15 @@ void write_pair(BlobWriter& writer, const TextPair& pair) {
   write_string(writer, pair.source);
   write_string(writer, pair.target);
   write_value(writer, pair.line);
+  write_string(writer, pair.languages.source);
+  write_string(writer, pair.languages.target);
 }
 
 TextPair read_pair(RecordReader& reader) {
-  return {std::string(reader.string()), std::string(reader.string()), reader.value<int64_t>()};
+  return {std::string(reader.string()),
+          std::string(reader.string()),
+          reader.value<int64_t>(),
+          {std::string(reader.string()), std::string(reader.string())}};
 }
 
 // An archive's stamp covers its members, so they are not unpacked for it.
@@ -60,7 +65,8 @@ std::optional<uint64_t> corpus_stamp(const CorpusConfig& corpus) {
     stamp = mix(stamp, *contents);
   }
   for (const std::string& setting :
-       {corpus.file.filename().string(), corpus.format, corpus.encoding, corpus.source_column, corpus.target_column}) {
+       {corpus.file.filename().string(), corpus.format, corpus.encoding, corpus.source_column, corpus.target_column,
+        corpus.languages.source, corpus.languages.target}) {
     stamp = hash(setting, stamp);
   }
   return stamp;
@@ -103,19 +109,23 @@ uint64_t RawCorpus::fingerprint() const {
   uint64_t result = hash(raw_bytes(config_.max_length_ratio), config_.max_length);
   for (size_t subcorpus = 0; subcorpus < subcorpora_.size(); ++subcorpus) {
     result = hash(raw_bytes(config_.train[subcorpus].weight), mix(result, subcorpora_[subcorpus].hash));
+    const Languages& own = config_.train[subcorpus].languages;
+    if (own != Languages()) result = hash(own.source, hash(own.target, result));
   }
   return hash(std::as_bytes(std::span(held_out_)), result);
 }
 
+TextSample RawCorpus::sample() const {
+  TextSample sample;
+  for (RecordReader reader(sample_); !reader.done();) {
+    sample.source.emplace_back(reader.string());
+    sample.target.emplace_back(reader.string());
+  }
+  return sample;
+}
+
 Tokenizers RawCorpus::tokenizers(const TokenizerConfig& config) const {
-  const auto make = [&] {
-    TextSample sample;
-    for (RecordReader reader(sample_); !reader.done();) {
-      sample.source.emplace_back(reader.string());
-      sample.target.emplace_back(reader.string());
-    }
-    return make_tokenizers(config, sample);
-  };
+  const auto make = [&] { return make_tokenizers(config, sample()); };
   const UnitConfig source = config.source.value_or(config.units);
   const UnitConfig target = config.target.value_or(config.units);
   const auto from_cache = [&] {
@@ -255,7 +265,8 @@ void RawCorpus::load(bool repeat_notices) {
 
   if (!valid_.empty()) return;
   while (!reader.done() && std::ssize(valid_) < most_held_out) {
-    valid_.push_back({std::string(reader.string()), std::string(reader.string()), std::ssize(valid_) + 1});
+    valid_.push_back({std::string(reader.string()), std::string(reader.string()), std::ssize(valid_) + 1,
+                      config_.train[0].languages});
   }
   if (valid_.empty())
     refuse("every training pair is over {} bytes a side; give one sentence a line", longest_sample_sentence);

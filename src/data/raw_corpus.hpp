@@ -58,6 +58,8 @@ class RawCorpus {
   /// Counts the training pairs that were set aside for validation.
   int64_t held_out() const { return static_cast<int64_t>(held_out_.size()); }
 
+  /// Returns all the training pairs of a small corpus, and some megabytes of a large one.
+  TextSample sample() const;
   /// Calls make_tokenizers on this corpus's sample, through the cache.
   Tokenizers tokenizers(const TokenizerConfig& config) const;
 

@@ -22,7 +22,7 @@ void warn_of_overlap(std::string_view set, int64_t overlap, size_t size) {
 
 }  // namespace
 
-void log_summary(const RawCorpus& raw, const Corpus& corpus) {
+void log_summary(const RawCorpus& raw, const Corpus& corpus, bool is_fine_tuning) {
   const CorpusStats& text = raw.facts();
   const TokenStats& ids = corpus.facts();
   log::info("training pairs: {} read, {} kept, {} held out for validation; {} duplicates", text.read, ids.kept,
@@ -43,7 +43,7 @@ void log_summary(const RawCorpus& raw, const Corpus& corpus) {
   }
   warn_of_overlap("validation", text.valid_overlap, raw.valid().size());
   warn_of_overlap("test", text.test_overlap, raw.test().size());
-  if (ids.kept < tiny_corpus) {
+  if (ids.kept < tiny_corpus && !is_fine_tuning) {
     log::warn(
         "{} pairs are too few to learn a language from nothing; fine-tuning does far better: get a model with "
         "`heed import`, and name it in training.init_from",

@@ -48,7 +48,7 @@ void match_lengths(std::span<const Path> paths, std::span<std::vector<std::strin
 TestSet make_test_set(std::string name, std::span<const TextPair> pairs) {
   TestSet set{.name = std::move(name), .references = References(1)};
   for (const TextPair& pair : pairs) {
-    set.lines.push_back({.text = pair.source, .number = pair.line});
+    set.lines.push_back({.text = pair.source, .number = pair.line, .languages = pair.languages});
     set.references[0].push_back(pair.target);
   }
   return set;
@@ -118,7 +118,7 @@ double measure_loss(const TextTranslator& translator, const TestSet& set, const 
   std::vector<TextPair> pairs;
   pairs.reserve(set.lines.size());
   for (size_t index = 0; index < set.lines.size(); ++index) {
-    pairs.push_back({set.lines[index].text, set.references[0][index]});
+    pairs.push_back({set.lines[index].text, set.references[0][index], 0, set.lines[index].languages});
   }
   const std::vector<ScoredPair> results = translator.score(pairs, run.on_progress);
   if (run.warn) log_warnings(set, results);

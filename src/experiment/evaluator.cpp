@@ -92,7 +92,9 @@ SystemRun& Evaluator::add_run(const Path& model, const std::string& label, const
 std::vector<TextPair> Evaluator::pairs_at(std::span<const size_t> indices) const {
   std::vector<TextPair> pairs;
   pairs.reserve(indices.size());
-  for (const size_t index : indices) pairs.push_back({test_.lines[index].text, test_.references[0][index]});
+  for (const size_t index : indices) {
+    pairs.push_back({test_.lines[index].text, test_.references[0][index], 0, test_.lines[index].languages});
+  }
   return pairs;
 }
 

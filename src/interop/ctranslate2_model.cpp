@@ -18,8 +18,8 @@ constexpr int exported_positions = 1024;
 constexpr float banned_bias = -30000;
 
 int8_t activation_number(const std::string& activation) {
-  static const std::map<std::string, int8_t> numbers{
-      {"relu", 0}, {"swish", 2}, {"swiglu", 2}, {"gelu", 3}, {"geglu", 3}};
+  static const std::map<std::string, int8_t> numbers{{"relu", 0}, {"swish", 2}, {"swiglu", 2},
+                                                     {"gelu", 3}, {"geglu", 3}, {"geglu_tanh", 1}};
   expect(numbers.contains(activation), "each exportable activation has CTranslate2's number");
   return numbers.at(activation);
 }
@@ -32,7 +32,12 @@ class TransformerExport {
         vocabulary_(saved.tokenizers.shape()),
         table_(parameters_of(model_, vocabulary_)),
         weights_(*saved.weights) {
+    // A target's tag is forced on CTranslate2 as a prefix, whose score counts.
+    for (const LanguageTag& tag : saved.tokenizers.parts().languages.tags) {
+      std::erase(banned_, saved.tokenizers.target().tag(tag.piece));
+    }
     add_embeddings();
+    if (model_.scale_outputs) file_.add_float("decoder/scale_outputs", 1 / std::sqrt(static_cast<float>(model_.dim)));
     add_stack("encoder", model_.encoder);
     add_stack("decoder", model_.decoder);
     file_.add_int8("decoder/start_from_zero_embedding", vocabulary_.start == VocabularyShape::zero_start ? 1 : 0);
@@ -42,16 +47,15 @@ class TransformerExport {
 
  private:
   void add_embeddings() {
-    const Tying tying = model_.tie_embeddings;
     const std::string source = "encoder/embeddings_0/weight";
     const std::string target = "decoder/embeddings/weight";
     const std::string output = "decoder/projection/weight";
-    add(target, tying == Tying::all ? "embedding" : "target_embedding");
-    tying == Tying::all ? file_.add_alias(source, target) : add(source, "source_embedding");
-    tying == Tying::none ? add(output, "output.weight") : file_.add_alias(output, target);
+    add(target, model_.shares_input_table() ? "embedding" : "target_embedding");
+    model_.shares_input_table() ? file_.add_alias(source, target) : add(source, "source_embedding");
+    model_.has_output_table() ? add(output, "output.weight") : file_.add_alias(output, target);
     file_.add_tensor("decoder/projection/bias", {vocabulary_.target_size}, [this] {
       std::vector<float> bias = values("output.bias");
-      for (const int id : vocabulary_.never_generated) bias[id] = banned_bias;
+      for (const int id : banned_) bias[id] = banned_bias;
       return bias;
     });
   }
@@ -66,7 +70,8 @@ class TransformerExport {
       file_.add_tensor(side + "/position_encodings/encodings", {rows, model_.dim},
                        [this, side, rows] { return positions(side, rows); });
     }
-    if (model_.norm == NormPlace::pre) add_norm(side, side + ".final_norm");
+    if (model_.norm == NormPlace::pre) add_norm(side + "/layer_norm", side + ".final_norm");
+    if (model_.norm_embeddings) add_norm(side + "/layernorm_embedding", side + ".input_norm");
     for (int layer = 0; layer < stack.layers; ++layer) {
       const std::string to = fmt::format("{}/layer_{}/", side, layer);
       const std::string from = fmt::format("{}.layers.{}.", side, layer);
@@ -128,7 +133,7 @@ class TransformerExport {
   }
 
   void add_block(const std::string& to, const std::string& from, const std::vector<std::string>& linears) {
-    add_norm(to, from + "_norm");
+    add_norm(to + "/layer_norm", from + "_norm");
     for (size_t i = 0; i < linears.size(); ++i) {
       const std::string name = fmt::format("{}.{}.", from, linears[i]);
       add(fmt::format("{}/linear_{}/weight", to, i), name + "weight");
@@ -138,8 +143,8 @@ class TransformerExport {
 
   // To CTranslate2, a norm without a bias is an RMS norm.
   void add_norm(const std::string& to, const std::string& from) {
-    add(to + "/layer_norm/gamma", from + ".gain");
-    if (model_.norm_type != "rms") add(to + "/layer_norm/beta", from + ".bias");
+    add(to + "/gamma", from + ".gain");
+    if (model_.norm_type != "rms") add(to + "/beta", from + ".bias");
   }
 
   bool has(const std::string& name) const {
@@ -175,6 +180,7 @@ class TransformerExport {
 
   ModelConfig model_;
   VocabularyShape vocabulary_;
+  std::vector<int> banned_ = vocabulary_.never_generated;
   ParameterTable table_;
   WeightSource& weights_;
   CTranslate2File file_;

@@ -60,19 +60,21 @@ std::string settings_json(const SavedModel& model) {
   const Tokenizer& target = model.tokenizers.target();
   const std::vector<std::string> pieces = target.pieces();
   const int start = model.tokenizers.shape().start;
+  const std::string start_piece = json_string(pieces[start == VocabularyShape::zero_start ? target.end() : start]);
+  const LanguageMarks& marks = model.tokenizers.parts().languages;
   return fmt::format(R"({{
   "add_source_bos": false,
-  "add_source_eos": true,
+  "add_source_eos": {4},
   "bos_token": {0},
-  "decoder_start_token": {0},
+  "decoder_start_token": {5},
   "eos_token": {1},
   "unk_token": {2},
   "layer_norm_epsilon": {3}
 }}
 )",
-                     json_string(pieces[start == VocabularyShape::zero_start ? target.end() : start]),
-                     json_string(pieces[target.end()]), json_string(pieces[target.unknown()]),
-                     model.config.model.norm_epsilon);
+                     start_piece, json_string(pieces[target.end()]), json_string(pieces[target.unknown()]),
+                     model.config.model.norm_epsilon, !marks.source_tag_last,
+                     marks.target_tag_starts ? "null" : start_piece);
 }
 
 // Returns every file but model.bin. An empty one is to be deleted, in case an earlier export left it.

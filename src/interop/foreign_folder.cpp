@@ -23,6 +23,27 @@ Path downloaded_file(const Path& folder, const char* name) {
   return file;
 }
 
+using WeightsReader = ForeignWeights (*)(const Path&);
+
+ForeignWeights read_shards(const Path& folder, const std::string& index_name, WeightsReader read) {
+  const ForeignSettings index(folder, index_name.c_str(), ForeignSettings::Need::required);
+  if (!index.has("weight_map") || !index.values()["weight_map"].is_object())
+    refuse("{} lacks weight_map", index.file());
+  std::map<std::string, ForeignWeights> shards;
+  ForeignWeights all;
+  for (const auto& [tensor, file] : index.values()["weight_map"].items()) {
+    const std::string name = file.is_string() ? file.get<std::string>() : "";
+    if (name.empty() || Path(name).filename() != name) {
+      refuse("{} puts {} in {}, which is no file of this folder", index.file(), tensor, json_excerpt(file));
+    }
+    if (!shards.contains(name)) shards[name] = read(downloaded_file(folder, name.c_str()));
+    if (!shards[name].tensors.contains(tensor))
+      refuse("{} lacks {}, which {} puts there", (folder / name).string(), tensor, index_name);
+    all.tensors[tensor] = shards[name].tensors[tensor];
+  }
+  return all;
+}
+
 }  // namespace
 
 ForeignSettings::ForeignSettings(const Path& folder, const char* name, Need need) : file_((folder / name).string()) {
@@ -43,6 +64,12 @@ int ForeignSettings::count(const std::string& key) const {
   return value.get<int>();
 }
 
+double ForeignSettings::number(const std::string& key, double absent) const {
+  if (!has(key)) return absent;
+  require(values_->at(key).is_number(), key);
+  return values_->at(key).get<double>();
+}
+
 bool ForeignSettings::flag(const std::string& key, bool absent) const {
   if (!has(key)) return absent;
   require(values_->at(key).is_boolean(), key);
@@ -59,6 +86,20 @@ void ForeignSettings::require(bool holds, const std::string& key) const {
   if (!holds) refuse("{}: {} cannot be {}", file_, key, json_excerpt(values_->at(key)));
 }
 
+bool ForeignFolder::has(const char* name) const { return std::filesystem::exists(path / name); }
+
+int ForeignFolder::generation_count(const std::string& key, int absent) const {
+  return ForeignSettings(path, "generation_config.json", ForeignSettings::Need::optional)
+      .count(key, settings.count(key, absent));
+}
+
+const ForeignTensor* ForeignFolder::first_present(const std::vector<std::string>& names) const {
+  for (const std::string& name : names) {
+    if (weights.tensors.contains(name)) return &weights.tensors.at(name);
+  }
+  return nullptr;
+}
+
 std::string ForeignFolder::read(const char* name) const { return read_file(downloaded_file(path, name)); }
 
 void ForeignFolder::check(const Config& config) const {
@@ -70,12 +111,15 @@ void ForeignFolder::check(const Config& config) const {
 }
 
 ForeignWeights read_foreign_weights(const Path& folder) {
-  using std::filesystem::exists;
-  if (exists(folder / "model.safetensors")) return read_safetensors(downloaded_file(folder, "model.safetensors"));
-  if (exists(folder / "pytorch_model.bin")) return read_torch_file(downloaded_file(folder, "pytorch_model.bin"));
+  for (const auto& [name, read] : {std::pair<std::string, WeightsReader>{"model.safetensors", read_safetensors},
+                                   {"pytorch_model.bin", read_torch_file}}) {
+    if (std::filesystem::exists(folder / name)) return read(downloaded_file(folder, name.c_str()));
+    if (std::filesystem::exists(folder / (name + ".index.json")))
+      return read_shards(folder, name + ".index.json", read);
+  }
   refuse(
-      "{} has neither model.safetensors nor pytorch_model.bin. Sharded, TensorFlow, Flax and ONNX weights cannot be "
-      "imported: save the model as one file",
+      "{} has neither model.safetensors nor pytorch_model.bin, nor the .index.json of their shards. TensorFlow, Flax, "
+      "ONNX and GGUF weights cannot be imported",
       folder.string());
 }
 

@@ -26,6 +26,7 @@ class ForeignSettings {
   /// Returns a whole number from 0 to a million, and refuses if the key is absent.
   int count(const std::string& key) const;
   int count(const std::string& key, int absent) const { return has(key) ? count(key) : absent; }
+  double number(const std::string& key, double absent) const;
   bool flag(const std::string& key, bool absent) const;
   std::string text(const std::string& key, const char* absent) const;
 
@@ -43,13 +44,18 @@ struct ForeignFolder {
   ForeignSettings settings;
   ForeignWeights weights;
 
+  bool has(const char* name) const;
   /// Returns the bytes of one of its files.
   std::string read(const char* name) const;
+  /// Reads a key of generation_config.json, or else of config.json.
+  int generation_count(const std::string& key, int absent) const;
+  /// Returns the first of these tensors that the weights have, or null.
+  const ForeignTensor* first_present(const std::vector<std::string>& names) const;
   /// Refuses a config that heed cannot build, and blames config.json for it.
   void check(const Config& config) const;
 };
 
-/// Reads whichever weights file the folder has.
+/// Reads whichever weights the folder has, in one file or in shards.
 ForeignWeights read_foreign_weights(const Path& folder);
 
 }  // namespace heed

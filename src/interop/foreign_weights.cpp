@@ -38,21 +38,37 @@ void ForeignTensor::append_to(std::vector<float>& values) const {
   expect(shape.size() == 1 || shape.size() == 2, "only vectors and matrices are imported");
   const size_t start = values.size();
   values.resize(start + element_count(shape));
-  if (type == "F32")
-    return gather<float>(
-        *this, [](float value) { return value; }, values.data() + start);
-  if (type == "F16") return gather<uint16_t>(*this, from_float16, values.data() + start);
-  if (type == "BF16") return gather<uint16_t>(*this, from_bfloat16, values.data() + start);
-  refuse("the weights have the type {}, and only float32, float16 and bfloat16 can be imported", type);
+  if (type == "F32") {
+    gather<float>(*this, std::identity(), values.data() + start);
+  } else if (type == "F16" || type == "BF16") {
+    type == "F16" ? gather<uint16_t>(*this, from_float16, values.data() + start)
+                  : gather<uint16_t>(*this, from_bfloat16, values.data() + start);
+  } else {
+    refuse("the weights have the type {}, and only float32, float16 and bfloat16 can be imported", type);
+  }
+  if (release) release(bytes);
+}
+
+bool ForeignTensor::is_copy_of(const ForeignTensor& other) const {
+  if (type != other.type || shape != other.shape || strides != other.strides || bytes.size() != other.bytes.size())
+    return false;
+  const bool is_same =
+      bytes.data() == other.bytes.data() || std::memcmp(bytes.data(), other.bytes.data(), bytes.size()) == 0;
+  for (const ForeignTensor* each : {this, &other}) {
+    if (each->release) each->release(each->bytes);
+  }
+  return is_same;
 }
 
 ForeignWeights read_safetensors(const Path& file) {
   const auto stored = std::make_shared<TensorFile>(file);
-  ForeignWeights weights{{}, stored};
+  ForeignWeights weights;
   for (const auto& [name, tensor] : stored->tensors()) {
     Shape strides(tensor.shape.size(), 1);
     if (strides.size() == 2) strides.front() = tensor.shape.back();
-    weights.tensors[name] = {tensor.type, tensor.shape, strides, tensor.bytes};
+    weights.tensors[name] = {tensor.type, tensor.shape,
+                             strides,     tensor.bytes,
+                             stored,      [stored](std::span<const std::byte> part) { stored->release(part); }};
   }
   return weights;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -19,15 +20,19 @@ struct ForeignTensor {
   Shape strides;
   /// The bytes start at its first element.
   std::span<const std::byte> bytes;
+  /// This keeps the bytes alive.
+  std::shared_ptr<const void> owner;
+  /// If there is one, it lets bytes that have been read leave this process's memory.
+  std::function<void(std::span<const std::byte>)> release;
 
   /// Appends the values of an [N] vector or a [rows, cols] matrix, row by row.
   void append_to(std::vector<float>& values) const;
+  /// Tells whether the two hold the same, bit for bit.
+  bool is_copy_of(const ForeignTensor& other) const;
 };
 
 struct ForeignWeights {
   std::map<std::string, ForeignTensor> tensors;
-  /// This keeps the tensors' bytes alive.
-  std::shared_ptr<const void> owner;
 };
 
 ForeignWeights read_safetensors(const Path& file);

@@ -15,8 +15,7 @@ namespace {
 ForeignSettings read_foreign_settings(const Path& folder) {
   if (!std::filesystem::is_directory(folder)) {
     refuse(
-        "{} is not a folder. Download the model first, as with `hf download Helsinki-NLP/opus-mt-en-de --local-dir "
-        "opus-mt-en-de`",
+        "{} is not a folder. Download the model first, as with `hf download google-t5/t5-small --local-dir t5-small`",
         folder.string());
   }
   ForeignSettings settings(folder, "config.json", ForeignSettings::Need::required);
@@ -65,6 +64,12 @@ void import_model(const Path& folder, const Path& out, bool overwrite) {
   writer.save_weights(table, weights, tokenizers);
   log::info("Imported a {}+{} layer Transformer with {} parameters into {}", config.model.encoder.layers,
             config.model.decoder.layers, table.count(), writer.name().string());
+  const LanguageMarks& marks = tokenizers.parts().languages;
+  if (!marks.empty()) {
+    log::info("It translates {}; choose with --source-language and --target-language", marks.describe());
+  } else if (config.data.languages.target.empty()) {
+    log::info("The folder names no languages. If the model needs a prompt, give it with --source-prefix");
+  }
 }
 
 }  // namespace heed

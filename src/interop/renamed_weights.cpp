@@ -34,9 +34,10 @@ TensorName row_for(const std::string& parameter, const TensorNames& names) {
   for (const TensorName& row : names.rows) {
     const auto parts = starred_parts(row.parameter, parameter);
     if (!parts) continue;
-    TensorName filled{parameter, {}, row.take};
+    TensorName filled{parameter, {}, row.take, row.skipped_rows, row.adjust};
     for (const std::string& tensor : row.tensors) filled.tensors.push_back(with_stars_replaced(tensor, *parts));
-    expect(!filled.tensors.empty(), "each row of an importer's table names a tensor");
+    expect(filled.tensors.empty() == (row.take == TensorName::Take::zeros),
+           "each row of an importer's table names a tensor");
     return filled;
   }
   throw std::logic_error("the importer's table has no row for the parameter " + parameter);
@@ -50,7 +51,7 @@ std::span<const float> RenamedWeights::read(const ParameterInfo& parameter) {
       row.tensors, [&](const std::string& name) { return folder_.weights.tensors.contains(name); });
   const auto share_of = [&](int64_t parts) {
     return parameter.kind == ParameterKind::vector ? Shape{parameter.cols / parts}
-                                                   : Shape{parameter.rows / parts, parameter.cols};
+                                                   : Shape{parameter.rows / parts + row.skipped_rows, parameter.cols};
   };
   values_.clear();
   switch (row.take) {
@@ -62,9 +63,13 @@ std::span<const float> RenamedWeights::read(const ParameterInfo& parameter) {
       break;
     case TensorName::Take::row_or_zeros:
       if (present != row.tensors.end()) append(*present, {1, parameter.cols});
-      values_.resize(parameter.cols);
+      [[fallthrough]];
+    case TensorName::Take::zeros:
+      values_.resize(parameter.size());
       break;
   }
+  values_.erase(values_.begin(), values_.begin() + ptrdiff_t{row.skipped_rows} * parameter.cols);
+  if (row.adjust) row.adjust(values_);
   expect(values_.size() == static_cast<size_t>(parameter.size()), "a row's tensors fill its parameter");
   return values_;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <span>
 #include <string>
@@ -19,6 +20,8 @@ struct TensorName {
     first_present,
     /// One [1, N] matrix makes an [N] vector. If the file lacks it, the vector is zero.
     row_or_zeros,
+    /// The foreign model has no such tensor, so the parameter is zero.
+    zeros,
   };
 
   /// A `*` stands for one part of a dotted name, such as a layer's number.
@@ -26,6 +29,10 @@ struct TensorName {
   /// Each `*` is replaced by what the parameter's matched, in the same order.
   std::vector<std::string> tensors;
   Take take = Take::stacked;
+  /// The tensor has this many more rows, at its start, which are left out.
+  int skipped_rows = 0;
+  /// If there is one, this changes the values that were taken.
+  std::function<void(std::vector<float>&)> adjust;
 };
 
 struct TensorNames {

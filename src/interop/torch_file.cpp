@@ -6,6 +6,7 @@
 #include "interop/foreign_weights.hpp"
 #include "interop/pickle.hpp"
 #include "io/archive_source.hpp"
+#include "io/mapped_zip.hpp"
 
 namespace heed {
 namespace {
@@ -128,16 +129,12 @@ std::map<std::string, ForeignTensor> bind_storages(const std::vector<TensorRecor
 }
 
 // NAME/data.pkl describes the tensors, and NAME/data/KEY holds each storage.
-ForeignWeights read_zip_format(std::string_view bytes) {
-  // Weights hardly compress, and PyTorch does not try.
-  constexpr size_t greatest_growth = 16;
-  const auto members =
-      std::make_shared<std::map<std::string, std::string>>(unzip(bytes, "it", greatest_growth * bytes.size()));
+std::map<std::string, ForeignTensor> read_zip_format(const std::map<std::string, std::string_view>& members) {
   const auto index =
-      std::ranges::find_if(*members, [](const auto& member) { return member.first.ends_with("/data.pkl"); });
-  if (index == members->end()) refuse("it is a zip file with no data.pkl");
+      std::ranges::find_if(members, [](const auto& member) { return member.first.ends_with("/data.pkl"); });
+  if (index == members.end()) refuse("it is a zip file with no data.pkl");
   const std::string folder = index->first.substr(0, index->first.rfind('/') + 1);
-  if (members->contains(folder + "byteorder") && members->at(folder + "byteorder") != "little") {
+  if (members.contains(folder + "byteorder") && members.at(folder + "byteorder") != "little") {
     refuse("it was saved on a big-endian machine");
   }
   std::string_view unread = index->second;
@@ -146,10 +143,20 @@ ForeignWeights read_zip_format(std::string_view bytes) {
   Storages storages;
   for (const TensorRecord& record : records) {
     const std::string name = folder + "data/" + record.storage_key;
-    if (!members->contains(name)) refuse("it lacks the member {}", name);
-    storages[record.storage_key] = members->at(name);
+    if (!members.contains(name)) refuse("it lacks the member {}", name);
+    storages[record.storage_key] = members.at(name);
   }
-  return {bind_storages(records, storages), members};
+  return bind_storages(records, storages);
+}
+
+ForeignWeights read_compressed(std::string_view bytes) {
+  // Weights hardly compress, and PyTorch does not try.
+  constexpr size_t greatest_growth = 16;
+  const auto members =
+      std::make_shared<std::map<std::string, std::string>>(unzip(bytes, "it", greatest_growth * bytes.size()));
+  ForeignWeights weights{read_zip_format({members->begin(), members->end()})};
+  for (auto& [name, tensor] : weights.tensors) tensor.owner = members;
+  return weights;
 }
 
 // The file has five pickles: a magic number, a version, the machine, the tensors and the storages' keys. Then comes
@@ -181,9 +188,17 @@ ForeignWeights read_torch_file(const Path& file) {
   const auto mapped = std::make_shared<MappedFile>(file);
   const std::string_view bytes(reinterpret_cast<const char*>(mapped->bytes().data()), mapped->bytes().size());
   try {
-    if (bytes.starts_with("PK")) return read_zip_format(bytes);
-    if (bytes.substr(0, 32).find(old_format_magic) == std::string_view::npos) refuse("it is not a PyTorch file");
-    return {read_old_format(bytes), mapped};
+    const bool is_zip = bytes.starts_with("PK");
+    if (!is_zip && bytes.substr(0, 32).find(old_format_magic) == std::string_view::npos)
+      refuse("it is not a PyTorch file");
+    const auto members = is_zip ? uncompressed_members(*mapped) : std::nullopt;
+    if (is_zip && !members) return read_compressed(bytes);
+    ForeignWeights weights{members ? read_zip_format(*members) : read_old_format(bytes)};
+    for (auto& [name, tensor] : weights.tensors) {
+      tensor.owner = mapped;
+      tensor.release = [mapped](std::span<const std::byte> part) { mapped->release(part); };
+    }
+    return weights;
   } catch (const InputError& error) {
     refuse("cannot import {}: {}", file.string(), error.what());
   }

@@ -20,6 +20,8 @@ static_assert(std::endian::native == std::endian::little, "stored tensors are li
 
 constexpr size_t length_bytes = sizeof(uint64_t);
 constexpr size_t longest_header = size_t{16} << 20U;
+/// A larger tensor leaves memory as it is checked, since a large vocabulary's table may outweigh the loaded model.
+constexpr size_t largest_held_whole = size_t{128} << 20U;
 constexpr size_t data_alignment = 64;
 constexpr std::string_view own_prefix = "heed.";
 constexpr const char* metadata_checksum_key = "heed.checksum";
@@ -159,7 +161,13 @@ std::span<const float> TensorFile::floats(const std::string& name) const {
 
 std::span<const float> TensorFile::checked_floats(const std::string& name) const {
   const std::span<const float> values = floats(name);
-  if (has_checksums_ ? metadata(checksum_key(name)) != checksum(values) : !all_finite(values)) {
+  const auto has_its_checksum = [&] {
+    if (values.size_bytes() <= largest_held_whole) return metadata(checksum_key(name)) == checksum(values);
+    const auto let_go = [&](std::span<const std::byte> part) { release(part); };
+    return metadata(checksum_key(name)) ==
+           fmt::format("{:016x}", hash_in_parts(std::as_bytes(values), largest_held_whole / 4, let_go));
+  };
+  if (has_checksums_ ? !has_its_checksum() : !all_finite(values)) {
     refuse("{} is damaged: {} {}. Restore the file from a copy", path_.string(), name,
            has_checksums_ ? "fails its checksum" : "is not finite");
   }

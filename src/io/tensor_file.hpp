@@ -46,6 +46,7 @@ class TensorFile {
   std::span<const float> checked_floats(const std::string& name) const;
   /// Lets a tensor that has been read leave this process's memory.
   void release(const std::string& name) const;
+  void release(std::span<const std::byte> part) const { file_.release(part); }
 
  private:
   void read_header();

@@ -56,6 +56,18 @@ class Recorder final : public AttentionObserver {
   std::vector<Seen> seen_;
 };
 
+/// A decoder that starts from the tag predicts each token one step early, and so each row and input moves on by one.
+void align_with_predictions(AttentionMap& map) {
+  const auto move_on = [](std::vector<float>& values, size_t run, size_t by) {
+    for (float* first = values.data(); first != values.data() + values.size(); first += run) {
+      std::rotate(first, first + run - by, first + run);
+    }
+  };
+  if (map.kind == AttentionKind::encoder) return;
+  move_on(map.weights, static_cast<size_t>(map.queries) * map.keys, map.keys);
+  if (map.kind == AttentionKind::decoder) move_on(map.weights, map.keys, 1);
+}
+
 }  // namespace
 
 std::vector<AttentionMap> record_attention(Context& context, const Model& model, std::span<const int> source,
@@ -77,6 +89,7 @@ std::vector<AttentionMap> record_attention(Context& context, const Model& model,
 
   std::vector<AttentionMap> maps;
   for (Recorder* recorder : {&encoder, &decoder, &cross}) recorder->move_to(maps);
+  if (model.vocabulary().starts_with_tag) std::ranges::for_each(maps, align_with_predictions);
   return maps;
 }
 

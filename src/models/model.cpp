@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "autodiff/ops/general.hpp"
 #include "autodiff/ops/layers.hpp"
@@ -41,15 +42,14 @@ Model::Model(const ModelConfig& config, const VocabularyShape& vocabulary) : con
     const float spread = 1 / std::sqrt(static_cast<float>(config.dim));
     return root.add(name, words, config.dim, ParameterKind::embedding, {.spread = spread});
   };
-  if (config.tie_embeddings == Tying::all) {
+  if (config.shares_input_table()) {
     expect(vocabulary.source_size == vocabulary.target_size, "tying all embeddings needs one vocabulary");
     source_embedding_ = target_embedding_ = table("embedding", vocabulary.target_size);
   } else {
     source_embedding_ = table("source_embedding", vocabulary.source_size);
     target_embedding_ = table("target_embedding", vocabulary.target_size);
   }
-  output_weight_ =
-      config.tie_embeddings == Tying::none ? table("output.weight", vocabulary.target_size) : target_embedding_;
+  output_weight_ = config.has_output_table() ? table("output.weight", vocabulary.target_size) : target_embedding_;
   output_bias_ = root.add("output.bias", 1, vocabulary.target_size, ParameterKind::vector, {});
   encoder_ = make_encoder(root / "encoder", config);
   decoder_ = make_decoder(root / "decoder", config);
@@ -60,18 +60,31 @@ Var Model::embed_with(Context& context, Parameter table, const Indices& ids) con
   return config_.scale_embeddings ? scale(context, rows, std::sqrt(static_cast<float>(config_.dim))) : rows;
 }
 
+Var Model::scaled_output(Context& context, const Var& hidden) const {
+  return config_.scale_outputs ? scale(context, hidden, 1 / std::sqrt(static_cast<float>(config_.dim))) : hidden;
+}
+
 EncodedSource Model::encode(Context& context, const Tokens& source) const {
   const Indices ids = drop_words(context, source.ids, {config_.word_dropout, hash("source words")}, source.keys);
   return {encoder_->encode(context, embed_with(context, source_embedding_, ids), source), source.offsets};
 }
 
 Var Model::forward(Context& context, const EncodedSource& source, const Tokens& target) const {
+  const auto decode = [&](const Indices& inputs) {
+    const Indices ids = drop_words(context, inputs, {config_.word_dropout, hash("target words")}, target.keys);
+    return scaled_output(context,
+                         decoder_->forward(context, embed_with(context, target_embedding_, ids), target, source));
+  };
   List<int> previous = context.list<int>(target.ids.size());
+  if (vocabulary_.starts_with_tag) {
+    // The decoder reads the target as it is, so each token is predicted in the row before. The tag takes the last row.
+    std::iota(previous.begin(), previous.end(), -1);
+    for (int s = 0; s < target.sentence_count(); ++s) previous[target.offsets[s]] = target.offsets[s + 1] - 1;
+    return gather(context, decode(target.ids), context.indices(std::move(previous)));
+  }
   std::copy(target.ids.begin(), target.ids.end() - 1, previous.begin() + 1);
   for (int s = 0; s < target.sentence_count(); ++s) previous[target.offsets[s]] = vocabulary_.start;
-  const Indices ids = drop_words(context, context.indices(std::move(previous)),
-                                 {config_.word_dropout, hash("target words")}, target.keys);
-  return decoder_->forward(context, embed_with(context, target_embedding_, ids), target, source);
+  return decode(context.indices(std::move(previous)));
 }
 
 void Model::add_loss(Context& context, const Batch& batch, std::span<const int> chosen, float smoothing,
@@ -119,8 +132,8 @@ Var Decoding::step(std::span<const Extension> extensions) {
   const Indices tokens = column([](const Extension& each) { return each.token; });
   const Indices parents = column([](const Extension& each) { return each.parent; });
   sentences_ = column([&](const Extension& each) { return sentences_[each.parent]; });
-  return state_->step(context, model_->embed_with(context, model_->target_embedding_, tokens),
-                      {parents, sentences_, position_++});
+  const Var embedded = model_->embed_with(context, model_->target_embedding_, tokens);
+  return model_->scaled_output(context, state_->step(context, embedded, {parents, sentences_, position_++}));
 }
 
 }  // namespace heed

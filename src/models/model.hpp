@@ -38,6 +38,7 @@ class Model {
   friend class Decoding;
   /// Returns [T, D], with the table's row for each id, times sqrt(D) if the config says so.
   Var embed_with(Context& context, Parameter table, const Indices& ids) const;
+  Var scaled_output(Context& context, const Var& hidden) const;
 
   ModelConfig config_;
   VocabularyShape vocabulary_;

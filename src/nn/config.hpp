@@ -9,7 +9,7 @@ enum class EncoderType { transformer, rnn, cnn };
 enum class DecoderType { transformer, rnn };
 enum class CellType { gru, lstm };
 enum class NormPlace { pre, post };
-enum class Tying { all, target, none };
+enum class Tying { all, target, none, inputs };
 enum class WindowType { global, monotonic, predictive };
 /// An RNN decoder attends with this step's state (Luong) or with the last step's (Bahdanau).
 enum class QueryState { current, previous };
@@ -106,6 +106,13 @@ struct ModelConfig {
   float norm_epsilon = 1e-5F;
   EncoderConfig encoder;
   DecoderConfig decoder;
+  /// The decoder's output is divided by sqrt(dim), as in T5.
+  bool scale_outputs = false;
+  /// A stack's input has a norm of its own, as in mBART.
+  bool norm_embeddings = false;
+
+  bool shares_input_table() const { return tie_embeddings == Tying::all || tie_embeddings == Tying::inputs; }
+  bool has_output_table() const { return tie_embeddings == Tying::none || tie_embeddings == Tying::inputs; }
 };
 
 /// A layer of a stack is built from this. It sees every setting, so a new key needs no way of its own to reach it. The

@@ -58,6 +58,7 @@ Registries built_in_kinds() {
   kinds.feed_forwards.add<PlainFeedForward<Activation::swish>>("swish");
   kinds.feed_forwards.add<GatedFeedForward<Activation::swish>>("swiglu");
   kinds.feed_forwards.add<GatedFeedForward<Activation::gelu>>("geglu");
+  kinds.feed_forwards.add<GatedFeedForward<Activation::gelu_tanh>>("geglu_tanh");
 
   return kinds;
 }

@@ -6,6 +6,9 @@ namespace heed {
 
 ResidualStack::ResidualStack(const ParameterScope& scope, const LayerConfig& config)
     : input_dropout_{config.model.dropout, scope.site()} {
+  if (config.model.norm_embeddings) {
+    input_norm_ = registries().norms.make(config.model.norm_type, scope / "input_norm", config);
+  }
   if (config.model.norm == NormPlace::pre) {
     final_norm_ = registries().norms.make(config.model.norm_type, scope / "final_norm", config);
   }
@@ -16,8 +19,9 @@ void ResidualStack::add_sublayer(const ParameterScope& norm_scope, const LayerCo
   dropouts_.push_back({input_dropout_.rate, norm_scope.site()});
 }
 
-ResidualStack::Stream::Stream(Context& context, const ResidualStack& stack, const Var& x, Indices row_keys)
+ResidualStack::Stream::Stream(Context& context, const ResidualStack& stack, Var x, Indices row_keys)
     : context_(&context), stack_(&stack), row_keys_(std::move(row_keys)) {
+  if (stack.input_norm_) x = (*stack.input_norm_)(context, x);
   if (stack.final_norm_) {
     state_ = stack.norm_before(0).after_sum(context, {}, x, stack.input_dropout_, row_keys_);
   } else {

@@ -22,7 +22,7 @@ class ResidualStack {
   class Stream {
    public:
     /// x is the stack's input, [T, D]. The T `row_keys` choose the dropout masks.
-    Stream(Context& context, const ResidualStack& stack, const Var& x, Indices row_keys);
+    Stream(Context& context, const ResidualStack& stack, Var x, Indices row_keys);
 
     /// Returns what the next sublayer reads, [T, D]. After the last sublayer this is the stack's output.
     const Var& top() const { return state_.normed; }
@@ -42,6 +42,7 @@ class ResidualStack {
   const Norm& norm_before(size_t index) const { return index < norms_.size() ? *norms_[index] : *final_norm_; }
 
   Dropout input_dropout_;
+  std::unique_ptr<Norm> input_norm_;
   /// Only pre-norm has this.
   std::unique_ptr<Norm> final_norm_;
   std::vector<std::unique_ptr<Norm>> norms_;

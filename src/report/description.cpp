@@ -86,9 +86,12 @@ Facts describe_model(const SavedModel& model) {
   const size_t parameters = parameters_of(config.model, vocabulary).count();
   const auto bytes = static_cast<double>(std::filesystem::file_size(config.output / weights_file_name));
   const auto language = [](const std::string& code) { return code.empty() ? "unknown" : code; };
+  const LanguageMarks& marks = model.tokenizers.parts().languages;
   Facts facts{
       {"model", config.output.string()},
-      {"languages", language(config.data.languages.source) + " to " + language(config.data.languages.target)},
+      {"languages", marks.empty()
+                        ? language(config.data.languages.source) + " to " + language(config.data.languages.target)
+                        : marks.describe()},
       {"dim", std::to_string(config.model.dim)},
       {"encoder", describe_encoder(config.model.encoder)},
       {"decoder", describe_decoder(config.model.decoder)},
@@ -107,6 +110,19 @@ Facts describe_model(const SavedModel& model) {
           {"training cost", fmt::format("{:.1f} MFLOP a target token", training_flops(config.model, vocabulary) / 1e6)},
       });
   return facts;
+}
+
+std::string list_languages(const SavedModel& model) {
+  const LanguageMarks& marks = model.tokenizers.parts().languages;
+  const Languages own = model.config.data.languages.or_else({"unknown", "unknown"});
+  std::string text = marks.empty() ? fmt::format("{}\t{}\n", own.source, own.target) : "";
+  for (const LanguageTag& tag : marks.tags)
+    text += fmt::format("{}\t{}\t{}\n", tag.code, tag.piece, language_name(tag.code));
+  for (const LanguagePrefix& prefix : marks.prefixes) {
+    text +=
+        fmt::format("{}\t{}\t{}\n", prefix.languages.or_else({"any", ""}).source, prefix.languages.target, prefix.text);
+  }
+  return text;
 }
 
 std::string format_facts(const Facts& facts) {

@@ -21,6 +21,8 @@ Facts describe_attention(const ModelConfig& model);
 
 Facts describe_build(int threads);
 Facts describe_model(const SavedModel& model);
+/// Gives a line for each direction with its prefix, or for each language with its tag. Tabs part the fields.
+std::string list_languages(const SavedModel& model);
 
 /// Holds the time that training spent in one kernel, or on one other task.
 struct ProfileEntry {

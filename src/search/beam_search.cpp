@@ -23,7 +23,7 @@ class BeamSearch {
       const int sentence = static_cast<int>(rules_.size());
       rules_.emplace_back(request, config, predictor.vocabulary());
       rows_.push_back({sentence, no_node, 0});
-      extensions_.push_back({sentence, predictor.vocabulary().start});
+      extensions_.push_back({sentence, request.last_given(predictor.vocabulary())});
     }
   }
 
@@ -92,7 +92,8 @@ class BeamSearch {
       ban_offsets_.push_back(banned_.size());
       forced_.push_back({rules.forced(position_), 0});
     }
-    const int words = predictor_->vocabulary().target_size;
+    const VocabularyShape& vocabulary = predictor_->vocabulary();
+    const int words = vocabulary.target_size - static_cast<int>(vocabulary.never_generated.size());
     count_ = std::min(std::min(config_->beam, usual_most_tokens) + static_cast<int>(most_banned), words);
     most_needed_ = std::min(config_->beam + static_cast<int>(most_banned), words);
     likeliest_.resize(rows_.size() * count_);
@@ -133,6 +134,7 @@ class BeamSearch {
     const auto banned = std::span(banned_).subspan(ban_offsets_[row], ban_offsets_[row + 1] - ban_offsets_[row]);
     for (; place < most_needed_; ++place) {
       const TokenScore step = token_at(row, place);
+      if (std::isnan(step.log_probability)) return;
       if (std::find(banned.begin(), banned.end(), step.token) == banned.end()) return push(step);
     }
   }

@@ -28,6 +28,7 @@ void find_likeliest(std::span<const float> probabilities, std::span<TokenScore> 
 Predictor::Member::Member(const InferenceModel& loaded, int threads)
     : model(&loaded.model()), context(loaded.device().make_backend(threads)) {
   context.bind(loaded.weights());
+  never_generated = context.indices(loaded.vocabulary().never_generated);
 }
 
 Predictor::Predictor(std::span<const InferenceModel* const> models, int threads) {
@@ -91,7 +92,7 @@ void Predictor::top_k_on_device(int first, int rows, const TopKRequest& request)
   // The wanted token's log-probability is one more column, so that one download brings it too.
   const Tensor logs = context.tensor(rows, k + 1);
   only.model->top_k(context, row_range(context, only.hidden, first, rows),
-                    {tokens, logs.col_range(0, k), wanted, logs.col_range(k, 1)});
+                    {tokens, logs.col_range(0, k), wanted, logs.col_range(k, 1), only.never_generated});
 
   const List<int> found_tokens = context.download<int>("download top k", tokens);
   const List<float> found_logs = context.download("download top k", logs);
@@ -105,12 +106,14 @@ void Predictor::top_k_on_device(int first, int rows, const TopKRequest& request)
 void Predictor::top_k_of_ensemble(int first, int rows, const TopKRequest& request) {
   const size_t words = vocabulary().target_size;
   const size_t k = request.k;
-  const List<float> all = probabilities(first, rows);
+  List<float> all = probabilities(first, rows);
   for (int row = 0; row < rows; ++row) {
-    const std::span<const float> own = std::span(all).subspan(row * words, words);
+    const std::span<float> own = std::span(all).subspan(row * words, words);
+    if (!request.wanted.empty() && request.wanted[row].token >= 0) {
+      request.wanted[row].log_probability = log_of(own[request.wanted[row].token]);
+    }
+    for (const int token : vocabulary().never_generated) own[token] = -1;
     find_likeliest(own, request.best.subspan(row * k, k));
-    if (request.wanted.empty() || request.wanted[row].token < 0) continue;
-    request.wanted[row].log_probability = log_of(own[request.wanted[row].token]);
   }
 }
 

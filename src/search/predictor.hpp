@@ -15,7 +15,7 @@ namespace heed {
 /// Says what a search wants to know of T rows of log-probabilities.
 struct TopKRequest {
   int k = 0;
-  /// This gets the k likeliest tokens of each row, best first, as [T, k].
+  /// This gets the k likeliest tokens of each row that may be generated, best first, as [T, k].
   std::span<TokenScore> best;
   /// This is empty, or has a token for each row, whose log-probability is filled in. A negative token is skipped.
   std::span<TokenScore> wanted;
@@ -51,6 +51,7 @@ class Predictor {
 
     const Model* model;
     Context context;
+    Indices never_generated;
     std::optional<Decoding> decoding;
     Var hidden;
   };

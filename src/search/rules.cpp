@@ -18,7 +18,6 @@ int OutputRules::forced(int position) const {
 }
 
 void OutputRules::ban(int position, std::span<const int> history, std::vector<int>& banned) const {
-  banned.insert(banned.end(), vocabulary_->never_generated.begin(), vocabulary_->never_generated.end());
   if (position == 0) banned.push_back(vocabulary_->end);
   if (ngram_ == 0 || position < ngram_) return;
   const std::span<const int> lead = history.last(ngram_ - 1);

@@ -21,7 +21,7 @@ class OutputRules {
   int forced(int position) const;
   /// Tells whether ban() reads the tokens themselves, and not just how many they are.
   bool needs_history() const { return ngram_ > 0; }
-  /// Appends the tokens that may not come at `position`, after `history`.
+  /// Appends the tokens that may not come at `position`, after `history`. The vocabulary lists those that never may.
   void ban(int position, std::span<const int> history, std::vector<int>& banned) const;
 
  private:

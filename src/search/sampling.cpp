@@ -83,7 +83,7 @@ std::vector<std::vector<TokenHypothesis>> sample(Predictor& predictor, std::span
   for (int sentence = 0; sentence < std::ssize(requests); ++sentence) {
     for (int i = 0; i < samples; ++i) {
       drafts.push_back({sentence, Random(mix(mix(config.sampling.seed, requests[sentence].key), i))});
-      extensions.push_back({sentence, vocabulary.start});
+      extensions.push_back({sentence, requests[sentence].last_given(vocabulary)});
     }
   }
 
@@ -101,7 +101,7 @@ std::vector<std::vector<TokenHypothesis>> sample(Predictor& predictor, std::span
       const OutputRules rules(requests[draft.sentence], config, vocabulary);
       int token = rules.forced(position);
       if (token == OutputRules::free_choice) {
-        banned.clear();
+        banned = vocabulary.never_generated;
         rules.ban(position, draft.output.tokens, banned);
         for (const int each : banned) probabilities[each] = 0;
         token = draw(probabilities, config.sampling, draft.random.uniform(), vocabulary.end, chances);

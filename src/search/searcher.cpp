@@ -22,6 +22,11 @@ std::vector<std::vector<TokenHypothesis>> Searcher::search(std::span<const Searc
   SearchConfig wide_enough = config;
   wide_enough.beam = config.sampling.enabled ? n_best : std::max(config.beam, n_best);
   predictor_->start(sources, wide_enough.beam);
+  if (requests[0].target_tag && !predictor_->vocabulary().starts_with_tag) {
+    std::vector<Extension> starts(requests.size());
+    for (int row = 0; row < std::ssize(starts); ++row) starts[row] = {row, predictor_->vocabulary().start};
+    predictor_->step(starts);
+  }
   auto results = (config.sampling.enabled ? sample : beam_search)(*predictor_, requests, wide_enough, n_best);
   predictor_->finish();
   return results;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,11 @@ struct SearchRequest {
   std::span<const int> prefix;
   /// This keys the sentence's random draws, so that they do not depend on its batch. A line number serves well.
   uint64_t key = 0;
+  /// A model may read the tag of the target's language before it writes. The tag is no part of the result.
+  std::optional<int> target_tag;
+
+  /// Returns the token that the decoder has just read when it writes its first.
+  int last_given(const VocabularyShape& vocabulary) const { return target_tag.value_or(vocabulary.start); }
 };
 
 struct TokenHypothesis {

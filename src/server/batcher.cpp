@@ -95,7 +95,7 @@ void Batcher::work() {
 
 void Batcher::run(const Jobs& batch) const {
   if (Job& job = *batch.front(); job.wants_attention) {
-    const TextPair pair{job.lines[0].text, ""};
+    const TextPair pair{job.lines[0].text, "", 0, job.lines[0].languages};
     job.attention = translator_.attend({&pair, 1}, options_.search);
     return;
   }

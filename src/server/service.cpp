@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -20,6 +21,11 @@ std::string pair_name(const Languages& pair) {
   return code_or(pair.source, "source") + " to " + code_or(pair.target, "target");
 }
 
+std::string served_text(const TextTranslator& translator) {
+  return translator.is_multilingual() ? translator.tokenizers().parts().languages.describe()
+                                      : pair_name(translator.language_pairs()[0]);
+}
+
 bool leaves_open(const std::string& asked) { return asked.empty() || asked == "auto"; }
 
 /// Returns 0 if the model cannot serve the language, and more the better it does.
@@ -32,11 +38,13 @@ struct Paragraphs {
   size_t first_line = 0;
   std::vector<std::string> ends;
 
-  Paragraphs(std::string_view text, std::vector<SourceLine>& lines) : first_line(lines.size()) {
+  Paragraphs(std::string_view text, const Languages& languages, std::vector<SourceLine>& lines)
+      : first_line(lines.size()) {
     do {
       const size_t end = std::min(text.find_first_of("\r\n"), text.size());
       const size_t next = std::min(text.find_first_not_of("\r\n", end), text.size());
-      lines.push_back({.text = std::string(text.substr(0, end)), .number = std::ssize(lines) + 1});
+      lines.push_back(
+          {.text = std::string(text.substr(0, end)), .number = std::ssize(lines) + 1, .languages = languages});
       ends.emplace_back(text.substr(end, next - end));
       text.remove_prefix(next);
     } while (!text.empty());
@@ -74,7 +82,12 @@ Service::ServedModel::ServedModel(const Path& path, const LoadSettings& loading,
 Service::Service(std::span<const Path> models, const LoadSettings& loading, bool split_sentences) {
   std::map<std::string, Path> served;
   for (const Path& path : models) {
-    const Languages& pair = models_.emplace_back(path, loading, split_sentences).languages;
+    const ServedModel& model = models_.emplace_back(path, loading, split_sentences);
+    if (model.translator->is_multilingual()) {
+      log::info("{} translates {}", path.string(), served_text(*model.translator));
+      continue;
+    }
+    const Languages& pair = model.languages;
     if (const auto [earlier, is_new] = served.emplace(pair_name(pair), path); !is_new) {
       refuse("{} and {} both translate {}, so a request could not choose; serve one of them", earlier->second.string(),
              path.string(), pair_name(pair));
@@ -88,31 +101,56 @@ Service::Service(std::span<const Path> models, const LoadSettings& loading, bool
   }
 }
 
-Service::ServedModel& Service::model_for(const TranslateRequest& request) {
-  const auto fit = [&](const ServedModel& model) {
-    return suitability(request.source, model.languages.source) * suitability(request.target, model.languages.target);
-  };
-  ServedModel& best = *std::ranges::max_element(models_, {}, fit);
-  const int best_fit = fit(best);
-  if (best_fit > 0 && std::ranges::count(models_, best_fit, fit) == 1) return best;
+Service::Match Service::match_of(ServedModel& model, const TranslateRequest& request) {
+  if (!model.translator->is_multilingual()) {
+    return {&model,
+            suitability(request.source, model.languages.source) * suitability(request.target, model.languages.target)};
+  }
+  const Languages asked{leaves_open(request.source) ? "" : request.source,
+                        leaves_open(request.target) ? "" : request.target};
+  const LanguageMarks& marks = model.translator->tokenizers().parts().languages;
+  std::optional<LanguageChoice> choice = marks.find(asked.or_else(model.languages));
+  if (!choice) return {&model, 0};
+  // A model may take any source, whose name then serves only to split sentences. The translator keeps what it is given.
+  if (marks.tags.empty() && !marks.lists_source(choice->languages.source)) {
+    choice->languages.source = is_language(asked.source) ? language_tag(asked.source).substr(0, 2) : "";
+  }
+  // This is below the fit of any language that a model is made for, and above that of an unknown one.
+  constexpr int multilingual_fit = 3;
+  return {&model, multilingual_fit, choice->languages};
+}
+
+Service::Match Service::model_for(const TranslateRequest& request) {
+  std::vector<Match> matches;
+  for (ServedModel& model : models_) matches.push_back(match_of(model, request));
+  const Match& best = *std::ranges::max_element(matches, {}, &Match::fit);
+  const bool is_clear =
+      best.model->translator->is_multilingual() || std::ranges::count(matches, best.fit, &Match::fit) == 1;
+  if (best.fit > 0 && is_clear) return best;
   std::string pairs;
-  for (const ServedModel& model : models_) pairs += (pairs.empty() ? "" : ", ") + pair_name(model.languages);
+  bool needs_names = best.fit > 0;
+  for (const ServedModel& model : models_) {
+    pairs += (pairs.empty() ? "" : ", ") + served_text(*model.translator);
+    needs_names |= model.translator->is_multilingual() && (leaves_open(request.source) || leaves_open(request.target));
+  }
   refuse("{}; this server translates {}",
-         best_fit == 0 ? "that pair of languages is not supported"
-                       : "heed does not detect languages, so name source and target",
+         needs_names ? "heed does not detect languages, so name source and target"
+                     : "that pair of languages is not supported",
          pairs);
 }
 
 std::string Service::languages() const {
   std::vector<std::string> codes;
   std::map<std::string, std::vector<std::string>> targets;
+  std::set<std::pair<std::string, std::string>> seen;
   for (const ServedModel& model : models_) {
-    const std::string source = code_or(model.languages.source, "source");
-    const std::string target = code_or(model.languages.target, "target");
-    for (const std::string& code : {source, target}) {
-      if (targets.try_emplace(code).second) codes.push_back(code);
+    for (const Languages& pair : model.translator->language_pairs()) {
+      const auto [source, target] = pair.or_else({"source", "target"});
+      for (const std::string& code : {source, target}) {
+        if (targets.try_emplace(code).second) codes.push_back(code);
+      }
+      if (models_.size() == 1 || seen.emplace(source, target).second) targets[source].push_back(target);
     }
-    targets[source].push_back(target);
   }
   Json list = Json::array();
   for (const std::string& code : codes)
@@ -122,11 +160,12 @@ std::string Service::languages() const {
 
 std::string Service::translate(const TranslateRequest& request, const WantedCheck& check_wanted) {
   check_request(request);
-  ServedModel& model = model_for(request);
+  const Match match = model_for(request);
+  ServedModel& model = *match.model;
   std::vector<SourceLine> lines;
   std::vector<Paragraphs> texts;
   texts.reserve(request.texts.size());
-  for (const std::string& text : request.texts) texts.emplace_back(text, lines);
+  for (const std::string& text : request.texts) texts.emplace_back(text, match.languages, lines);
   const std::vector<TranslatedLine> results = model.batcher.translate(lines, request.alternatives + 1, check_wanted);
 
   Json answer{{"translatedText", Json::array()}};
@@ -137,7 +176,7 @@ std::string Service::translate(const TranslateRequest& request, const WantedChec
     // The language is assumed and not detected, hence the confidence.
     if (request.source == "auto") {
       answer["detectedLanguage"].push_back(
-          {{"language", code_or(model.languages.source, "source")}, {"confidence", 0}});
+          {{"language", code_or(match.languages.or_else(model.languages).source, "source")}, {"confidence", 0}});
     }
   }
   if (!request.is_list) {
@@ -152,7 +191,9 @@ std::string Service::translate(const TranslateRequest& request, const WantedChec
 std::string Service::attention(const TranslateRequest& request, const WantedCheck& check_wanted) {
   check_request(request);
   if (request.texts.size() != 1 || is_blank(request.texts[0])) refuse("q must be one sentence");
-  return attention_json(model_for(request).batcher.attend({.text = request.texts[0]}, check_wanted));
+  const Match match = model_for(request);
+  return attention_json(
+      match.model->batcher.attend({.text = request.texts[0], .languages = match.languages}, check_wanted));
 }
 
 }  // namespace heed

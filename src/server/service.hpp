@@ -15,7 +15,8 @@ namespace heed {
 /// answers.
 class Service {
  public:
-  /// Refuses two models for one pair of languages.
+  /// Refuses two models for one pair of languages. A multilingual model yields to one of that pair alone, and to those
+  /// before it.
   Service(std::span<const Path> models, const LoadSettings& loading, bool split_sentences);
 
   std::string languages() const;
@@ -27,12 +28,22 @@ class Service {
     ServedModel(const Path& path, const LoadSettings& loading, bool split_sentences);
 
     std::unique_ptr<TextTranslator> translator;
-    /// A language that the model's config does not name is empty, and matches any request.
+    /// A language that the model's config does not name is empty, and matches any request. For a multilingual model
+    /// these are the languages of a request that leaves them open.
     Languages languages;
     Batcher batcher;
   };
 
-  ServedModel& model_for(const TranslateRequest& request);
+  struct Match {
+    ServedModel* model;
+    /// This is 0 if the model cannot serve the request, and more the better it does.
+    int fit;
+    /// Only a multilingual model has these.
+    Languages languages;
+  };
+
+  static Match match_of(ServedModel& model, const TranslateRequest& request);
+  Match model_for(const TranslateRequest& request);
 
   std::deque<ServedModel> models_;
 };

@@ -39,8 +39,9 @@ class Backend {
   virtual void gemm(const Operand& a, const Operand& b, const Target& c, const Epilogue& epilogue) = 0;
   /// Returns the number of floats that a packed [depth, cols] matrix takes.
   virtual size_t packed_size(int depth, int cols, Precision precision) = 0;
-  /// Copies b [depth, cols] into the layout and the precision of `packed`.
-  virtual void pack(const Operand& b, const Packed& packed) = 0;
+  /// Copies b [depth, N] into the layout and the precision of `packed`, as its columns from `first_col`. That is a
+  /// multiple of 256, and so is N unless b reaches the last column.
+  virtual void pack(const Operand& b, const Packed& packed, int first_col) = 0;
   /// Does what gemm() does, with a packed right factor. With int8, each row of `a` is rounded to bytes too.
   virtual void gemm_packed(const View& a, const Packed& b, const Target& c, const Epilogue& epilogue) = 0;
   /// Sets row i of out [T, depth] to column indices[i] of the table, or to zeros for a negative index.

@@ -177,7 +177,7 @@ struct OutputLoss {
 struct OutputLossGradients {
   /// This is overwritten.
   View hidden;
-  /// These two are added to.
+  /// These two are added to. `weights` may have fewer rows than V, or none, and then stands for the last ones.
   View weights;
   View bias;
 };
@@ -192,6 +192,8 @@ struct TopK {
   /// token gives an unspecified value.
   IndexView wanted;
   View wanted_log_probabilities;
+  /// These tokens, in rising order, count in the softmax but are never among the k. At least k others must be left.
+  IndexView barred;
 
   int k() const { return tokens.cols; }
 };

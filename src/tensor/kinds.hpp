@@ -6,13 +6,28 @@ namespace heed {
 enum class Precision { float32, int8 };
 
 /// The functions that can be applied to each element of a matrix. elu_plus_one is x + 1 above 0, and exp(x) below.
+/// gelu_tanh is x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2, which is close to gelu.
 /// The slopes of abs and sqrt at 0 count as 0.
-enum class Activation { identity, relu, gelu, swish, tanh, sigmoid, exp, log, sqrt, abs, reciprocal, elu_plus_one };
+enum class Activation {
+  identity,
+  relu,
+  gelu,
+  swish,
+  tanh,
+  sigmoid,
+  exp,
+  log,
+  sqrt,
+  abs,
+  reciprocal,
+  elu_plus_one,
+  gelu_tanh
+};
 
 /// Tells whether f'(x) needs x. The slopes of the other functions follow from f(x).
 constexpr bool slope_needs_input(Activation function) {
   using enum Activation;
-  return function == gelu || function == swish || function == log || function == abs;
+  return function == gelu || function == gelu_tanh || function == swish || function == log || function == abs;
 }
 
 /// The functions f(a, b) of two matrices, element by element. Where a and b are equal, `a` counts as the minimum or

@@ -1,7 +1,10 @@
 #include "text/languages.hpp"
 
+#include <unicode/locid.h>
+
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "text/unicode.hpp"
 
@@ -87,13 +90,37 @@ std::string language_tag(std::string_view name) {
   return tag;
 }
 
+std::string iso_code(std::string_view name) {
+  // CLDR keeps these apart from the languages that they usually stand for.
+  static const std::map<std::string, std::string> usual{{"fuv", "ff"}, {"no", "nb"}, {"pbt", "ps"}, {"quy", "qu"}};
+  constexpr size_t longest_tag = 40;
+  std::string tag = language_tag(name);
+  if (tag.empty() || tag.size() > longest_tag) return tag;
+  UErrorCode status = U_ZERO_ERROR;
+  icu::Locale full = icu::Locale::createCanonical(tag.c_str());
+  icu::Locale bare(full.getLanguage());
+  std::string code = full.getLanguage();
+  full.addLikelySubtags(status);
+  bare.addLikelySubtags(status);
+  if (status > U_ZERO_ERROR || code.empty()) return tag;
+  if (usual.contains(code)) code = usual.at(code);
+  const std::string_view script = full.getScript();
+  return script == bare.getScript() ? code : code + "-" + ascii_lowercase(script);
+}
+
 bool is_language(std::string_view name) {
   const std::string tag = language_tag(name);
   return tag.find(' ') == std::string::npos && !two_letter_code(tag.substr(0, tag.find('-'))).empty();
 }
 
 std::string language_name(std::string_view name) {
-  if (!is_language(name)) return std::string(name);
+  if (!is_language(name)) {
+    const icu::Locale locale(language_tag(name).c_str());
+    icu::UnicodeString words;
+    std::string english;
+    locale.getDisplayLanguage(icu::Locale::getEnglish(), words).toUTF8String(english);
+    return english.empty() || english == locale.getLanguage() ? std::string(name) : english;
+  }
   const std::string code = language_tag(name).substr(0, 2);
   std::string_view rest = *std::ranges::find_if(language_spellings, [&](auto all) { return all.starts_with(code); });
   // The English name is the first spelling that is longer than a code.

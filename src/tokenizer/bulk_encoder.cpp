@@ -5,7 +5,7 @@
 namespace heed {
 
 void BulkEncoder::encode(std::string_view text, std::vector<int>& ids) {
-  if (!tokenizer_.encodes_by_word()) {
+  if (!tokenizer_.encodes_by_word() || tokenizer_.frame_size() > 0) {
     ids = tokenizer_.encode(text);
     return;
   }

@@ -43,6 +43,10 @@ std::optional<float> Segmenter::score(std::string_view piece) const {
   return kind(id) == PieceKind::text ? std::optional(processor_->GetScore(id)) : std::nullopt;
 }
 
+bool Segmenter::has(std::string_view piece) const {
+  return processor_->IdToPiece(processor_->PieceToId(piece)) == piece;
+}
+
 int Segmenter::size() const { return processor_->GetPieceSize(); }
 
 const std::string& Segmenter::piece(int id) const { return processor_->IdToPiece(id); }

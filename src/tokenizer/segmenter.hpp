@@ -19,7 +19,7 @@ enum class PieceKind {
   text,
   /// A byte piece is spelled like "<0x0A>".
   byte,
-  /// A tag, such as ">>fr<<", is read in a source and never written.
+  /// A tag, such as ">>fr<<", names a language. It is read and never written.
   tag,
   /// A special piece never matches text.
   special
@@ -49,6 +49,7 @@ class Segmenter {
   /// The score is higher for an earlier BPE merge; for unigram it is the log-probability. Only pieces of text have one.
   std::optional<float> score(std::string_view piece) const;
 
+  bool has(std::string_view piece) const;
   int size() const;
   const std::string& piece(int id) const;
   PieceKind kind(int id) const;

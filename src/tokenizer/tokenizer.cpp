@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/error.hpp"
 #include "text/unicode.hpp"
 #include "tokenizer/subword_sampling.hpp"
 #include "tokenizer/vocabulary.hpp"
@@ -12,14 +13,9 @@ namespace {
 
 using Segment = Segmenter::Segment;
 
-size_t leading_tag_length(std::string_view text) {
-  const size_t close = text.starts_with(">>") ? text.find("<<") : std::string_view::npos;
-  return close == std::string_view::npos ? 0 : close + 2;
-}
-
 std::vector<Segment> split(const Tokenizer& tokenizer, std::string_view text) {
   std::vector<Segment> segments;
-  size_t begin = tokenizer.vocabulary().separate() ? leading_tag_length(text) : 0;
+  size_t begin = tokenizer.leading_tag(text).size();
   if (begin > 0) segments.push_back({std::string(text.substr(0, begin)), 0, begin});
   while (begin < text.size()) {
     const size_t end = tokenizer.encodes_by_word() ? std::min(text.find(' ', begin), text.size()) : text.size();
@@ -27,6 +23,18 @@ std::vector<Segment> split(const Tokenizer& tokenizer, std::string_view text) {
       segments.push_back({std::move(found.piece), begin + found.begin, begin + found.end});
     }
     begin = end + 1;
+  }
+  return segments;
+}
+
+/// The places count from the start of `text`, so the frame's own pieces are empty.
+std::vector<Segment> split_in_frame(const Tokenizer& tokenizer, std::string_view text) {
+  const std::string& lead = tokenizer.frame().text;
+  if (lead.empty() || !tokenizer.leading_tag(text).empty()) return split(tokenizer, text);
+  std::vector<Segment> segments = split(tokenizer, lead + std::string(text));
+  for (Segment& segment : segments) {
+    segment.begin -= std::min(segment.begin, lead.size());
+    segment.end -= std::min(segment.end, lead.size());
   }
   return segments;
 }
@@ -42,7 +50,7 @@ std::string bytes_of(const Vocabulary& vocabulary, int id) {
 }
 
 // A piece with no text of its own, such as a lone word mark, goes with what follows it.
-void number_words(Segmented& segmented, int end_id) {
+void number_words(Segmented& segmented, const Vocabulary& vocabulary) {
   const std::string& text = segmented.text;
   size_t counted = 0;
   int word = 0;
@@ -50,7 +58,8 @@ void number_words(Segmented& segmented, int end_id) {
     if (piece.begin < text.size() && text[piece.begin] == ' ') ++piece.begin;
     piece.end = std::max(piece.begin, piece.end);
     for (; counted < piece.begin; ++counted) word += text[counted] == ' ' ? 1 : 0;
-    piece.word = piece.id == end_id || text.empty() ? -1 : word;
+    const bool is_word = piece.id != vocabulary.end() && vocabulary.kind(piece.id) != PieceKind::tag;
+    piece.word = is_word && !text.empty() ? word : -1;
   }
 }
 
@@ -59,6 +68,27 @@ void number_words(Segmented& segmented, int end_id) {
 Tokenizer::Tokenizer(std::shared_ptr<const Segmenter> segmenter, std::shared_ptr<const Vocabulary> vocabulary,
                      bool unspaced_cjk)
     : segmenter_(std::move(segmenter)), vocabulary_(std::move(vocabulary)), unspaced_cjk_(unspaced_cjk) {}
+
+Tokenizer Tokenizer::framed(Frame frame) const {
+  Tokenizer copy = *this;
+  copy.frame_ = std::move(frame);
+  copy.frame_size_ = static_cast<int>(copy.encode("").size()) - 1;
+  return copy;
+}
+
+int Tokenizer::tag(std::string_view piece) const {
+  const int id = vocabulary_->find(piece);
+  if (vocabulary_->kind(id) != PieceKind::tag)
+    refuse("the tokenizer is damaged: its vocabulary lacks the tag {}", piece);
+  return id;
+}
+
+std::string_view Tokenizer::leading_tag(std::string_view text) const {
+  const size_t close = text.starts_with(">>") ? text.find("<<") : std::string_view::npos;
+  if (close == std::string_view::npos) return {};
+  text = text.substr(0, close + 2);
+  return vocabulary_->kind(vocabulary_->find(text)) == PieceKind::tag ? text : std::string_view();
+}
 
 int Tokenizer::size() const { return vocabulary_->size(); }
 
@@ -72,25 +102,36 @@ bool Tokenizer::encodes_by_word() const { return segmenter_->splits_at_spaces() 
 
 std::vector<int> Tokenizer::encode(std::string_view text) const {
   std::vector<int> ids;
-  for (const Segment& segment : split(*this, text)) ids.push_back(vocabulary_->find(segment.piece));
+  if (frame_.tag_before) ids.push_back(*frame_.tag_before);
+  for (const Segment& segment : split_in_frame(*this, text)) ids.push_back(vocabulary_->find(segment.piece));
   ids.push_back(end());
+  if (frame_.tag_after) ids.push_back(*frame_.tag_after);
   return ids;
 }
 
 std::vector<int> Tokenizer::encode_prefix(std::string_view text) const {
-  std::vector<int> ids = encode(text);
+  std::vector<int> ids = framed({}).encode(text);
   std::erase_if(ids, [&](int id) { return id == end() || id == unknown(); });
   return ids;
 }
 
 Segmented Tokenizer::encode_pieces(std::string_view text) const {
   Segmented result{.text = std::string(text)};
-  for (Segment& segment : split(*this, text)) {
+  const auto add_token = [&](int id) {
+    result.pieces.push_back({id, vocabulary_->pieces()[id], text.size(), text.size()});
+  };
+  for (Segment& segment : split_in_frame(*this, text)) {
     const int id = vocabulary_->find(segment.piece);
     result.pieces.push_back({id, std::move(segment.piece), segment.begin, segment.end});
   }
-  result.pieces.push_back({end(), vocabulary_->pieces()[end()], text.size(), text.size()});
-  number_words(result, end());
+  add_token(end());
+  number_words(result, *vocabulary_);
+  for (Piece& piece : result.pieces) {
+    if (!frame_.text.empty() && piece.end == 0) piece.word = -1;
+  }
+  if (frame_.tag_after) add_token(*frame_.tag_after);
+  if (frame_.tag_before)
+    result.pieces.insert(result.pieces.begin(), {*frame_.tag_before, vocabulary_->pieces()[*frame_.tag_before]});
   return result;
 }
 
@@ -122,7 +163,7 @@ Segmented Tokenizer::decode_pieces(std::span<const int> ids) const {
     const std::string& label = vocabulary_->pieces()[ids[index]];
     result.pieces.push_back({ids[index], label.substr(0, valid_utf8_prefix(label)), piece_begin, text.size()});
   }
-  number_words(result, end());
+  number_words(result, *vocabulary_);
   return result;
 }
 

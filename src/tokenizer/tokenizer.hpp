@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,7 +20,7 @@ struct Piece {
   /// These bound its bytes in Segmented::text, without the space before it. End-of-sentence has no bytes.
   size_t begin = 0;
   size_t end = 0;
-  /// Space-separated words count from 0. End-of-sentence belongs to word -1.
+  /// Space-separated words count from 0. End-of-sentence and the frame belong to word -1.
   int word = -1;
 };
 
@@ -27,6 +28,14 @@ struct Segmented {
   std::string text;
   /// There is one piece for each id.
   std::vector<Piece> pieces;
+};
+
+/// A multilingual model reads this around each sentence: tag_before, the pieces of text + sentence, the end token, and
+/// tag_after. A sentence that begins with a tag of its own, such as ">>fr<<", does not get the text.
+struct Frame {
+  std::string text;
+  std::optional<int> tag_before;
+  std::optional<int> tag_after;
 };
 
 /// Turns one side's text into a model's ids, and back. It is cheap to copy, and safe to share between threads. Text
@@ -37,15 +46,26 @@ class Tokenizer {
   Tokenizer(std::shared_ptr<const Segmenter> segmenter, std::shared_ptr<const Vocabulary> vocabulary,
             bool unspaced_cjk = false);
 
+  /// Returns a tokenizer whose encode() and encode_pieces() put each sentence in the frame.
+  Tokenizer framed(Frame frame) const;
+  const Frame& frame() const { return frame_; }
+  /// Counts the ids that the frame adds.
+  int frame_size() const { return frame_size_; }
+  /// Returns the id of a language's tag. Throws InputError if the vocabulary lacks it.
+  int tag(std::string_view piece) const;
+  /// Returns the tag of this vocabulary that the text begins with, such as ">>fr<<", or nothing.
+  std::string_view leading_tag(std::string_view text) const;
+
   int size() const;
   int end() const;
   int unknown() const;
   /// Lists every id's piece, as the vocabulary spells it.
   std::vector<std::string> pieces() const;
 
-  /// The result ends in the end-of-sentence token.
+  /// The result ends in the end-of-sentence token, unless the frame has a tag after it.
   std::vector<int> encode(std::string_view text) const;
-  /// Encodes the start of a sentence, to force on the decoder. The result has no end-of-sentence and no unknown tokens.
+  /// Encodes the start of a sentence, to force on the decoder. The result has no frame, end-of-sentence or unknown
+  /// token.
   std::vector<int> encode_prefix(std::string_view text) const;
   /// Gives the ids of encode(), each with its place in `text`.
   Segmented encode_pieces(std::string_view text) const;
@@ -68,6 +88,8 @@ class Tokenizer {
   std::shared_ptr<const Segmenter> segmenter_;
   std::shared_ptr<const Vocabulary> vocabulary_;
   bool unspaced_cjk_;
+  Frame frame_;
+  int frame_size_ = 0;
 };
 
 }  // namespace heed

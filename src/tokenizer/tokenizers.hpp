@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "base/vocabulary_shape.hpp"
+#include "tokenizer/language_marks.hpp"
 #include "tokenizer/tokenizer.hpp"
+#include "tokenizer/vocabulary.hpp"
 
 namespace heed {
 
@@ -26,6 +28,14 @@ struct TokenizerParts {
   std::vector<std::string> target_vocabulary;
   /// This is set if the target side has no spaces between Chinese or Japanese characters.
   bool unspaced_cjk = false;
+  /// These override what such a vocabulary's spellings say. The ids are the same on both sides, unless the target's
+  /// follow.
+  std::vector<SpecialIds> special_ids;
+  std::vector<std::string> tags;
+  LanguageMarks languages;
+  /// The last fine-tuning added this many pieces at the end of either vocabulary.
+  int new_source_pieces = 0;
+  int new_target_pieces = 0;
 };
 
 /// Holds a model's two tokenizers. It is cheap to copy, and safe to share between threads.
@@ -43,6 +53,10 @@ class Tokenizers {
   const Tokenizer& source() const { return sides_.first; }
   const Tokenizer& target() const { return sides_.second; }
   const TokenizerParts& parts() const { return *parts_; }
+
+  /// Returns tokenizers that tell the model its languages, with every sentence that they encode. A `prefix` takes the
+  /// place of the model's own. Throws InputError if the model needs languages, and these do not pick a direction.
+  Tokenizers directed(const Languages& languages, const std::string& prefix) const;
 
   VocabularyShape shape() const;
   /// Tying all embeddings needs an id to mean the same on both sides.

@@ -29,15 +29,26 @@ Vocabulary::Vocabulary(const Segmenter& segmenter)
   index_pieces();
 }
 
-Vocabulary::Vocabulary(std::vector<std::string> pieces) : pieces_(std::move(pieces)), separate_(true) {
+Vocabulary::Vocabulary(std::vector<std::string> pieces, const std::optional<SpecialIds>& special,
+                       const std::vector<std::string>& tags)
+    : pieces_(std::move(pieces)), separate_(true) {
   for (int id = 0; id < size(); ++id) {
     kinds_.push_back(kind_by_spelling(pieces_[id]));
     if (pieces_[id] == "<unk>") unknown_ = id;
     if (pieces_[id] == "<pad>") start_ = id;
     if (pieces_[id] == "</s>") end_ = id;
   }
+  if (special) {
+    for (const int id : {unknown_ = special->unknown, start_ = special->start, end_ = special->end}) {
+      if (id < 0 || id >= size()) refuse("a special token has the id {}, and the vocabulary has {} pieces", id, size());
+      kinds_[id] = PieceKind::special;
+    }
+  }
   if (unknown_ < 0 || end_ < 0) refuse("the vocabulary has no {} token", end_ < 0 ? "</s>" : "<unk>");
   index_pieces();
+  for (const std::string& tag : tags) {
+    if (const int id = find(tag); id != unknown_) kinds_[id] = PieceKind::tag;
+  }
 }
 
 void Vocabulary::index_pieces() {

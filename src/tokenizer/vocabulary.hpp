@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -9,13 +10,20 @@
 
 namespace heed {
 
+struct SpecialIds {
+  int unknown;
+  int start;
+  int end;
+};
+
 /// Maps a translation model's ids to their pieces, and back.
 class Vocabulary {
  public:
   /// Takes the segmenter's own ids, and one more for end-of-sentence if it has none.
   explicit Vocabulary(const Segmenter& segmenter);
   /// Takes ids that another toolkit chose; see TokenizerParts.
-  explicit Vocabulary(std::vector<std::string> pieces);
+  Vocabulary(std::vector<std::string> pieces, const std::optional<SpecialIds>& special,
+             const std::vector<std::string>& tags);
   Vocabulary(const Vocabulary&) = delete;
   Vocabulary& operator=(const Vocabulary&) = delete;
   ~Vocabulary() = default;

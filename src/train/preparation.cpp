@@ -13,6 +13,7 @@
 #include "models/shape.hpp"
 #include "nn/names.hpp"
 #include "report/description.hpp"
+#include "train/vocabulary_growth.hpp"
 
 namespace heed {
 namespace {
@@ -66,6 +67,20 @@ void validate_config(const Config& config, int threads) {
   check_memory({config, smallest, threads});
 }
 
+// Otherwise a set in a language that the model lacks would be refused only at the first validation.
+void check_test_languages(const DataConfig& data, const Tokenizers& tokenizers) {
+  const LanguageRoutes routes(tokenizers, data, {});
+  for (const auto* corpora : {&data.valid, &data.test}) {
+    for (const CorpusConfig& corpus : *corpora) {
+      try {
+        routes(corpus.languages);
+      } catch (const InputError& error) {
+        refuse("{}: {}", corpus_name(corpus), error.what());
+      }
+    }
+  }
+}
+
 TestSet validation_set(const RawCorpus& raw) {
   const std::vector<CorpusConfig>& given = raw.config().valid;
   return make_test_set(given.size() == 1 ? corpus_name(given[0]) : "the validation set", raw.valid());
@@ -97,11 +112,13 @@ RunRecord starting_record(const std::optional<Checkpoint>& checkpoint, const Con
   return record;
 }
 
-Config with_lengths(const Config& fitted, const TokenStats& facts, const std::optional<SavedModel>& base) {
-  Config config = with_length_defaults(fitted, std::max(facts.source.percentile_97_5, facts.target.percentile_97_5));
+Config with_lengths(const Config& fitted, const TokenStats& facts, std::optional<int> base_length,
+                    double embedding_size) {
+  const int long_sentence = std::max(facts.source.percentile_97_5, facts.target.percentile_97_5);
+  Config config = with_tokenised_defaults(fitted, {.long_sentence = long_sentence, .embedding_size = embedding_size});
   const int length = facts.source.percentile_99;
   // What a base model has seen counts too. If that is unknown, so is the whole.
-  const int earlier = base ? base->config.trained_length : length;
+  const int earlier = base_length.value_or(length);
   config.trained_length = earlier > 0 ? std::max(earlier, length) : 0;
   return config;
 }
@@ -133,9 +150,10 @@ Preparation prepare(const Config& config, const std::optional<Checkpoint>& check
 
   // 2. Merge it with the paused run's config or the base model's, by each key's policy.
   std::optional<SavedModel> base = checkpoint ? std::nullopt : open_base_model(config);
-  const Config merged = checkpoint ? resumed_config(config, read_model_config(config.output))
-                        : base     ? fine_tuning_config(config, base->config)
-                                   : config;
+  Config merged = checkpoint ? resumed_config(config, read_model_config(config.output))
+                  : base     ? fine_tuning_config(config, base->config)
+                             : config;
+  settle_languages(merged.data);
   // The folder may be renamed during the long scan, so it is read now.
   const std::optional<Tokenizers> saved = checkpoint ? std::optional(read_tokenizers(config.output)) : std::nullopt;
 
@@ -149,16 +167,19 @@ Preparation prepare(const Config& config, const std::optional<Checkpoint>& check
   validate_config(fitted, hardware.threads);
   const auto tokenizers = [&] {
     if (saved) return *saved;
-    return base ? base->tokenizers : raw.tokenizers(fitted.tokenizer);
+    return tokenizers_for(base ? base->tokenizers : raw.tokenizers(fitted.tokenizer), fitted, raw);
   };
   Corpus corpus(raw, tokenizers(), hardware.threads);
-  const Config recorded = checkpoint ? fitted : with_lengths(fitted, corpus.facts(), base);
-  log_summary(raw, corpus);
+  check_test_languages(fitted.data, corpus.tokenizers());
+  const std::optional<int> base_length = base ? std::optional(base->config.trained_length) : std::nullopt;
+  auto weights = base ? std::make_unique<GrownWeights>(std::move(*base), corpus.tokenizers()) : nullptr;
+  const Config recorded =
+      checkpoint ? fitted : with_lengths(fitted, corpus.facts(), base_length, weights ? weights->embedding_size() : 0);
+  log_summary(raw, corpus, !fitted.training.init_from.empty());
   log_model(recorded, corpus.tokenizers().shape());
 
   // 5. Hand it over. The caller saves it, and gives each component its own part.
-  Preparation prepared{recorded, std::move(corpus), std::move(validation), record,
-                       base ? std::move(base->weights) : nullptr};
+  Preparation prepared{recorded, std::move(corpus), std::move(validation), record, std::move(weights)};
   check_memory(prepared.workload(hardware.threads));
   return prepared;
 }

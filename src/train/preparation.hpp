@@ -5,7 +5,6 @@
 
 #include "backend/registry.hpp"
 #include "checkpoint/checkpoints.hpp"
-#include "checkpoint/weights.hpp"
 #include "data/batches.hpp"
 #include "evaluate/evaluation.hpp"
 #include "train/memory.hpp"
@@ -23,7 +22,7 @@ struct Preparation {
   /// The run stands at the checkpoint, or at step 0.
   RunRecord record;
   /// These are the weights of training.init_from. A resumed run has none, since its checkpoint replaces them.
-  std::unique_ptr<WeightsFile> base_weights;
+  std::unique_ptr<WeightSource> base_weights;
 
   Workload workload(int threads) const;
   BatchStream batches() const;

@@ -16,6 +16,7 @@
 #include "nn/names.hpp"
 #include "train/optim/optimiser.hpp"
 #include "train/shards.hpp"
+#include "train/trained_parameters.hpp"
 
 namespace heed {
 namespace {
@@ -79,18 +80,18 @@ class TrainStep::State {
         training(config.training),
         seed(config.seed),
         model(config.model, vocabulary),
+        trained(model.parameters(), training, vocabulary),
         backend(device.make_backend(1)),
-        optimiser(*backend, model.parameters(), training),
+        optimiser(*backend, trained.all, training),
         thread_pool(worker_count(training.batch_tokens / (ranks != nullptr ? ranks->size() : 1), threads)),
         worker_ranks(rank_workers(ranks, thread_pool.size())),
         plan(worker_ranks.all, shard_tokens(config), source_cost(model)),
         sums(*backend, thread_pool.size() + optimiser.chunk_count(), ElementType::float64),
         zero_losses(thread_pool.size()) {
     if (training.output_share < 1) sample.emplace(vocabulary.target_size, training.output_share);
-    initialise(model.parameters(), seed, optimiser.weights());
+    initialise(trained.all, seed, optimiser.weights());
     for (int i = 0; i < thread_pool.size(); ++i) {
-      workers.emplace_back(model.parameters(), optimiser.weights(), device,
-                           thread_share(i, thread_pool.size(), threads));
+      workers.emplace_back(trained.all, optimiser.weights(), device, thread_share(i, thread_pool.size(), threads));
       gradients.push_back(&workers.back().gradient);
     }
   }
@@ -170,6 +171,7 @@ class TrainStep::State {
   const TrainingConfig training;
   uint64_t seed;
   Model model;
+  TrainedParameters trained;
   std::unique_ptr<Backend> backend;
   Optimiser optimiser;
   ThreadPool thread_pool;
@@ -192,7 +194,12 @@ TrainStep::~TrainStep() = default;
 double TrainStep::memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest) {
   const ParameterTable table = parameters_of(config.model, vocabulary);
   const int workers = worker_count(config.training.batch_tokens, threads);
-  const double copies = 3 + workers + (config.training.average_share > 0 ? 1 : 0);
+  // The gradients and moments of frozen weights are never written, and so take no memory.
+  const size_t learning = config.training.adapter_rank > 0
+                              ? TrainedParameters(table, config.training, vocabulary).learning.count()
+                              : table.flat_size();
+  const double state = (config.training.average_share > 0 ? 2.0 : 1.0) * static_cast<double>(table.flat_size()) +
+                       (2.0 + workers) * static_cast<double>(learning);
 
   // The backward pass keeps about each layer's input and output for each token, and something for each pair of tokens.
   double token_floats = 0;
@@ -207,7 +214,7 @@ double TrainStep::memory_needed(const Config& config, const VocabularyShape& voc
   }
   const int tokens = std::max(longest, std::min(shard_tokens(config), config.training.batch_tokens / workers));
   const double logits = 1.0 * vocabulary.target_size * std::min(tokens, 256);
-  return sizeof(float) * (copies * static_cast<double>(table.flat_size()) + workers * (tokens * token_floats + logits));
+  return sizeof(float) * (state + workers * (tokens * token_floats + logits));
 }
 
 const ParameterTable& TrainStep::parameters() const { return state_->model.parameters(); }
@@ -216,7 +223,15 @@ const DeviceBuffer& TrainStep::weights() const { return state_->optimiser.weight
 
 const DeviceBuffer& TrainStep::best_estimate() const { return state_->optimiser.best_estimate(); }
 
-std::vector<StateBuffer> TrainStep::state() const { return state_->optimiser.state(); }
+std::vector<StateBuffer> TrainStep::state() const {
+  std::vector<StateBuffer> buffers = state_->optimiser.state();
+  if (state_->training.adapter_rank == 0) return buffers;
+  for (StateBuffer& buffer : buffers) {
+    if (buffer.name == "momentum" || buffer.name == "second_moment") buffer.part = &state_->trained.learning;
+  }
+  buffers.push_back({"adapters", &weights(), &state_->trained.adapters});
+  return buffers;
+}
 
 void TrainStep::resume_from(int64_t step) { state_->optimiser.resume_from(step); }
 

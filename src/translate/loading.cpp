@@ -5,10 +5,24 @@
 #include "checkpoint/model_folder.hpp"
 
 namespace heed {
+namespace {
+
+void choose_languages(const LoadSettings& options, SavedModel& model) {
+  DataConfig& data = model.config.data;
+  const LanguageMarks& marks = model.tokenizers.parts().languages;
+  // The prefix that a model was tuned with would hide the languages that are asked for.
+  if (!options.languages.target.empty() && !marks.prefixes.empty()) data.source_prefix.clear();
+  data.source_prefix = options.source_prefix.value_or(data.source_prefix);
+  if (!options.source_prefix) check_languages(marks, data.languages, options.languages);
+  data.languages = options.languages.or_else(data.languages);
+}
+
+}  // namespace
 
 std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSettings& options) {
   std::vector<SavedModel> saved;
   saved.push_back(open_model(model, options.overrides));
+  choose_languages(options, saved.front());
   for (const Path& other : options.ensemble) {
     saved.push_back(open_model(other));
     if (saved.back().tokenizers.fingerprint() != saved.front().tokenizers.fingerprint()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "config/config_file.hpp"
@@ -19,6 +20,9 @@ struct LoadSettings {
   const Device* device = nullptr;
   /// If the results will go to a file, or to "-", this names it. It is refused if it belongs to a model.
   Path output;
+  /// These replace the config's, and are refused if the model does not translate them.
+  Languages languages;
+  std::optional<std::string> source_prefix;
 };
 
 /// `model` is a model folder, or a config whose `output` is one.

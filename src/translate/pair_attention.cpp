@@ -48,8 +48,8 @@ PairAttention attend_pair(Searcher& searcher, const Tokenizers& tokenizers, cons
   std::vector<int> target;
   if (result.target.empty()) {
     search.sampling.enabled = false;
-    const SearchRequest request{.source = source};
-    target = searcher.search({&request, 1}, search)[0][0].tokens;
+    const SearchRequest request{.source = source, .target_tag = tokenizers.target().frame().tag_before};
+    target = with_tag(tokenizers.target(), searcher.search({&request, 1}, search)[0][0].tokens);
     if (std::ssize(target) > longest_attended) {
       target.erase(target.begin() + longest_attended - 1, target.end() - 1);
       result.shortened = true;

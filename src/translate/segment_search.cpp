@@ -7,7 +7,9 @@
 namespace heed {
 namespace {
 
-SearchRequest to_search(const SegmentRequest& request) { return {request.segment.ids, request.prefix, request.key}; }
+SearchRequest to_search(const SegmentRequest& request) {
+  return {request.segment.ids, request.prefix, request.key, request.tokenizers->target().frame().tag_before};
+}
 
 }  // namespace
 
@@ -25,14 +27,14 @@ void SegmentSearch::run(std::span<SegmentRequest> requests, std::span<const int>
     request.broken = options_.search.no_repeat_ngram == 0 &&
                      std::ranges::count(found[row][0].log_probabilities, TokenHypothesis::hopeless) > 0;
     std::vector<Alternative> alternatives = request.broken ? std::vector{Alternative{.text = request.segment.text}}
-                                                           : to_text(request.segment, found[row], options_.n_best);
+                                                           : to_text(request, found[row], options_.n_best);
     if (alternatives.empty()) alternatives.push_back(find_visible(request));
     results[indices[row]] = {request.segment.first_word, std::move(alternatives)};
   }
 }
 
-std::vector<Alternative> SegmentSearch::to_text(const Segment& segment, std::span<const TokenHypothesis> hypotheses,
-                                                size_t most) const {
+std::vector<Alternative> SegmentSearch::to_text(const SegmentRequest& request,
+                                                std::span<const TokenHypothesis> hypotheses, size_t most) const {
   std::vector<Alternative> translations;
   for (const TokenHypothesis& hypothesis : hypotheses) {
     if (translations.size() == most) break;
@@ -40,22 +42,23 @@ std::vector<Alternative> SegmentSearch::to_text(const Segment& segment, std::spa
     const bool repeated = !options_.search.sampling.enabled &&
                           std::ranges::find(translations, translation.text, &Alternative::text) != translations.end();
     if (repeated || is_blank(translation.text)) continue;
-    add_details(segment, hypothesis, translation);
+    add_details(request, hypothesis, translation);
     translations.push_back(std::move(translation));
   }
   return translations;
 }
 
-void SegmentSearch::add_details(const Segment& segment, const TokenHypothesis& hypothesis,
+void SegmentSearch::add_details(const SegmentRequest& request, const TokenHypothesis& hypothesis,
                                 Alternative& translation) const {
   if (options_.token_scores) {
     translation.tokens = piece_labels(tokenizers_.target(), hypothesis.tokens);
     translation.token_scores.assign(hypothesis.log_probabilities.begin(), hypothesis.log_probabilities.end());
   }
   if (options_.alignments) {
-    translation.alignment = align_words(searcher_.attention(segment.ids, hypothesis.tokens),
-                                        tokenizers_.source().encode_pieces(segment.text),
-                                        tokenizers_.target().decode_pieces(hypothesis.tokens));
+    const std::vector<int> target = with_tag(request.tokenizers->target(), hypothesis.tokens);
+    translation.alignment = align_words(searcher_.attention(request.segment.ids, target),
+                                        request.tokenizers->source().encode_pieces(request.segment.text),
+                                        tokenizers_.target().decode_pieces(target));
   }
 }
 
@@ -67,13 +70,18 @@ Alternative SegmentSearch::find_visible(SegmentRequest& request) const {
   search.sampling.enabled = false;
   for (const int no_repeat_ngram : {search.no_repeat_ngram, 1}) {
     search.no_repeat_ngram = no_repeat_ngram;
-    std::vector<Alternative> found = to_text(request.segment, searcher_.search({&alone, 1}, search, search.beam)[0], 1);
+    std::vector<Alternative> found = to_text(request, searcher_.search({&alone, 1}, search, search.beam)[0], 1);
     if (!found.empty()) return std::move(found[0]);
     constexpr int wide_beam = 16;
     search.beam = std::max(search.beam, wide_beam);
   }
   request.copied = true;
   return {.text = request.segment.text};
+}
+
+std::vector<int> with_tag(const Tokenizer& target, std::vector<int> found) {
+  if (const std::optional<int> tag = target.frame().tag_before) found.insert(found.begin(), *tag);
+  return found;
 }
 
 std::vector<std::string> piece_labels(const Tokenizer& tokenizer, std::span<const int> ids) {

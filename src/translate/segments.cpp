@@ -68,7 +68,7 @@ bool LineCutter::add_if_short(std::string_view text, int limit, CutProgress& pro
   if (text.size() > most_bytes_a_piece * limit) return false;
   std::vector<int> ids = tokenizer_.encode(text);
   constexpr size_t too_few_bytes_to_halve = 8;
-  if (std::ssize(ids) > limit && text.size() > too_few_bytes_to_halve) return false;
+  if (std::ssize(ids) - tokenizer_.frame_size() > limit && text.size() > too_few_bytes_to_halve) return false;
   progress.words += static_cast<int>(std::count(progress.counted_to, text.data(), ' '));
   progress.counted_to = text.data();
   // A run of unknown characters may be one piece, however long.
@@ -123,7 +123,8 @@ std::vector<int> encode_at_most(const Tokenizer& tokenizer, std::string_view tex
   }
   std::vector<int> ids = tokenizer.encode(text);
   if (std::ssize(ids) > limit) {
-    ids.erase(ids.begin() + limit - 1, ids.end() - 1);
+    const int tail = tokenizer.frame().tag_after ? 2 : 1;
+    ids.erase(ids.begin() + limit - tail, ids.end() - tail);
     shortened = true;
   }
   return ids;

@@ -130,6 +130,7 @@ class SourceReader {
 void translate_file(const TextTranslator& translator, const DecodeOptions& options, const TranslateFiles& files) {
   translator.check(options);
   const bool interactive = files.input == "-" && is_terminal(StandardStream::input);
+  if (interactive) translator.check(Languages());
   if (interactive) std::fputs("Type a sentence and press Enter. Ctrl-D ends.\n> ", stderr);
   SourceReader reader(files);
   OutputFile output(files.output, std::array{files.input, files.prefix_file});

@@ -11,7 +11,7 @@
 #include "data/pairs.hpp"
 #include "tokenizer/tokenizers.hpp"
 #include "translate/pair_attention.hpp"
-#include "translate/segments.hpp"
+#include "translate/routes.hpp"
 #include "translate/translation.hpp"
 #include "translate/workers.hpp"
 
@@ -34,6 +34,8 @@ struct SourceLine {
   std::string prefix;
   /// This keys the random draws of sampling.
   int64_t number = 0;
+  /// An empty language stands for that of the config.
+  Languages languages;
 };
 
 struct TranslatedLine {
@@ -62,8 +64,16 @@ class TextTranslator {
   const Tokenizers& tokenizers() const { return tokenizers_; }
   int threads() const { return threads_; }
 
+  /// Tells whether a line's languages choose what the model does.
+  bool is_multilingual() const;
+  /// Lists the directions. A model of one direction may not know its languages, which are then empty.
+  std::vector<Languages> language_pairs() const;
+
   /// Throws InputError for options that contradict each other or the model.
   void check(const DecodeOptions& options) const;
+
+  /// Throws InputError unless the model can translate these languages, which may be empty as those of a line may.
+  void check(const Languages& languages) const { routes_(languages); }
 
   /// Returns one result for each line, in order. Lines are valid UTF-8, and need no cleaning.
   std::vector<TranslatedLine> translate(std::span<const SourceLine> lines, const DecodeOptions& options,
@@ -81,7 +91,7 @@ class TextTranslator {
   Tokenizers tokenizers_;
   std::vector<std::shared_ptr<const InferenceModel>> models_;
   int threads_;
-  LineCutter cutter_;
+  LanguageRoutes routes_;
   mutable std::mutex turn_;
   mutable Workers workers_;
 };

@@ -59,7 +59,7 @@ class Kernels : public ::testing::TestWithParam<std::tuple<const Device*, int>> 
   }
   Packed packed(const Matrix& b, Precision precision, bool transpose = true) {
     const Packed result{scratch(backend->packed_size(b.rows, b.cols, precision)), b.rows, b.cols, precision};
-    backend->pack(operand(b, transpose), result);
+    backend->pack(operand(b, transpose), result, 0);
     return result;
   }
 

@@ -46,7 +46,9 @@ class Bench : public Workspace {
   Pairs pairs() { return {picks({0, 1, 18, 22, 57, 59}), drawn(59, 40)}; }
   Packed packed(int depth, int cols, Precision precision) {
     const Packed result{room(backend().packed_size(depth, cols, precision)), depth, cols, precision};
-    backend().pack(transposed(some(cols, depth, 1 / std::sqrt(depth))), result);
+    for (int first = 0; first < cols; first += 256) {
+      backend().pack(transposed(some(std::min(256, cols - first), depth, 1 / std::sqrt(depth))), result, first);
+    }
     return result;
   }
 
@@ -113,9 +115,9 @@ void arithmetic(Bench& b, int n) {
     return x;
   };
   using enum Activation;
-  for (const Activation function : {log, sqrt, abs, reciprocal, elu_plus_one}) {
+  for (const Activation function : {log, sqrt, abs, reciprocal, elu_plus_one, gelu_tanh}) {
     b->apply(function, function == log || function == sqrt ? positive() : b.some(5, n), b.dense(5, n));
-    b->apply_backward(function, function == abs ? b.some(5, n) : positive(), b.dense(5, n));
+    b->apply_backward(function, function == abs || function == gelu_tanh ? b.some(5, n) : positive(), b.dense(5, n));
   }
   for (const Combination function : {Combination::power, Combination::minimum, Combination::maximum}) {
     b->combine(function, positive(), b.some(5, n), b.some(5, n));
@@ -187,6 +189,14 @@ void output_layer(Bench& b, int n) {
   const OutputLoss loss{b.some(19, n), b.some(211, n, 0.2), b.some(1, 211), b.drawn(19, 211), 0.1F};
   const OutputLossGradients gradients{b.some(19, n), b.some(211, n), b.some(1, 211)};
   b->output_loss(loss, &gradients, b.room(b->output_loss_scratch_size(loss)), b.number(5));
+  for (const int learning_rows : {0, 7, 30}) {
+    const OutputLossGradients last_rows{b.some(19, n), b.some(31, n).row_range(0, learning_rows), b.some(1, 211)};
+    b->output_loss(loss, &last_rows, b.room(b->output_loss_scratch_size(loss)), b.number(5));
+  }
+  std::vector<int> barred(150);
+  for (int i = 0; i < 150; ++i) barred[i] = 2 * i + 1;
+  b->top_k(b.some(3, n), b.packed(n, 301, Precision::float32), b.some(1, 301),
+           {b.integers(3, 4), b.some(3, 4), b.picks({1, 2, 299}), b.some(3, 1), b.picks(barred)});
   b->top_k(b.some(3, n), b.packed(n, 301, Precision::float32), b.some(1, 301),
            {b.integers(3, 4), b.some(3, 4), b.drawn(3, 301), b.some(3, 1)});
 }

@@ -6,6 +6,8 @@ from support import RNN, run_heed, write_config
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
+    # Downloaded models are kept from run to run.
+    os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 

@@ -39,23 +39,25 @@ def train_pieces(lines, size, path):
     return [processor.id_to_piece(index) for index in range(3, size)]
 
 
-def write_vocabulary(pieces, path):
+def write_vocabulary(pieces, path, tags):
     """Shuffles the ids, so that none is SentencePiece's own or OPUS-MT's usual one but for <pad>."""
-    order = sorted({*pieces, "</s>", "<unk>", ">>de<<"})
+    order = sorted({*pieces, "</s>", "<unk>", *tags})
     random.Random(len(order)).shuffle(order)
     ids = {piece: index for index, piece in enumerate([*order, "<pad>"])}
     path.write_text(json.dumps(ids, ensure_ascii=False) + "\n", encoding="utf-8")
     return ids
 
 
-def make_tokenizer(folder, separate_vocabs):
+def make_tokenizer(folder, separate_vocabs, tags):
     source = train_pieces(corpus("train.en")[:300], 70, folder / "source.spm")
     target = train_pieces(corpus("train.de")[:300], 80, folder / "target.spm")
     settings = {"source_lang": "en", "target_lang": "de", "separate_vocabs": separate_vocabs}
     (folder / "tokenizer_config.json").write_text(json.dumps(settings) + "\n")
     if separate_vocabs:
-        return write_vocabulary(source, folder / "vocab.json"), write_vocabulary(target, folder / "target_vocab.json")
-    ids = write_vocabulary(source + target, folder / "vocab.json")
+        return write_vocabulary(source, folder / "vocab.json", tags), write_vocabulary(
+            target, folder / "target_vocab.json", tags
+        )
+    ids = write_vocabulary(source + target, folder / "vocab.json", tags)
     return ids, ids
 
 
@@ -70,9 +72,9 @@ def randomise(model):
         values.data.copy_((drawn.clamp(-3, 3) * 64).round() / 64)
 
 
-def make_model(folder, separate_vocabs=False, **changes):
+def make_model(folder, separate_vocabs=False, tags=(">>de<<",), **changes):
     folder.mkdir(parents=True)
-    source_ids, target_ids = make_tokenizer(folder, separate_vocabs)
+    source_ids, target_ids = make_tokenizer(folder, separate_vocabs, tags)
     settings = {
         "vocab_size": len(source_ids),
         "decoder_vocab_size": len(target_ids),
@@ -111,6 +113,8 @@ def answers(folder, count):
         inputs = tokenizer(source, return_tensors="pt")
         labels = [target_ids[piece] for piece in [*tokenizer.spm_target.encode(target, out_type=str), "</s>"]]
         logits = model(**inputs, decoder_input_ids=torch.tensor([[target_ids["<pad>"], *labels[:-1]]])).logits[0]
+        # Marian has no row for <pad>, so it takes no share of the softmax.
+        logits[:, target_ids["<pad>"]] = -torch.inf
         greedy = model.generate(
             **inputs,
             num_beams=1,

@@ -1,5 +1,6 @@
 import shutil
 
+import numpy
 from safetensors.numpy import load_file
 from support import folder_bytes, metrics, write_config
 
@@ -40,6 +41,36 @@ def test_a_paused_fine_tuning_needs_its_base_no_more(heed, model, tmp_path):
     shutil.rmtree(base)
     heed("train", config, "--resume", "--threads", 1)
     assert [line["step"] for line in metrics(tmp_path / "model", "valid")] == [0, 20]
+
+
+def test_adapters_change_each_matrix_by_their_rank_and_nothing_else(heed, untrained_model, tmp_path):
+    config = fine_tuning(
+        tmp_path, untrained_model, adapter_rank=3, metric="loss", max_steps=30, checkpoint_every=10, average_share=0.01
+    )
+    heed("train", config, "--threads", 2)
+    first, last = metrics(tmp_path / "model", "valid")
+    assert last["loss"] < first["loss"]
+    old, new = (load_file(run / "model.safetensors") for run in (untrained_model, tmp_path / "model"))
+    matrices = {name for name, values in old.items() if values.ndim == 2 and name != "embedding"}
+    assert changed_tensors(untrained_model, tmp_path / "model") == matrices
+    assert {numpy.linalg.matrix_rank(new[name] - old[name], tol=1e-5) for name in matrices} == {3}
+
+    unbroken = (tmp_path / "model/model.safetensors").read_bytes()
+    heed("train", config, "--threads", 2, "--overwrite", "--stop-after", 13)
+    heed("train", config, "--threads", 2, "--resume")
+    assert (tmp_path / "model/model.safetensors").read_bytes() == unbroken
+    heed("average", tmp_path / "model", "--out", tmp_path / "mean")
+    assert "init_from" in heed("train", write_config(tmp_path / "plain", training={"adapter_rank": 3}), status=2).err
+
+
+def test_missing_characters_are_added_unless_that_is_turned_off(heed, model, tmp_path):
+    config = fine_tuning(tmp_path, model, max_steps=1)
+    for name in ("train.en", "train.de"):
+        (tmp_path / name).write_text((tmp_path / name).read_text().replace(".", " Ж."))
+    rows = len(load_file(model / "model.safetensors")["embedding"])
+    for adds in ("true", "false"):
+        heed("train", config, "--overwrite", "--set", f"training.add_characters={adds}")
+        assert len(load_file(tmp_path / "model/model.safetensors")["embedding"]) == rows + (adds == "true")
 
 
 def test_mistakes_are_refused(heed, model, tmp_path):

@@ -72,6 +72,28 @@ def test_a_rounded_position_table_is_kept(heed, marian, tmp_path):
     assert json.loads((tmp_path / "imported/config.json").read_text())["model"]["positions"] == "learned"
 
 
+def test_a_model_with_several_targets_takes_a_language(heed, marian, tmp_path):
+    marian.make_model(tmp_path / "download", tags=(">>fra<<", ">>por<<", ">>pt_BR<<"))
+    heed("import", tmp_path / "download", "--out", tmp_path / "model")
+    assert heed("info", tmp_path / "model", "--languages").lines.count("en\tpt-br\t>>pt_BR<< ") == 1
+    for language, tag in (("fr", ">>fra<<"), ("pt", ">>por<<"), ("pt-BR", ">>pt_BR<<")):
+        chosen = greedy_pieces(heed, tmp_path / "model", ["We sing."], "--target-language", language)
+        assert chosen == greedy_pieces(heed, tmp_path / "model", [f"{tag} We sing."])
+    assert "give --target-language" in heed("translate", tmp_path / "model", stdin="We sing.").err
+    assert (
+        "does not translate en to es" in heed("translate", tmp_path / "model", "--target-language", "es", status=2).err
+    )
+
+
+def test_pieces_that_the_vocabulary_lacks_are_counted(heed, tmp_path):
+    download = shutil.copytree(FIXTURE, tmp_path / "download")
+    ids = json.loads((download / "vocab.json").read_text())
+    words = [piece for piece in ids if piece.startswith("▁")]
+    for lacking, status, message in ((words[:1], 0, "1 of the"), (words, 2, "belong to different models")):
+        (download / "vocab.json").write_text(json.dumps({piece: ids[piece] for piece in ids if piece not in lacking}))
+        assert message in heed("import", download, "--out", tmp_path / f"model-{status}", status=status).err
+
+
 def test_an_import_can_be_fine_tuned(heed, imported, tmp_path):
     training = {"init_from": str(imported), "max_steps": 40, "metric": "loss", "freeze": ["encoder"]}
     heed("train", write_config(tmp_path, training=training), "--set", "model={}", "--set", "tokenizer={}")

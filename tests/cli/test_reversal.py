@@ -10,7 +10,7 @@ import reversal  # noqa: E402
 
 QUICK = ["--heed", BINARY, "--threads", "1", "--steps", "200", "--longest", "8", "--least-bleu", "70"]
 # These take longer to learn: linear attention cannot be sharp, and relative positions do not count from the start.
-STEPS = {"linear": 1000, "self-linear": 500, "rotary": 300, "alibi": 400}
+STEPS = {"linear": 400, "self-linear": 500, "rotary": 300, "alibi": 400}
 
 
 @pytest.mark.parametrize("name", reversal.MODELS)

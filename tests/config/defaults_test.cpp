@@ -45,7 +45,7 @@ TEST(Recipe, LeavesGivenKeysAlone) {
 
 TEST(Recipe, StartsTheCosinesGainByTheLengths) {
   const auto gain = [](const Overrides& settings) {
-    return with_length_defaults(config_of(settings), 72).model.decoder.attention.cosine_gain;
+    return with_tokenised_defaults(config_of(settings), {.long_sentence = 72}).model.decoder.attention.cosine_gain;
   };
   const std::string cosine = "model.decoder.attention.score=cosine";
   EXPECT_FLOAT_EQ(gain({cosine}), 12.32F);

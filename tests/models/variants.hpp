@@ -187,6 +187,9 @@ class Variants {
     }
     add("target_tied", tiny_transformer()).tie_embeddings = Tying::target;
     all.back().vocabulary.source_size = 17;
+    add("inputs_tied", tiny_transformer()).tie_embeddings = Tying::inputs;
+    add("scaled_outputs", tiny_transformer()).scale_outputs = true;
+    add("normed_embeddings", tiny_transformer()).norm_embeddings = true;
     add("untied", tiny_rnn()).tie_embeddings = Tying::none;
     all.back().vocabulary.target_size = 17;
     add("unscaled_from_a_zero_start", tiny_transformer()).scale_embeddings = false;

@@ -21,6 +21,8 @@ Matrix activation(Activation function, const Matrix& x) {
         return 1 / (1 + std::exp(-value));
       case Activation::exp:
         return std::exp(value);
+      case Activation::gelu_tanh:
+        return value * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (value + 0.044715 * std::pow(value, 3)))) / 2;
       case Activation::log:
         return std::log(value);
       case Activation::sqrt:

@@ -124,6 +124,7 @@ LayerFormulas built_in_formulas() {
   };
   formulas.feed_forwards["swiglu"] = gated(Activation::swish);
   formulas.feed_forwards["geglu"] = gated(Activation::gelu);
+  formulas.feed_forwards["geglu_tanh"] = gated(Activation::gelu_tanh);
   const auto feed_forward = [](Activation function) {
     return
         [=](const Scope& w, const Matrix& x) { return (w / "out").affine(activation(function, (w / "in").affine(x))); };

@@ -50,11 +50,14 @@ Model::Model(ModelConfig config, const VocabularyShape& vocabulary, const NamedW
     : config_(std::move(config)), start_(vocabulary.start), root_{&weights} {}
 
 Matrix Model::embedded(const std::string& side, std::span<const int> ids) const {
-  const Matrix& table = root_[config_.tie_embeddings == Tying::all ? "embedding" : side + "_embedding"];
+  const Matrix& table = root_[config_.shares_input_table() ? "embedding" : side + "_embedding"];
   return table.rows_at(ids) * (config_.scale_embeddings ? std::sqrt(config_.dim) : 1);
 }
 
-Matrix Model::with_positions(const Scope& stack, const Matrix& x) const { return positions().embed(stack, config_, x); }
+Matrix Model::with_positions(const Scope& stack, const Matrix& x) const {
+  const Matrix placed = positions().embed(stack, config_, x);
+  return config_.norm_embeddings ? normed(stack / "input_norm", placed) : placed;
+}
 
 Matrix Model::normed(const Scope& scope, const Matrix& x) const {
   return formula_of(layer_formulas().norms, config_.norm_type)(scope, config_, x);
@@ -211,7 +214,8 @@ Matrix Model::logits(std::span<const int> source, std::span<const int> target) {
   const Matrix o = config_.decoder.type == DecoderType::rnn ? rnn_decoder(scope, words, h)
                                                             : transformer(scope, config_.decoder, words, &h);
   const char* tied = config_.tie_embeddings == Tying::all ? "embedding" : "target_embedding";
-  return matmul(o, root_[config_.tie_embeddings == Tying::none ? "output.weight" : tied].t()) + root_["output.bias"];
+  const Matrix& table = root_[config_.has_output_table() ? "output.weight" : tied];
+  return matmul(o / (config_.scale_outputs ? std::sqrt(config_.dim) : 1), table.t()) + root_["output.bias"];
 }
 
 double Model::loss(const Batch& batch, double smoothing) {

@@ -164,10 +164,16 @@ Var sums_before(Context& context, const Var& x, const Indices& offsets) {
 }
 
 Var gather(Context& context, const Var& x, const Indices& indices) {
-  return context.result(context.rows_at(x.value, indices), [indices, dx = x.gradient](Context& c, const Tensor& dy) {
-    const View table = dx->sum(c);
-    c.run("scatter")->scatter_add(dy, indices, table);
-  });
+  return context.result(context.rows_at(x.value, indices),
+                        [indices, rows = x.rows(), dx = x.gradient](Context& c, const Tensor& dy) {
+                          const View table = dx->sum(c);
+                          if (table.rows == rows) return c.run("scatter")->scatter_add(dy, indices, table);
+                          // The gradient of a partly frozen table has only its last rows.
+                          List<int> shifted = c.list<int>(indices.size());
+                          for (int i = 0; i < indices.count(); ++i) shifted[i] = indices[i] - (rows - table.rows);
+                          const Indices within = c.indices(std::move(shifted));
+                          c.run("scatter")->scatter_add(dy, within, table);
+                        });
 }
 
 Var concat_rows(Context& context, std::span<const Var> parts) { return concat(context, parts, Along::rows); }

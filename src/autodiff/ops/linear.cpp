@@ -13,8 +13,22 @@ void multiply_cached(Context& context, std::string_view name, const View& x, con
   const bool is_new = !cache;
   if (is_new) cache = context.scratch(context.backend().packed_size(w.rows(), w.cols(), Precision::float32));
   const Packed packed{cache, w.rows(), w.cols()};
-  if (is_new) context.run("pack weights")->pack(w, packed);
+  if (is_new) context.run("pack weights")->pack(w, packed, 0);
   context.run(name)->gemm_packed(x, packed, out, epilogue);
+}
+
+/// The matrix holds W + B A already, so the adapter has work only here: dB = dy' (x A') and dA = (dy B)' x.
+void adapter_backward(Context& context, const View& x, const Adapter& adapter, const View& dy) {
+  constexpr std::string_view name = "adapter gradient";
+  const Var& a = context[adapter.a];
+  const Var& b = context[adapter.b];
+  const Tensor thin = context.tensor(x.rows, a.rows());
+  const Target d_a = a.gradient->target(context);
+  const Target d_b = b.gradient->target(context);
+  context.run(name)->gemm({x}, transposed(a.value), {thin}, {});
+  context.run(name)->gemm(transposed(dy), {thin}, d_b, {});
+  context.run(name)->gemm({dy}, {b.value}, {thin}, {});
+  context.run(name)->gemm(transposed(thin), {x}, d_a, {});
 }
 
 /// With y = x w' and its gradient dy [T, out], this computes dx = dy w and dw = dy' x.
@@ -27,6 +41,8 @@ void linear_backward(Context& context, const Var& x, Weight& weight, bool in_loo
     context.run("linear, input gradient")->gemm({dy}, {weight.var.value}, dx, {.soon = x.value});
   }
 
+  if (weight.adapter.a) adapter_backward(context, x.value, weight.adapter, dy);
+  if (weight.frozen) return;
   if (in_loop && dy.rows <= most_deferred_rows) {
     weight.loop.output_gradients.push_back(std::move(dy));
     weight.loop.inputs.push_back(x.value);

@@ -59,6 +59,11 @@ HWY_INLINE hn::Mask<Floats> picks_second(Combination function, Vec a, Vec b) {
   return hn::Or(function == Combination::maximum ? a < b : b < a, hn::IsNaN(b));
 }
 
+// (1 + tanh(z)) / 2 is sigmoid(2 z), so gelu_tanh is x sigmoid(x (a + b x^2)).
+constexpr float gelu_a = 1.5957691216F;
+constexpr float gelu_b = gelu_a * 0.044715F;
+HWY_INLINE Vec gelu_gate(Vec x) { return sigmoid(x * hn::MulAdd(x * x, splat(gelu_b), splat(gelu_a))); }
+
 /// Returns the standard normal distribution function, to 1e-7 (Abramowitz and Stegun 1964, 7.1.26).
 HWY_INLINE Vec normal_below(Vec x) {
   const Vec t = splat(1) / hn::MulAdd(hn::Abs(x), splat(0.3275911F * 0.70710678F), splat(1));
@@ -135,6 +140,8 @@ void CpuBackend::apply(Activation function, const View& x, const View& y) {
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return sigmoid(u); });
     case Activation::exp:
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return exp(u); });
+    case Activation::gelu_tanh:
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return u * gelu_gate(u); });
     case Activation::log:
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return log(u); });
     case Activation::sqrt:
@@ -168,6 +175,11 @@ void CpuBackend::apply_backward(Activation function, const View& saved, const Vi
       return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * y * (splat(1) - y); });
     case Activation::exp:
       return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * y; });
+    case Activation::gelu_tanh:
+      return update(saved, gradient, [](Vec x, Vec g) HEED_SIMD {
+        const Vec s = gelu_gate(x);
+        return g * hn::MulAdd(x * s * (splat(1) - s), hn::MulAdd(x * x, splat(3 * gelu_b), splat(gelu_a)), s);
+      });
     case Activation::log:
       return update(saved, gradient, [](Vec x, Vec g) HEED_SIMD { return g / x; });
     case Activation::sqrt:

@@ -131,10 +131,10 @@ size_t CpuBackend::packed_size(int depth, int cols, Precision precision) {
   return precision == Precision::int8 ? int8_size(depth, cols) : size_t{1} * depth * round_up(cols, panel_cols);
 }
 
-void CpuBackend::pack(const Operand& b, const Packed& packed) {
-  if (packed.precision == Precision::int8) return pack_int8(b, packed);
+void CpuBackend::pack(const Operand& b, const Packed& packed, int first_col) {
+  if (packed.precision == Precision::int8) return pack_int8(b, packed, first_col);
   for (int col = 0; col < b.cols(); col += panel_cols) {
-    pack_panel(b, 0, packed.depth, col, panel_of(packed, col));
+    pack_panel(b, 0, packed.depth, col, panel_of(packed, first_col + col));
   }
 }
 

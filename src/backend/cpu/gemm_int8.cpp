@@ -164,14 +164,14 @@ constexpr std::array<void (*)(const Tile&), sizeof...(index)> tile_kernels(
 
 size_t CpuBackend::int8_size(int depth, int cols) { return Panel::floats(depth) * ceil_div(cols, panel_cols); }
 
-void CpuBackend::pack_int8(const Operand& b, const Packed& packed) {
+void CpuBackend::pack_int8(const Operand& b, const Packed& packed, int first_col) {
   const int depth = packed.depth;
   std::vector<float> gathered(b.transposed ? 0 : depth);
   // Each column of a panel becomes a row of four-byte groups, which are transposed as if they were floats.
   const int row_groups = round_up(depth, 64) / group;
   std::vector<float> groups(size_t{panel_cols} * row_groups);
   for (int first = 0; first < b.cols(); first += panel_cols) {
-    const Panel panel(packed, first);
+    const Panel panel(packed, first_col + first);
     const View rows = host_view(groups.data(), std::min(panel_cols, b.cols() - first), panel.groups, row_groups);
     std::fill_n(panel.scales, Panel::floats(depth), 0.0F);
     for (int i = 0; i < rows.rows; ++i) {

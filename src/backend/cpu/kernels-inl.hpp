@@ -39,7 +39,7 @@ class CpuBackend final : public SharedKernels {
 
   void gemm(const Operand& a, const Operand& b, const Target& c, const Epilogue& epilogue) override;
   size_t packed_size(int depth, int cols, Precision precision) override;
-  void pack(const Operand& b, const Packed& packed) override;
+  void pack(const Operand& b, const Packed& packed, int first_col) override;
   void gemm_packed(const View& a, const Packed& b, const Target& c, const Epilogue& epilogue) override;
   void gather_packed(const Packed& table, const IndexView& indices, const View& out) override;
   void fill(const View& x, float value) override;
@@ -101,7 +101,7 @@ class CpuBackend final : public SharedKernels {
                         bool relu) const;
 
   static size_t int8_size(int depth, int cols);
-  static void pack_int8(const Operand& b, const Packed& packed);
+  static void pack_int8(const Operand& b, const Packed& packed, int first_col);
   static void unpack_int8(const Packed& table, int col, float* out);
   LeftFactor quantise(const View& a);
   void multiply_int8(const LeftFactor& a, const Packed& b, int first_col, const Target& c, const float* bias,

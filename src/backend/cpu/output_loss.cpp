@@ -93,11 +93,16 @@ class LossPass {
         row_of(d_logits, word)[token] -= 1 - loss_->smoothing;
         data_of(gradients.bias)[first + word] -= 1 - loss_->smoothing;
       });
-      const View d_weights = block_of(gradients.weights, first);
+      const int fixed_words = loss_->weights.rows - gradients.weights.rows;
+      const int skipped = std::clamp(fixed_words - first, 0, words);
+      const View d_weights =
+          skipped < words ? gradients.weights.row_range(first + skipped - fixed_words, words - skipped) : View{};
       run_on_threads(product(transposed(block_of(loss_->weights, first)), d_logits, {d_hidden_columns_, first > 0}),
-                     d_weights, {});
-      run_on_threads(product({d_logits.col_range(0, hidden_.rows)}, hidden_rows_, {d_weights, true}),
-                     block_of(exponentials_, first + words), block_of(loss_->weights, first + words));
+                     d_weights ? d_weights : block_of(loss_->weights, first + words), {});
+      if (!d_weights) return;
+      run_on_threads(
+          product({d_logits.block(skipped, d_weights.rows, 0, hidden_.rows)}, hidden_rows_, {d_weights, true}),
+          block_of(exponentials_, first + words), block_of(loss_->weights, first + words));
     });
     transpose_padded(d_hidden_columns_.col_range(0, hidden_.rows), data_of(hidden_rows_), hidden_rows_.stride);
     for (int i = 0; i < hidden_.rows; ++i) std::copy_n(row_of(hidden_rows_, i), hidden_.cols, row_of(d_hidden, i));

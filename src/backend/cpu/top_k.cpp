@@ -76,11 +76,18 @@ HWY_INLINE void keep_best(const float* logits, int words, int first, Vec largest
   });
 }
 
+HWY_INLINE Vec largest_of(const float* values, int count) {
+  Vec largest = splat(lowest);
+  each_chunk(count, [&](Chunk at) HEED_SIMD { largest = hn::Max(largest, at.only(at.load(values), lowest)); });
+  return largest;
+}
+
 void scan_block(const View logits, int first, const RowFindings& findings, const TopK& out) {
+  const std::span<const int> barred(std::lower_bound(out.barred.begin(), out.barred.end(), first),
+                                    std::lower_bound(out.barred.begin(), out.barred.end(), first + logits.cols));
   for (int row = 0; row < logits.rows; ++row) {
-    const float* values = row_of(logits, row);
-    Vec largest = splat(lowest);
-    each_chunk(logits.cols, [&](Chunk at) HEED_SIMD { largest = hn::Max(largest, at.only(at.load(values), lowest)); });
+    float* values = row_of(logits, row);
+    const Vec largest = largest_of(values, logits.cols);
     const Vec old_top = load(findings.tops(row));
     const Vec top = hn::Max(old_top, largest);
     Vec sum = load(findings.sums(row)) * exp_bounded(old_top - top);
@@ -88,10 +95,12 @@ void scan_block(const View logits, int first, const RowFindings& findings, const
     store(top, findings.tops(row));
     store(sum, findings.sums(row));
 
-    if (out.k() > 0) keep_best(values, logits.cols, first, largest, findings.best(row));
-    if (out.wanted.empty()) continue;
-    const int word = out.wanted[row] - first;
+    const int word = out.wanted.empty() ? -1 : out.wanted[row] - first;
     if (word >= 0 && word < logits.cols) *row_of(out.wanted_log_probabilities, row) = values[word];
+    if (out.k() == 0) continue;
+    for (const int token : barred) values[token - first] = lowest;
+    keep_best(values, logits.cols, first, barred.empty() ? largest : largest_of(values, logits.cols),
+              findings.best(row));
   }
 }
 

@@ -10,7 +10,7 @@ class ReferenceBackend : public HostBackend {
  public:
   void gemm(const Operand& a, const Operand& b, const Target& c, const Epilogue& epilogue) override;
   size_t packed_size(int depth, int cols, Precision precision) override;
-  void pack(const Operand& b, const Packed& packed) override;
+  void pack(const Operand& b, const Packed& packed, int first_col) override;
   void gemm_packed(const View& a, const Packed& b, const Target& c, const Epilogue& epilogue) override;
   void gather_packed(const Packed& table, const IndexView& indices, const View& out) override;
   void fill(const View& x, float value) override;

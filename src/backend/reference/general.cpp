@@ -15,6 +15,9 @@ FloatArray normal_cdf(const ArrayRef& x) {
 }
 
 /// Returns f'(x). `saved` is x if slope_needs_input(f), and otherwise it is f(x).
+constexpr float root_of_two_over_pi = 0.7978845608F;
+FloatArray gelu_inner_tanh(const ArrayRef& x) { return (root_of_two_over_pi * (x + 0.044715F * x.cube())).tanh(); }
+
 FloatArray slope(Activation function, const ArrayRef& saved) {
   switch (function) {
     case Activation::identity:
@@ -31,6 +34,10 @@ FloatArray slope(Activation function, const ArrayRef& saved) {
       return saved * (1 - saved);
     case Activation::exp:
       return saved;
+    case Activation::gelu_tanh: {
+      const FloatArray t = gelu_inner_tanh(saved);
+      return (1 + t + saved * (1 - t.square()) * root_of_two_over_pi * (1 + 3 * 0.044715F * saved.square())) / 2;
+    }
     case Activation::log:
       return 1 / saved;
     case Activation::sqrt:
@@ -73,6 +80,8 @@ FloatArray activated(Activation function, const ArrayRef& x) {
       return logistic(x);
     case Activation::exp:
       return x.exp();
+    case Activation::gelu_tanh:
+      return x * (1 + gelu_inner_tanh(x)) / 2;
     case Activation::log:
       return x.log();
     case Activation::sqrt:

@@ -40,7 +40,9 @@ void ReferenceBackend::output_loss(const OutputLoss& loss, const OutputLossGradi
     }
     if (gradients == nullptr) continue;
     array(gradients->hidden.row_range(first, count)) = matrix_product(d_logits, array(loss.weights));
-    array(gradients->weights) += matrix_product(FloatArray(d_logits.transpose()), hidden);
+    if (const int learning = gradients->weights.rows; learning > 0) {
+      array(gradients->weights) += matrix_product(FloatArray(d_logits.rightCols(learning).transpose()), hidden);
+    }
     row(gradients->bias) += d_logits.colwise().sum();
   }
 }
@@ -52,9 +54,10 @@ void ReferenceBackend::top_k(const View& hidden, const Packed& weights, const Vi
     if (t % tokens_at_once == 0) {
       products = times_packed(hidden.row_range(t, std::min(tokens_at_once, hidden.rows - t)), weights);
     }
-    const FloatRow log_p = log_softmax(products.row(t % tokens_at_once) + row(bias));
+    FloatRow log_p = log_softmax(products.row(t % tokens_at_once) + row(bias));
     if (!wanted.empty() && wanted[t] >= 0) column(out.wanted_log_probabilities)[t] = log_p[wanted[t]];
     if (out.k() == 0) continue;
+    for (const int token : list(out.barred)) log_p[token] = std::numeric_limits<float>::lowest();
 
     std::vector<TokenScore> best(out.k(), {0, std::numeric_limits<float>::lowest()});
     for (int token = 0; token < weights.cols; ++token) keep_if_better(best, {token, log_p[token]});

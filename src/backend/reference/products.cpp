@@ -25,8 +25,8 @@ void ReferenceBackend::finish(const View& c, const Epilogue& epilogue) {
 
 size_t ReferenceBackend::packed_size(int depth, int cols, Precision /*precision*/) { return size_t{1} * depth * cols; }
 
-void ReferenceBackend::pack(const Operand& b, const Packed& packed) {
-  ArrayMap weights = array(matrix_of(packed));
+void ReferenceBackend::pack(const Operand& b, const Packed& packed, int first_col) {
+  ArrayMap weights = array(matrix_of(packed).col_range(first_col, b.cols()));
   weights = b.transposed ? FloatArray(array(b.view).transpose()) : FloatArray(array(b.view));
   if (packed.precision != Precision::int8) return;
   // Each column gets the levels -127 to 127, on a scale of its own.

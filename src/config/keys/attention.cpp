@@ -40,7 +40,7 @@ void attention_keys(const Section& key, AttentionConfig& attention, Use use) {
   key("cosine_gain", &attention.cosine_gain, above_zero(1000), "The cosine score's learned factor starts at this.",
       policy::architecture.with(Export::any_value))
       .only_with(with(attention.score == "cosine", "the cosine score"))
-      .default_by(Stage::lengths, cosine_gain_for_lengths(use.holds && attention.score == "cosine"),
+      .default_by(Stage::tokenised, cosine_gain_for_lengths(use.holds && attention.score == "cosine"),
                   "It is log2(L^2 - L), where 97.5% of the training sentences have at most L pieces.");
   key("temperature", &attention.temperature, {0.001, 1000},
       "The scores are divided by this. Below 1 it sharpens the weights, and above 1 it flattens them.",

@@ -11,9 +11,14 @@ constexpr Policy data_files = policy::path_of(data_filter);
 
 void data_keys(const Section& key, DataConfig& data) {
   key("source_language", &data.languages.source,
-      "The source's language code, such as `en`. It picks the side in TMX, in JSON Lines and under a header.",
+      "The source's language code, such as `en`. It picks the side in TMX, in JSON Lines and under a header, and is "
+      "told to a multilingual model.",
       policy::usage);
   key("target_language", &data.languages.target, "The target's language code, which is used in the same way.",
+      policy::usage);
+  key("source_prefix", &data.source_prefix,
+      "Text that the model reads before each source sentence, such as a prompt. It replaces a multilingual model's "
+      "own.",
       policy::usage);
   key("train", &data.train, "The sentence pairs to learn from. They are required.", data_files);
   key("valid", &data.valid,
@@ -52,6 +57,10 @@ void corpus_keys(const Section& key, CorpusConfig& corpus) {
       .only_with(paired);
   key("encoding", &corpus.encoding,
       "A text encoding, such as `windows-1252`. By default it is UTF-8, or what the file itself declares.", data_files);
+  key("source_language", &corpus.languages.source, "The source's language, if it is not `data.source_language`.",
+      data_files);
+  key("target_language", &corpus.languages.target, "The target's language, if it is not `data.target_language`.",
+      data_files);
   key("weight", &corpus.weight, above_zero(1e4),
       "How many times an epoch sees each pair. A fraction takes a sample of the pairs.", data_files);
 }

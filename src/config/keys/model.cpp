@@ -49,7 +49,7 @@ void stack_keys(const Section& key, StackConfig& stack, Use transformer, Use rnn
   key("activation", one_of(stack.activation, feed_forward_names()), "The non-linearity of the feed-forward layers.",
       policy::architecture)
       .only_with(transformer)
-      .exportable({"relu", "gelu", "swish", "swiglu", "geglu"});
+      .exportable({"relu", "gelu", "swish", "swiglu", "geglu", "geglu_tanh"});
   key("token_shift", &stack.token_shift,
       "Whether the feed-forward layers read part of their input from the neighbouring tokens.", policy::architecture)
       .only_with(transformer);
@@ -115,14 +115,22 @@ void model_keys(const Section& key, ModelConfig& model, const TokenizerConfig& t
       "The share of input tokens, on either side, whose embeddings are set to zero while training.", policy::noise)
       .default_by(Stage::after_size, word_dropout_for_epochs, "With Muon it rises from 0 at 10 epochs to 0.1 at 30.");
   key("tie_embeddings",
-      one_of(model.tie_embeddings, {{"all", Tying::all}, {"target", Tying::target}, {"none", Tying::none}}),
-      "Which tables are one and the same: the source's, the target's and the output layer's, only the last two, or "
-      "none.",
+      one_of(model.tie_embeddings,
+             {{"all", Tying::all}, {"target", Tying::target}, {"inputs", Tying::inputs}, {"none", Tying::none}}),
+      "Which tables are one and the same: the source's, the target's and the output layer's, only the last two, only "
+      "the first two, or none.",
       policy::architecture)
       .default_if(!tokenizer.shared(), "target", "With a tokenizer for each side it is `target`.")
-      .exportable({"all", "target", "none"});
+      .exportable({"all", "target", "inputs", "none"});
   key("scale_embeddings", &model.scale_embeddings, "Whether embeddings are multiplied by the square root of `dim`.",
       policy::architecture)
+      .exportable({"true", "false"});
+  key("scale_outputs", &model.scale_outputs,
+      "Whether the decoder's output is divided by the square root of `dim`, as in T5.", policy::architecture)
+      .exportable({"true", "false"});
+  key("norm_embeddings", &model.norm_embeddings,
+      "Whether embeddings are normalised once the positions are added, as in mBART.", policy::architecture)
+      .only_with(not_only_rnns)
       .exportable({"true", "false"});
   key("positions", one_of(model.positions, position_names()), "How the model is told the order of the tokens.",
       policy::architecture)

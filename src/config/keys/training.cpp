@@ -40,6 +40,7 @@ std::optional<std::string_view> optimizer_for_fine_tuning(const Config& config, 
 
 // A wider layer sums more updates into each output, so each must be smaller.
 std::optional<double> learning_rate_for_width(const Config& config, const RunFacts& /*run*/) {
+  if (config.training.adapter_rank > 0) return 0.001F;
   if (is_fine_tuning(config)) return 0.0512F / static_cast<float>(config.model.dim);
   const double narrowness = std::sqrt(128.0 / std::max(config.model.dim, 128));
   return std::round(1e4 * config.training.learning_rate * narrowness) / 1e4;
@@ -62,6 +63,12 @@ std::optional<double> validation_interval_for_fine_tuning(const Config& config, 
   return 200;
 }
 
+// A new piece has far to go, and T5's embeddings are hundreds of times larger than those of other models.
+std::optional<double> new_piece_rate_for_embeddings(const Config& /*config*/, const RunFacts& run) {
+  if (run.embedding_size == 0) return {};
+  return run.embedding_size / 20;
+}
+
 void optimizer_keys(const Section& key, TrainingConfig& training) {
   const Use muon{training.optimizer == OptimizerType::muon, "Muon"};
   key("optimizer", one_of(training.optimizer, {{"adam", OptimizerType::adam}, {"muon", OptimizerType::muon}}),
@@ -72,7 +79,7 @@ void optimizer_keys(const Section& key, TrainingConfig& training) {
       policy::training)
       .default_by(Stage::after_size, learning_rate_for_width,
                   "Above a width of 128 it is multiplied by √(128 / `model.dim`). In fine-tuning it is 0.0512 / "
-                  "`model.dim`.");
+                  "`model.dim`, or with adapters 0.001.");
   key("muon_rate_scale", &training.muon_rate_scale, above_zero(1e4),
       "Muon's step size, as a multiple of `learning_rate`.", policy::training)
       .only_with(muon);
@@ -165,6 +172,19 @@ void training_keys(const Section& key, TrainingConfig& training) {
       policy::training);
   key("init_from", &training.init_from, "A model folder to fine-tune. The run starts from its weights and tokenizer.",
       policy::path_of(policy::training));
+  const Use tuning{!training.init_from.empty(), "`training.init_from`"};
+  key("adapter_rank", &training.adapter_rank, {0, 1024},
+      "Above 0, fine-tuning changes each layer's matrices only by a product of this rank, and needs far less memory.",
+      fixed_for_run);
+  key("add_characters", &training.add_characters,
+      "Whether fine-tuning adds the corpus's characters that the vocabulary lacks.", fixed_for_run)
+      .only_with(tuning);
+  key("new_piece_rate", &training.new_piece_rate, {0, 1e38},
+      "Adam's peak step size for the embeddings of the characters and languages that fine-tuning adds.",
+      policy::training)
+      .only_with(tuning)
+      .default_by(Stage::tokenised, new_piece_rate_for_embeddings,
+                  "It is a twentieth of the root mean square of the base model's embeddings.");
 }
 
 }  // namespace heed

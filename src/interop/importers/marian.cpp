@@ -1,11 +1,11 @@
 // Reads MarianMT, which is the family of the OPUS-MT models: post-norm Transformers that start decoding from <pad>.
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <cmath>
 
 #include "base/error.hpp"
+#include "interop/foreign_vocabulary.hpp"
+#include "interop/importers/bart_layers.hpp"
 #include "interop/importers/registry.hpp"
 #include "models/shape.hpp"
 
@@ -15,108 +15,79 @@ namespace {
 constexpr const char* encoder_positions = "model.encoder.embed_positions.weight";
 constexpr const char* decoder_positions = "model.decoder.embed_positions.weight";
 
-TensorNames marian_names(Tying tying) {
+TensorNames marian_names(Tying tying, const VocabularyShape& vocabulary) {
   using enum TensorName::Take;
   using Tensors = std::vector<std::string>;
   const std::string shared = "model.shared.weight";
   const std::string source = "model.encoder.embed_tokens.weight";
   const std::string target = "model.decoder.embed_tokens.weight";
   const std::string output = "lm_head.weight";
-  const std::string layer = "model.*.layers.*.";
   // Copies of a tied table may be absent, or stale, so the original comes first.
   const bool is_tied = tying != Tying::none;
-  return {
+  // Marian itself has no row for <pad>, so it must take no share of the softmax.
+  const auto rule_out_pad = [vocabulary](std::vector<float>& bias) {
+    if (vocabulary.start != vocabulary.end) bias[vocabulary.start] = -100;
+  };
+  TensorNames names{
       .rows =
           {
               {"embedding", {shared, source, target, output}, first_present},
               {"source_embedding", is_tied ? Tensors{shared, source} : Tensors{source, shared}, first_present},
               {"target_embedding", is_tied ? Tensors{shared, target, output} : Tensors{target, shared}, first_present},
               {"output.weight", {output}},
-              {"output.bias", {"final_logits_bias"}, row_or_zeros},
+              {"output.bias", {"final_logits_bias"}, row_or_zeros, 0, rule_out_pad},
               {"encoder.positions", {encoder_positions}},
               {"decoder.positions", {decoder_positions}},
-              {"*.layers.*.self.qkv.*",
-               {layer + "self_attn.q_proj.*", layer + "self_attn.k_proj.*", layer + "self_attn.v_proj.*"}},
-              {"*.layers.*.self.out.*", {layer + "self_attn.out_proj.*"}},
-              {"*.layers.*.self_norm.gain", {layer + "self_attn_layer_norm.weight"}},
-              {"*.layers.*.self_norm.bias", {layer + "self_attn_layer_norm.bias"}},
-              {"*.layers.*.cross.query.*", {layer + "encoder_attn.q_proj.*"}},
-              {"*.layers.*.cross.kv.*", {layer + "encoder_attn.k_proj.*", layer + "encoder_attn.v_proj.*"}},
-              {"*.layers.*.cross.out.*", {layer + "encoder_attn.out_proj.*"}},
-              {"*.layers.*.cross_norm.gain", {layer + "encoder_attn_layer_norm.weight"}},
-              {"*.layers.*.cross_norm.bias", {layer + "encoder_attn_layer_norm.bias"}},
-              {"*.layers.*.ffn.in.*", {layer + "fc1.*"}},
-              {"*.layers.*.ffn.out.*", {layer + "fc2.*"}},
-              {"*.layers.*.ffn_norm.gain", {layer + "final_layer_norm.weight"}},
-              {"*.layers.*.ffn_norm.bias", {layer + "final_layer_norm.bias"}},
           },
       .spare = {shared, source, target, output, encoder_positions, decoder_positions}};
-}
-
-std::string read_activation(const ForeignSettings& settings) {
-  const std::string name = settings.text("activation_function", "gelu");
-  if (name == "relu") return "relu";
-  if (name == "gelu") return "gelu";
-  if (name == "swish" || name == "silu") return "swish";
-  refuse("{}: activation_function is {}, and heed has only relu, gelu and swish", settings.file(), name);
-}
-
-void read_stack(const ForeignSettings& settings, const std::string& side, StackConfig& stack) {
-  stack.layers = settings.count(side + "_layers");
-  stack.heads = settings.count(side + "_attention_heads");
-  stack.ffn_dim = settings.count(side + "_ffn_dim");
-  stack.activation = read_activation(settings);
+  add_bart_layers(names);
+  return names;
 }
 
 ModelConfig read_architecture(const ForeignSettings& settings, bool has_one_table) {
-  ModelConfig model;
-  model.dim = settings.count("d_model");
+  ModelConfig model = read_bart_sizes(settings, "gelu");
   model.scale_embeddings = settings.flag("scale_embedding", false);
   model.tie_embeddings = has_one_table ? Tying::all : Tying::target;
   if (!settings.flag("tie_word_embeddings", true)) model.tie_embeddings = Tying::none;
   model.positions = "sinusoidal";
   model.norm = NormPlace::post;
-  model.norm_epsilon = 1e-5F;
-  read_stack(settings, "encoder", model.encoder);
-  read_stack(settings, "decoder", model.decoder);
   return model;
 }
 
-// An id that the file skips keeps an empty piece, which is never generated.
-std::vector<std::string> read_vocabulary(const Path& folder, const char* name, int size) {
-  const ForeignSettings ids(folder, name, ForeignSettings::Need::required);
-  std::vector<std::string> pieces(size);
-  for (auto entry = ids.values().begin(); entry != ids.values().end(); ++entry) {
-    if (!entry->is_number_unsigned() || entry->get<uint64_t>() >= pieces.size()) {
-      refuse("{} gives {} the id {}, and config.json has room for {} pieces", ids.file(), json_string(entry.key()),
-             json_excerpt(*entry), size);
-    }
-    std::string& piece = pieces[entry->get<size_t>()];
-    if (!piece.empty()) refuse("{} gives the id {} to two pieces", ids.file(), json_excerpt(*entry));
-    piece = entry.key();
+// A model with several target languages has a tag for each, such as ">>deu<<".
+LanguageMarks marks_in(const std::vector<std::string>& pieces, const std::string& source) {
+  std::vector<std::string> own;
+  for (const std::string& piece : pieces) {
+    if (piece.size() > 4 && piece.starts_with(">>") && piece.ends_with("<<"))
+      own.push_back(piece.substr(2, piece.size() - 4));
   }
-  for (const char* special : {"</s>", "<unk>"}) {
-    if (!ids.has(special)) refuse("{} lacks {}", ids.file(), special);
+  if (own.size() < 2) return {};
+  LanguageMarks marks{.is_optional = true};
+  const std::vector<std::string> codes = short_codes(own);
+  for (size_t index = 0; index < own.size(); ++index) {
+    // A source such as "roa" or "mul" stands for many languages.
+    marks.prefixes.push_back(
+        {{is_language(source) ? language_tag(source) : "", codes[index]}, ">>" + own[index] + "<< "});
   }
-  return pieces;
+  return marks;
 }
 
-Tokenizers read_marian_tokenizers(const ForeignFolder& folder, bool is_separate, bool is_shared) {
+Tokenizers read_marian_tokenizers(const ForeignFolder& folder, const ForeignSettings& tokenizer, bool is_shared) {
+  const bool is_separate = tokenizer.flag("separate_vocabs", false);
   TokenizerParts parts;
   parts.source_model = folder.read("source.spm");
   parts.target_model = folder.read("target.spm");
   const int source_size = folder.settings.count("vocab_size");
   const int target_size = is_shared ? source_size : folder.settings.count("decoder_vocab_size", source_size);
-  parts.source_vocabulary = read_vocabulary(folder.path, "vocab.json", source_size);
+  parts.source_vocabulary = read_piece_ids(folder, "vocab.json", source_size);
   if (is_separate || target_size != source_size) {
-    parts.target_vocabulary =
-        read_vocabulary(folder.path, is_separate ? "target_vocab.json" : "vocab.json", target_size);
+    parts.target_vocabulary = read_piece_ids(folder, is_separate ? "target_vocab.json" : "vocab.json", target_size);
   }
-  try {
-    return Tokenizers(std::move(parts));
-  } catch (const InputError& error) {
-    refuse("{}: source.spm or target.spm cannot be used: {}", folder.path.string(), error.what());
-  }
+  check_coverage(folder, "source.spm", parts.source_vocabulary);
+  check_coverage(folder, "target.spm",
+                 parts.target_vocabulary.empty() ? parts.source_vocabulary : parts.target_vocabulary);
+  parts.languages = marks_in(parts.source_vocabulary, tokenizer.text("source_lang", ""));
+  return Tokenizers(std::move(parts));
 }
 
 void check_special_ids(const ForeignSettings& settings, const VocabularyShape& vocabulary) {
@@ -158,19 +129,18 @@ void keep_stored_positions(const ForeignWeights& weights, ModelConfig& model) {
 ForeignModel read_marian(const ForeignFolder& folder) {
   const ForeignSettings& settings = folder.settings;
   const ForeignSettings tokenizer(folder.path, "tokenizer_config.json", ForeignSettings::Need::optional);
-  const ForeignSettings generation(folder.path, "generation_config.json", ForeignSettings::Need::optional);
   const bool is_shared = settings.flag("share_encoder_decoder_embeddings", true);
-  const Tokenizers tokenizers = read_marian_tokenizers(folder, tokenizer.flag("separate_vocabs", false), is_shared);
+  const Tokenizers tokenizers = read_marian_tokenizers(folder, tokenizer, is_shared);
   check_special_ids(settings, tokenizers.shape());
 
   Config config;
   config.data.languages = {tokenizer.text("source_lang", ""), tokenizer.text("target_lang", "")};
   config.model = read_architecture(settings, is_shared && tokenizers.share_vocabulary());
-  config.decoding.beam = generation.count("num_beams", settings.count("num_beams", config.decoding.beam));
+  config.decoding.beam = folder.generation_count("num_beams", config.decoding.beam);
   // The sinusoids can be computed only for a sound width.
   folder.check(config);
   keep_stored_positions(folder.weights, config.model);
-  return {config, tokenizers, marian_names(config.model.tie_embeddings)};
+  return {config, tokenizers, marian_names(config.model.tie_embeddings, tokenizers.shape())};
 }
 
 }  // namespace heed

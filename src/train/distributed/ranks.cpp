@@ -29,9 +29,11 @@ int count_threads(Communicator& ranks, int threads) {
 
 void share_model(Communicator& ranks, std::string& config, VocabularyShape& vocabulary) {
   share_list(ranks, config);
-  for (int* field : {&vocabulary.source_size, &vocabulary.target_size, &vocabulary.start, &vocabulary.end}) {
+  for (int* field : {&vocabulary.source_size, &vocabulary.target_size, &vocabulary.start, &vocabulary.end,
+                     &vocabulary.new_source_pieces, &vocabulary.new_target_pieces}) {
     share_value(ranks, *field);
   }
+  share_value(ranks, vocabulary.starts_with_tag);
   share_list(ranks, vocabulary.never_generated);
 }
 

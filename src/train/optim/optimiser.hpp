@@ -15,6 +15,7 @@ namespace heed {
 /// gradients. The work comes in chunks that any thread may take in any order, with the same result.
 class Optimiser {
  public:
+  /// `table` says what is frozen, and must outlive this.
   Optimiser(Backend& backend, const ParameterTable& table, const TrainingConfig& config);
 
   const DeviceBuffer& weights() const { return weights_; }
@@ -39,17 +40,24 @@ class Optimiser {
   void update(Workspace& workspace, size_t chunk, const DeviceBuffer& gradient, const Step& step);
 
  private:
-  /// A chunk is some whole rows of one parameter.
+  /// A chunk is some whole rows of one parameter, or both factors of an adapter.
   struct Chunk {
     size_t offset;
     int rows;
     int cols;
     ParameterKind kind;
+    bool is_new = false;
+    /// An adapter's chunk names its matrix.
+    const ParameterInfo* adapted = nullptr;
 
     bool is_layer_matrix() const { return kind == ParameterKind::matrix; }
     View of(const DeviceBuffer& flat) const { return flat.view(offset, rows, cols); }
   };
 
+  /// Adds sign * B A to an adapter's matrix.
+  void add_product(Workspace& workspace, const ParameterInfo& matrix, float sign) const;
+
+  const ParameterTable* table_;
   const TrainingConfig config_;
   std::vector<Chunk> chunks_;
   DeviceBuffer weights_;
