@@ -71,4 +71,12 @@ TEST(Library, TheCallbackSeesEachStepAndMayPause) {
   EXPECT_NE(heed::Translator(finished.model).translate(lines[0]), "");
 }
 
+TEST(Api, AModelOfOneDirectionListsItAndRefusesOthers) {
+  const heed::Translator translator(std::string(HEED_SOURCE_DIR) + "/tests/checkpoint/formats/version-2/transformer",
+                                    {.settings = {"data.source_language=en", "data.target_language=de"}});
+  EXPECT_EQ(translator.language_pairs(), (std::vector<std::pair<std::string, std::string>>{{"en", "de"}}));
+  EXPECT_EQ(translator.for_languages("eng", "de-AT").translate("We sing."), translator.translate("We sing."));
+  EXPECT_THROW(translator.for_languages("en", "fr"), heed::InputError);
+}
+
 }  // namespace
