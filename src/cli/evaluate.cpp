@@ -45,7 +45,7 @@ class Evaluate final : public Command {
   Evaluation of_model() {
     const auto translator = load_translator(model_, loading_);
     const TestSet set =
-        source_.empty() ? read_test_set(translator->config()) : read_test_set(source_, references_, encoding_);
+        source_.empty() ? read_test_set(translator->config(), loading_.languages) : read_test_set(source_, references_, encoding_);
     wanted_.search = search_.applied_to(translator->config().decoding);
     ProgressBar bar;
     const auto show = [&](double share) {

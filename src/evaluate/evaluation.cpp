@@ -89,12 +89,19 @@ TestSet read_test_set(const Path& file, std::span<const Path> references, const 
   return set;
 }
 
-TestSet read_test_set(const Config& config) {
+TestSet read_test_set(const Config& config, const Languages& wanted) {
   if (config.data.test.empty()) {
     refuse("the config of {} has no data.test; give --source and --reference", config.output.string());
   }
-  const std::string name = config.data.test.size() == 1 ? corpus_name(config.data.test[0]) : "data.test";
-  return make_test_set(name, read_pairs(config.data.test, config.data.languages, Split::test));
+  std::vector<CorpusConfig> corpora = config.data.test;
+  std::erase_if(corpora, [&](const CorpusConfig& corpus) {
+    const Languages own = corpus.languages.or_else(wanted);
+    const Languages asked = wanted.or_else(own);
+    return iso_code(own.source) != iso_code(asked.source) || iso_code(own.target) != iso_code(asked.target);
+  });
+  if (corpora.empty()) refuse("no corpus of data.test has those languages; give --source and --reference");
+  const std::string name = corpora.size() == 1 ? corpus_name(corpora[0]) : "data.test";
+  return make_test_set(name, read_pairs(corpora, config.data.languages, Split::test));
 }
 
 std::vector<std::string> texts_of(const TestSet& set) {

@@ -29,8 +29,8 @@ std::vector<std::vector<TextVersion>> read_matching(std::span<const SentenceFile
 TestSet read_test_set(const Path& file, std::span<const Path> references, const std::string& encoding = {},
                       TextRole role = TextRole::source);
 
-/// Reads the config's data.test.
-TestSet read_test_set(const Config& config);
+/// Reads the config's data.test, without the corpora that name other languages than `wanted`.
+TestSet read_test_set(const Config& config, const Languages& wanted = {});
 
 std::vector<std::string> texts_of(const TestSet& set);
 

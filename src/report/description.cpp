@@ -115,7 +115,9 @@ Facts describe_model(const SavedModel& model) {
 std::string list_languages(const SavedModel& model) {
   const LanguageMarks& marks = model.tokenizers.parts().languages;
   const Languages own = model.config.data.languages.or_else({"unknown", "unknown"});
-  std::string text = marks.empty() ? fmt::format("{}\t{}\n", own.source, own.target) : "";
+  const std::string& own_prefix = model.config.data.source_prefix;
+  const bool has_own = marks.empty() || (marks.tags.empty() && !own_prefix.empty());
+  std::string text = has_own ? fmt::format("{}\t{}\t{}\n", own.source, own.target, own_prefix) : "";
   for (const LanguageTag& tag : marks.tags)
     text += fmt::format("{}\t{}\t{}\n", tag.code, tag.piece, language_name(tag.code));
   for (const LanguagePrefix& prefix : marks.prefixes) {

@@ -20,7 +20,7 @@ void find_likeliest(std::span<const float> probabilities, std::span<TokenScore> 
   for (int token = 0; token < std::ssize(probabilities); ++token) {
     if (probabilities[token] > best.back().log_probability) keep_if_better(best, {token, probabilities[token]});
   }
-  for (TokenScore& entry : best) entry.log_probability = log_of(entry.log_probability);
+  for (TokenScore& entry : best) entry.log_probability = entry.log_probability < 0 ? NAN : log_of(entry.log_probability);
 }
 
 }  // namespace

@@ -185,7 +185,7 @@ struct OutputLossGradients {
 /// Where to put what decoding needs of the [T, V] log-probabilities.
 struct TopK {
   /// These get the k likeliest tokens of each row, as int32, and their log-probabilities. Both are [T, k], with the
-  /// best first and the lowest token first among equals. k may be 0.
+  /// best first and the lowest token first among equals. k may be 0. A place that no finite logit fills gets NaN.
   View tokens;
   View log_probabilities;
   /// This is empty, or has a token for each row, whose log-probability goes to the [T, 1] matrix after it. A negative

@@ -48,9 +48,9 @@ class Growth {
 
   void add_direction(const Languages& given) {
     LanguageMarks& marks = parts_.languages;
-    if (marks.find(given)) return;
-    if (given.source.empty() || given.target.empty()) {
-      if (marks.is_optional) return;
+    const bool is_unnamed = given.source.empty() || given.target.empty();
+    if ((marks.find(given) && !(is_unnamed && !directions_.empty())) || (is_unnamed && marks.is_optional)) return;
+    if (is_unnamed) {
       refuse(
           "a model for several languages must know those of each corpus: set source_language and target_language, "
           "under data or in each corpus");
@@ -157,6 +157,11 @@ Tokenizers grown_tokenizers(const Tokenizers& base, const VocabularyNeeds& needs
   const bool one_target = all_agree(needs.directions, &Languages::target);
   growth.has_one_target = marks.empty() && one_target;
   const bool is_multilingual = !marks.empty() || !one_target || !all_agree(needs.directions, &Languages::source);
+  if (!one_target && !needs.needs_prefixes && marks.tags.empty()) {
+    refuse(
+        "data.source_prefix would give every corpus the same prompt, so the model could not tell which language to "
+        "write. Set it to null; a fine-tuned model passes its own on otherwise");
+  }
   if (is_multilingual && (needs.needs_prefixes || !marks.tags.empty())) {
     for (const Languages& direction : needs.directions) growth.add_direction(direction);
   }

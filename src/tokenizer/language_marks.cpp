@@ -107,9 +107,9 @@ std::string LanguageMarks::describe() const {
 void refuse_languages(const LanguageMarks& marks, const Languages& asked) {
   if (asked.target.empty() || (asked.source.empty() && !marks.tags.empty())) {
     refuse(
-        "this model translates {}, so name the languages: with --source-language and --target-language, or in a config "
-        "with data.source_language and data.target_language",
-        marks.describe());
+        "this model translates {}, so name the {} language: with --source-language and --target-language, or in a config "
+        "with source_language and target_language, under data or in the corpus",
+        marks.describe(), asked.target.empty() ? "target" : "source");
   }
   std::string lacking = (asked.source.empty() ? "into " : asked.source + " to ") + asked.target;
   if (!marks.tags.empty()) lacking = marks.find_tag(asked.source) == nullptr ? asked.source : asked.target;

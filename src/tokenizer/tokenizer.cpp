@@ -84,10 +84,8 @@ int Tokenizer::tag(std::string_view piece) const {
 }
 
 std::string_view Tokenizer::leading_tag(std::string_view text) const {
-  const size_t close = text.starts_with(">>") ? text.find("<<") : std::string_view::npos;
-  if (close == std::string_view::npos) return {};
-  text = text.substr(0, close + 2);
-  return vocabulary_->kind(vocabulary_->find(text)) == PieceKind::tag ? text : std::string_view();
+  const size_t close = vocabulary_->has_line_tags() && text.starts_with(">>") ? text.find("<<") : std::string_view::npos;
+  return close < text.find(' ') ? text.substr(0, close + 2) : std::string_view();
 }
 
 int Tokenizer::size() const { return vocabulary_->size(); }

@@ -53,7 +53,7 @@ class Tokenizer {
   int frame_size() const { return frame_size_; }
   /// Returns the id of a language's tag. Throws InputError if the vocabulary lacks it.
   int tag(std::string_view piece) const;
-  /// Returns the tag of this vocabulary that the text begins with, such as ">>fr<<", or nothing.
+  /// Returns the tag that the text begins with, such as ">>fr<<", if the vocabulary has any of that kind.
   std::string_view leading_tag(std::string_view text) const;
 
   int size() const;

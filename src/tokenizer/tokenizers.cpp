@@ -105,7 +105,7 @@ NamedBytes Tokenizers::files() const {
 
 Tokenizers Tokenizers::directed(const Languages& languages, const std::string& prefix) const {
   const LanguageMarks& marks = parts_->languages;
-  Frame source_frame{clean_text(prefix) + (prefix.ends_with(' ') ? " " : "")};
+  Frame source_frame{is_blank(prefix) ? "" : clean_text(prefix) + " "};
   Frame target_frame;
   if (!marks.tags.empty() || (!marks.empty() && prefix.empty())) {
     const std::optional<LanguageChoice> choice = marks.find(languages);

@@ -34,6 +34,7 @@ Vocabulary::Vocabulary(std::vector<std::string> pieces, const std::optional<Spec
     : pieces_(std::move(pieces)), separate_(true) {
   for (int id = 0; id < size(); ++id) {
     kinds_.push_back(kind_by_spelling(pieces_[id]));
+    has_line_tags_ |= kinds_[id] == PieceKind::tag;
     if (pieces_[id] == "<unk>") unknown_ = id;
     if (pieces_[id] == "<pad>") start_ = id;
     if (pieces_[id] == "</s>") end_ = id;

@@ -39,6 +39,8 @@ class Vocabulary {
   int end() const { return end_; }
   /// Tells whether the ids are separate from the segmenter's.
   bool separate() const { return separate_; }
+  /// Tells whether it has tags such as ">>fr<<", with which a line may begin.
+  bool has_line_tags() const { return has_line_tags_; }
 
  private:
   void index_pieces();
@@ -50,6 +52,7 @@ class Vocabulary {
   int start_ = -1;
   int end_ = -1;
   bool separate_ = false;
+  bool has_line_tags_ = false;
 };
 
 }  // namespace heed

@@ -47,7 +47,7 @@ std::vector<int> relatives_of(const Vocabulary& vocabulary, int id, int old_size
 void settle_languages(DataConfig& data) {
   for (std::string Languages::*side : {&Languages::source, &Languages::target}) {
     const auto agrees = [&](const CorpusConfig& corpus) {
-      return corpus.languages.*side == data.train[0].languages.*side;
+      return language_tag(corpus.languages.*side) == language_tag(data.train[0].languages.*side);
     };
     if (data.train.empty() || !std::ranges::all_of(data.train, agrees)) continue;
     data.languages.*side = data.languages_of(data.train[0]).*side;
@@ -61,7 +61,8 @@ Tokenizers tokenizers_for(const Tokenizers& tokenizers, const Config& config, co
   VocabularyNeeds needs{.needs_prefixes = data.source_prefix.empty()};
   for (const CorpusConfig& corpus : data.train) needs.directions.push_back(data.languages_of(corpus));
   if (is_fine_tuning && config.training.add_characters) {
-    const TextSample sample = raw.sample();
+    TextSample sample = raw.sample();
+    sample.source.push_back(data.source_prefix);
     needs.source_characters = characters_of(sample.source, config.tokenizer.source.value_or(config.tokenizer.units));
     needs.target_characters = characters_of(sample.target, config.tokenizer.target.value_or(config.tokenizer.units));
   }

@@ -2,6 +2,7 @@
 
 #include "backend/registry.hpp"
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "checkpoint/model_folder.hpp"
 
 namespace heed {
@@ -10,11 +11,18 @@ namespace {
 void choose_languages(const LoadSettings& options, SavedModel& model) {
   DataConfig& data = model.config.data;
   const LanguageMarks& marks = model.tokenizers.parts().languages;
-  // The prefix that a model was tuned with would hide the languages that are asked for.
-  if (!options.languages.target.empty() && !marks.prefixes.empty()) data.source_prefix.clear();
-  data.source_prefix = options.source_prefix.value_or(data.source_prefix);
-  if (!options.source_prefix) check_languages(marks, data.languages, options.languages);
-  data.languages = options.languages.or_else(data.languages);
+  if (options.source_prefix && marks.tags.empty()) {
+    if (!marks.empty() && !options.languages.target.empty()) {
+      log::warn("--source-prefix replaces the model's own prompt, so it alone decides which language is written");
+    }
+    data.source_prefix = *options.source_prefix;
+    data.languages = options.languages.or_else(data.languages);
+    return;
+  }
+  const Direction usual{data.languages, options.source_prefix.value_or(data.source_prefix)};
+  const Direction chosen = choose_direction(marks, usual, options.languages);
+  data.languages = chosen.languages;
+  data.source_prefix = chosen.prefix;
 }
 
 }  // namespace
@@ -28,7 +36,7 @@ std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSet
     if (saved.back().tokenizers.fingerprint() != saved.front().tokenizers.fingerprint()) {
       refuse(
           "{} and {} have different vocabularies, so they cannot form an ensemble; train both on one corpus with the "
-          "same tokenizer settings, or name one tokenizer.model in both configs",
+          "same tokenizer settings, or name one tokenizer.model in both configs. To fine-tune without changing the vocabulary, set training.add_characters to false",
           model.string(), other.string());
     }
   }

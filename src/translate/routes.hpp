@@ -11,6 +11,15 @@
 
 namespace heed {
 
+struct Direction {
+  Languages languages;
+  /// If there is one, the model reads this before each sentence in place of its own prefix.
+  std::string prefix;
+};
+
+/// Fills in `asked` from the model's usual direction. Throws InputError if the model does not translate those languages.
+Direction choose_direction(const LanguageMarks& marks, const Direction& usual, const Languages& asked);
+
 /// Holds what turns the lines of one direction into ids.
 struct Route {
   Tokenizers tokenizers;
@@ -24,7 +33,7 @@ class LanguageRoutes {
  public:
   /// `data` gives the languages of a line that names none, and the source prefix.
   LanguageRoutes(Tokenizers tokenizers, const DataConfig& data, LengthLimits limits)
-      : tokenizers_(std::move(tokenizers)), usual_(data.languages), prefix_(data.source_prefix), limits_(limits) {}
+      : tokenizers_(std::move(tokenizers)), usual_{data.languages, data.source_prefix}, limits_(limits) {}
 
   /// `tag` is one that leads the line itself, such as ">>fr<<". Throws InputError unless the model has that direction.
   const Route& operator()(const Languages& asked, std::string_view tag = {}) const;
@@ -34,14 +43,10 @@ class LanguageRoutes {
   Route make(const Languages& asked, std::string_view tag) const;
 
   Tokenizers tokenizers_;
-  Languages usual_;
-  std::string prefix_;
+  Direction usual_;
   LengthLimits limits_;
   mutable std::mutex mutex_;
   mutable std::map<std::tuple<std::string, std::string, std::string>, Route> made_;
 };
-
-/// Refuses languages that a model does not translate. `own` are those of its config.
-void check_languages(const LanguageMarks& marks, const Languages& own, const Languages& asked);
 
 }  // namespace heed

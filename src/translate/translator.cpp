@@ -125,7 +125,7 @@ std::vector<TranslatedLine> TextTranslator::translate(std::span<const SourceLine
     CutLine& cut = cuts[line] = route.cutter.cut(text.substr(tag.size()), options.split_sentences);
     for (Segment& segment : cut.segments) segment.first_word += text.substr(tag.size()).starts_with(' ') ? 1 : 0;
     if (route.lacks_tag && !cut.segments.empty() && cut.warning.empty()) {
-      cut.warning = "the model was not told which of its languages to write; give --target-language";
+      cut.warning = "the model was not told which of its languages to write; give --target-language, or a tag that it knows";
     }
     prefixes[line] = encode_prefix(tokenizers_.target(), lines[line], routes_.limits().longest);
   });

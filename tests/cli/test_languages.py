@@ -64,6 +64,7 @@ def test_each_test_corpus_is_scored_in_its_own_languages(heed, multilingual, tmp
         for part in parts
     ]
     assert min(alone) < loss("--set", f"data.test={json.dumps(parts)}") < max(alone)
+    assert loss("--set", f"data.test={json.dumps(parts)}", "--target-language", "de") == alone[0]
 
 
 def test_the_server_lists_the_pairs_that_were_trained(multilingual, monkeypatch):
@@ -78,3 +79,31 @@ def test_a_corpus_without_languages_is_refused_before_training(heed, tmp_path):
     train = [corpus(tmp_path, "en", target, slice(0, 50)) for target in ("de", "x-up")]
     config = write_config(tmp_path, data={"train": train, "target_language": None})
     assert "valid.de: this model translates en to de, x-up" in heed("train", config, status=2).err
+
+
+def test_corpora_that_the_model_could_not_tell_apart_are_refused(heed, tmp_path):
+    german, capitals = (corpus(tmp_path, "en", target, slice(0, 50)) for target in ("de", "x-up"))
+    config = write_config(tmp_path, data={"train": [german, capitals], "source_prefix": "go:"})
+    assert "the same prompt" in heed("train", config, status=2).err
+    unnamed = {**capitals, "target_language": None}
+    config = write_config(tmp_path, data={"train": [german, unnamed], "target_language": None})
+    assert "must know those of each corpus" in heed("train", config, status=2).err
+
+
+def test_a_usual_language_gives_way_to_the_only_pair_that_fits(heed, multilingual):
+    english = heed("translate", multilingual, "--target-language", "en", stdin="Wir singen.").lines
+    usual = ["--set", "data.source_language=en"]
+    assert heed("translate", multilingual, *usual, "--target-language", "en", stdin="Wir singen.").lines == english
+
+
+def test_a_prefix_stands_for_the_usual_languages_only(heed, multilingual):
+    def translate(*options):
+        return heed("translate", multilingual, *options, stdin="We sing.").lines[0]
+
+    tuned = ["--set", "data.source_prefix=>>x-up<<", "--set", "data.target_language=fr"]
+    assert translate(*tuned, "--target-language", "French") == translate("--target-language", "x-up")
+    assert translate(*tuned, "--target-language", "de") == translate("--target-language", "de")
+
+
+def test_an_unknown_tag_gets_a_warning(heed, multilingual):
+    assert "a tag that it knows" in heed("translate", multilingual, stdin=">>fr<< We sing.").err

@@ -144,6 +144,7 @@ def test_shards_and_halves_give_the_same_model(heed, pretrained, tmp_path):
         ("t5", "tokenizer.json", {"model": 3}, "tokenizer.json is not laid out"),
         ("nllb", "tokenizer_config.json", {"tokenizer_class": "BarthezTokenizer"}, "BarthezTokenizer"),
         ("nllb", "tokenizer_config.json", {"tokenizer_class": None}, "has no vocab.json"),
+        ("mbart50", "tokenizer_config.json", {"tokenizer_class": None}, "more languages than the 25"),
         ("mbart25", "tokenizer_config.json", {"tokenizer_class": "MBart50Tokenizer"}, "belong to different models"),
     ],
 )

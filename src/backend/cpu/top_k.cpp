@@ -139,7 +139,7 @@ void CpuBackend::top_k(const View& hidden, const Packed& weights, const View& bi
     const float normaliser = top + std::log(sum);
     for (int i = 0; i < out.k(); ++i) {
       row_of<int>(out.tokens, row)[i] = best[i].token;
-      row_of(out.log_probabilities, row)[i] = best[i].log_probability - normaliser;
+      row_of(out.log_probabilities, row)[i] = best[i].log_probability > lowest ? best[i].log_probability - normaliser : NAN;
     }
     if (!out.wanted.empty() && out.wanted[row] >= 0) *row_of(out.wanted_log_probabilities, row) -= normaliser;
   }

@@ -63,7 +63,7 @@ void ReferenceBackend::top_k(const View& hidden, const Packed& weights, const Vi
     for (int token = 0; token < weights.cols; ++token) keep_if_better(best, {token, log_p[token]});
     for (int rank = 0; rank < out.k(); ++rank) {
       elements<int>(out.tokens.row_range(t, 1))[rank] = best[rank].token;
-      row(out.log_probabilities, t)[rank] = best[rank].log_probability;
+      row(out.log_probabilities, t)[rank] = best[rank].log_probability > std::numeric_limits<float>::lowest() ? best[rank].log_probability : NAN;
     }
   }
 }

@@ -43,6 +43,11 @@ const TokenizerClass& class_of(const ForeignSettings& settings, const ForeignSet
          name);
 }
 
+[[noreturn]] void refuse_class(const ForeignFolder& folder, const TokenizerClass& kind) {
+  refuse("{}: the weights have more languages than the {} of {}. Download the model's own tokenizer_config.json, which names its tokenizer",
+         folder.path.string(), kind.language_count, kind.name);
+}
+
 /// M2M100 wraps its codes, as in "__de__".
 std::string own_code(const std::string& tag) {
   return tag.size() > 4 && tag.starts_with("__") ? tag.substr(2, tag.size() - 4) : tag;
@@ -53,6 +58,7 @@ ForeignVocabulary with_listed_tags(const ForeignFolder& folder, const TokenizerC
   ForeignVocabulary vocabulary{folder.read(fairseq_pieces_file)};
   std::vector<std::string>& pieces = vocabulary.pieces;
   if (is_m2m) {
+    if (!folder.has("vocab.json")) refuse("{} has no vocab.json, which M2M100 needs; if it is NLLB, it needs its tokenizer_config.json", folder.path.string());
     pieces = read_piece_ids(folder, "vocab.json", size);
     while (pieces.back().empty()) pieces.pop_back();
     check_coverage(folder, fairseq_pieces_file, pieces);
@@ -67,6 +73,9 @@ ForeignVocabulary with_listed_tags(const ForeignFolder& folder, const TokenizerC
     vocabulary.special.push_back(static_cast<int>(pieces.size()));
     pieces.push_back(is_m2m ? "__" + code + "__" : code);
   }
+  // mBART-50 has this many more languages than mBART, and no published model has as many spare rows.
+  constexpr int telling_surplus = 27;
+  if (size - std::ssize(pieces) >= telling_surplus) refuse_class(folder, kind);
   fit_to_rows(folder, is_m2m ? "vocab.json" : fairseq_pieces_file, pieces, size);
   return vocabulary;
 }
@@ -98,6 +107,7 @@ Tokenizers fairseq_tokenizers(const ForeignFolder& folder, const ForeignSettings
     marks.tags.push_back({"", piece});
   }
   if (own.empty()) refuse("{}: tokenizer.json has no language tags among its added_tokens", folder.path.string());
+  if (!folder.has("tokenizer_config.json") && own.size() > kind.language_count) refuse_class(folder, kind);
   const std::vector<std::string> codes = short_codes(own);
   for (size_t index = 0; index < codes.size(); ++index) marks.tags[index].code = codes[index];
   parts.source_vocabulary = std::move(vocabulary.pieces);
