@@ -3,6 +3,7 @@
 import importlib.util
 import itertools
 import json
+import subprocess
 import tempfile
 import time
 from argparse import Namespace
@@ -98,6 +99,10 @@ def time_lines(command: Command, task: Task, system: str) -> Figures:
 def run_heed(binary: Path, task: Task, system: str) -> Figures:
     flags = ["--beam", task.options.beam, "--precision", task.precision, "--threads", task.options.threads]
     flags += ["--source-prefix", task.options.source_prefix] if task.options.source_prefix else []
+    # The peers get each line as it is.
+    flags += (
+        ["--verbatim"] if "--verbatim" in subprocess.check_output([binary, "translate", "--help"], text=True) else []
+    )
     return time_filter(Command([binary, "translate", task.model, *flags]), task, system)
 
 

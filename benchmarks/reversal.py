@@ -92,6 +92,7 @@ def bleu_of(name: str, folder: Path, data: dict[str, dict[str, str]], options: a
         "tokenizer": {"type": "word"},
         "model": {"dim": 64, **MODELS[name]},
         "training": {"max_steps": options.steps, "batch_tokens": 512},
+        "text": {"verbatim": True},
     }
     path = folder / f"{name}.json"
     path.write_text(json.dumps(config))

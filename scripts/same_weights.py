@@ -52,10 +52,13 @@ class Build:
 
     binary: Path
     folder: Path
+    settings: str = ""
 
     def run(self, *arguments: str, ranks: int = 1) -> str:
         launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(ranks)] if ranks > 1 else []
-        command = [*launcher, str(self.binary), *arguments]
+        starts_a_run = arguments[0] in ("train", "compare") and "--resume" not in arguments
+        own = [f"--set={setting}" for setting in self.settings.split() if starts_a_run]
+        command = [*launcher, str(self.binary), *arguments, *own]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
         if done.returncode != 0:
             sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
@@ -68,6 +71,7 @@ class Build:
     def result(self, model: str = "model") -> list[str]:
         """Returns a digest of the weights, and the translations with their scores in both precisions."""
         options = ["-i", "valid.en", "--threads", "1", "--beam", "3", "--format", "jsonl"]
+        options += ["--verbatim"] if "--verbatim" in self.run("translate", "--help") else []
         return [
             hashlib.sha256((self.folder / model / "model.safetensors").read_bytes()).hexdigest(),
             *(self.run("translate", model, *options, "--precision", precision) for precision in ["float32", "int8"]),
@@ -145,6 +149,7 @@ def main() -> int:
     parser.add_argument("older", type=Path, help="the heed program to compare with, such as the last release's")
     parser.add_argument("newer", type=Path, help="the heed program to check")
     parser.add_argument("--only", default="", metavar="TEXT", help="run the cases whose names hold this text")
+    parser.add_argument("--set", default="", metavar="'KEY=VALUE ...'", help="settings for the newer build's new runs")
     options = parser.parse_args()
     names = [name for name in CASES if options.only in name]
     if not names:
@@ -157,7 +162,7 @@ def main() -> int:
         older = Build(options.older.resolve(), folder)
         for name in names:
             results = []
-            for build in [older, Build(options.newer.resolve(), folder)]:
+            for build in [older, Build(options.newer.resolve(), folder, options.set)]:
                 write_project(folder)
                 results.append(CASES[name](build, older))
             failed += results[0] != results[1]

@@ -31,6 +31,11 @@ struct LoadOptions {
   int threads = 0;
   /// Each is "key.path=value", as after --set.
   std::vector<std::string> settings;
+  /// These four work as --verbatim, --protect, --glossary and --memory do.
+  bool verbatim = false;
+  std::vector<std::string> protect{};
+  std::filesystem::path glossary{};
+  std::filesystem::path memory{};
 };
 
 struct TranslateOptions {
@@ -39,7 +44,7 @@ struct TranslateOptions {
   std::optional<float> length_penalty;
   /// Each line gets up to this many different translations.
   int n_best = 1;
-  /// If this is set, a line's sentences are translated one by one and joined again.
+  /// If this is set, a line's sentences are translated one by one even for a model that learnt from longer lines.
   bool split_sentences = false;
 };
 
@@ -54,6 +59,8 @@ struct Translation {
   std::vector<Hypothesis> hypotheses;
   /// This is empty unless the line was treated in a way that the user should know of.
   std::string warning;
+  /// This is set if the line, or a sentence of it, was taken from the memory.
+  bool from_memory = false;
 
   const std::string& text() const { return hypotheses.front().text; }
 };

@@ -29,7 +29,9 @@ DecodeOptions inner_options(const TranslateOptions& options, Config config) {
   search.beam = options.beam.value_or(std::max(search.beam, options.n_best));
   search.length_penalty = options.length_penalty.value_or(search.length_penalty);
   if (options.beam || options.length_penalty || options.n_best > 1) check_config(config);
-  return {.search = search, .n_best = options.n_best, .split_sentences = options.split_sentences};
+  return {.search = search,
+          .n_best = options.n_best,
+          .sentences = options.split_sentences ? Sentences::split : Sentences::as_learnt};
 }
 
 }  // namespace
@@ -50,7 +52,9 @@ Translator::Translator(const std::filesystem::path& model, const LoadOptions& op
     : state_(std::make_shared<State>(
           State{load_translator(model, {.overrides = options.settings,
                                         .precision = options.int8 ? Precision::int8 : Precision::float32,
-                                        .threads = threads_for(options.threads)})})) {}
+                                        .threads = threads_for(options.threads),
+                                        .text = {options.verbatim, options.protect},
+                                        .aids = {options.glossary, options.memory}})})) {}
 
 Translator Translator::for_languages(const std::string& source, const std::string& target) const {
   const Languages languages{source, target};
@@ -84,7 +88,8 @@ std::vector<Translation> Translator::translate_all(const std::vector<std::string
   std::vector<Translation> results;
   for (TranslatedLine& line : translator.translate(sources, inner_options(options, translator.config()))) {
     Translation& result = results.emplace_back();
-    result.warning = std::move(line.warning);
+    result.warning = line.warning();
+    result.from_memory = std::ranges::any_of(line.matches, &MemoryMatch::is_exact);
     for (Alternative& one : line.alternatives) result.hypotheses.push_back({std::move(one.text), one.score});
   }
   return results;

@@ -100,6 +100,22 @@ void declare_loading(CLI::App& app, LoadSettings& loading) {
   declare_settings(app, loading.overrides, loading.threads);
 }
 
+void declare_text(CLI::App& app, LoadSettings& loading) {
+  add_path(app, "--glossary", "FILE", loading.aids.glossary, "Terms, and the translations that they must get");
+  add_path(app, "--memory", "FILE", loading.aids.memory, "Earlier translations, which are used where they match");
+  add_setting(app, "--protect", "REGEX", loading.text.protect, "More text to leave unchanged; may be repeated");
+  app.add_flag("--verbatim", loading.text.verbatim, "Give each line to the model as it is");
+}
+
+void declare_sentences(CLI::App& app, Sentences& sentences) {
+  app.add_flag_callback(
+      "--split-sentences", [&sentences] { sentences = Sentences::split; },
+      "Always translate a line's sentences one by one");
+  app.add_flag_callback(
+         "--whole-lines", [&sentences] { sentences = Sentences::whole; }, "Never split a line into sentences")
+      ->excludes("--split-sentences");
+}
+
 void declare_encoding(CLI::App& app, std::string& encoding) {
   app.add_option("--encoding", encoding, "Of the input, such as windows-1252 or gbk. Default: UTF-8")
       ->type_name("NAME");

@@ -54,6 +54,11 @@ void declare_languages(CLI::App& app, LoadSettings& loading);
 /// Adds all of those, with --precision and --ensemble.
 void declare_loading(CLI::App& app, LoadSettings& loading);
 
+/// Adds --glossary, --memory, --protect and --verbatim.
+void declare_text(CLI::App& app, LoadSettings& loading);
+/// Adds --split-sentences and --whole-lines.
+void declare_sentences(CLI::App& app, Sentences& sentences);
+
 void declare_encoding(CLI::App& app, std::string& encoding);
 void declare_output(CLI::App& app, Path& output, OutputFormat& format);
 

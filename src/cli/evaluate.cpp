@@ -23,7 +23,8 @@ class Evaluate final : public Command {
     app.add_flag("--lowercase", metrics_.lowercase, "Ignore case in BLEU and chrF");
     app.add_flag("--json", json_, "Print one JSON object, in full precision");
     declare_encoding(app, encoding_);
-    app.add_flag("--split-sentences", wanted_.split_sentences, "Translate a line's sentences one by one");
+    declare_sentences(app, wanted_.sentences);
+    declare_text(app, loading_);
     search_.declare(app);
     declare_loading(app, loading_);
   }
@@ -43,9 +44,10 @@ class Evaluate final : public Command {
   }
 
   Evaluation of_model() {
+    loading_.aids.encoding = encoding_;
     const auto translator = load_translator(model_, loading_);
-    const TestSet set =
-        source_.empty() ? read_test_set(translator->config(), loading_.languages) : read_test_set(source_, references_, encoding_);
+    const TestSet set = source_.empty() ? read_test_set(translator->config(), loading_.languages)
+                                        : read_test_set(source_, references_, encoding_);
     wanted_.search = search_.applied_to(translator->config().decoding);
     ProgressBar bar;
     const auto show = [&](double share) {

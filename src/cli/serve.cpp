@@ -30,6 +30,8 @@ class Serve final : public Command {
     app.add_option("--allow-origin", wanted_.allowed_origin, "Let pages of this origin, or *, call the server")
         ->type_name("ORIGIN");
     app.add_flag("--whole-lines", whole_lines_, "Do not split lines into sentences");
+    declare_text(app, loading_);
+    declare_encoding(app, loading_.aids.encoding);
     declare_loading(app, loading_);
   }
 

@@ -12,7 +12,8 @@ class Translate final : public Command {
     add_path(app, "-i,--input", "FILE", files_.input, "One sentence a line. Default: standard input");
     declare_output(app, files_.output, files_.format);
     declare_encoding(app, files_.encoding);
-    app.add_flag("--split-sentences", wanted_.split_sentences, "Translate a line's sentences one by one");
+    declare_sentences(app, wanted_.sentences);
+    declare_text(app, loading_);
     app.add_option("--n-best", wanted_.n_best, "Give up to N different translations, or N samples")
         ->type_name("N")
         ->transform(whole_number(1, 1000));
@@ -31,8 +32,10 @@ class Translate final : public Command {
 
   void run() override {
     loading_.output = files_.output;
+    loading_.aids.encoding = files_.encoding;
     const auto translator = load_translator(model_, loading_);
     wanted_.search = search_.applied_to(translator->config().decoding, wanted_.n_best);
+    wanted_.near_matches = files_.format == OutputFormat::jsonl;
     translate_file(*translator, wanted_, files_);
   }
 

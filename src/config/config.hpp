@@ -24,6 +24,7 @@ struct TrainingConfig {
   int shard_tokens = 0;
   float label_smoothing = 0.1F;
   float output_share = 1;
+  float noise_share = 0;
 
   OptimizerType optimizer = OptimizerType::muon;
   /// Under Muon, this rate still serves the embeddings and vectors.
@@ -60,16 +61,23 @@ struct TrainingConfig {
   float new_piece_rate = 0.004F;
 };
 
+struct TextConfig {
+  bool verbatim = false;
+  std::vector<std::string> protect;
+};
+
 struct Config {
   Path output;
   uint64_t seed = 1;
-  /// This is 0 if it is unknown, as for an imported model.
+  /// These are 0 if they are unknown, as for an imported model.
   int trained_length = 0;
+  int trained_sentences = 0;
   DataConfig data;
   TokenizerConfig tokenizer;
   ModelConfig model;
   TrainingConfig training;
   SearchConfig decoding;
+  TextConfig text;
 
   /// These are the keys that the user set, such as "model.dim". Only the others take defaults.
   std::set<std::string> given;

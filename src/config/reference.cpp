@@ -101,7 +101,8 @@ std::string config_reference() {
   CorpusConfig corpus;
   std::string tables = section_table(keys, "Top level", "", false) + section_table(keys, "`data`", "data.", false) +
                        section_table(keys_of(corpus, ""), "A corpus", ".", false);
-  for (const std::string section : {"tokenizer", "model", "model.encoder", "model.decoder", "training", "decoding"}) {
+  for (const std::string section :
+       {"tokenizer", "model", "model.encoder", "model.decoder", "training", "decoding", "text"}) {
     tables += section_table(keys, "`" + section + "`", section + ".", section != "model");
   }
   tables += table_head("Rules", {"Keys", "The default, if you leave the key out"}) + grouped_rows(keys, rule_cells);

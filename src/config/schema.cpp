@@ -16,11 +16,16 @@ std::vector<Key> keys_of(Config& config) {
       "Training writes this: 99% of its source sentences had at most this many pieces. `heed translate` warns of far "
       "longer lines.",
       policy::training.with(Resume::recorded));
+  key("trained_sentences", &config.trained_sentences, count_from(0),
+      "Training writes this: 90% of its sources had at most this many sentences. `heed translate` splits a line that "
+      "has more.",
+      policy::training.with(Resume::recorded).with(Identity::left_out));
   data_keys(key / "data", config.data);
   tokenizer_keys(key / "tokenizer", config.tokenizer);
   model_keys(key / "model", config.model, config.tokenizer);
   training_keys(key / "training", config.training);
   decoding_keys(key / "decoding", config.decoding);
+  text_keys(key / "text", config.text);
   return keys;
 }
 

@@ -81,6 +81,7 @@ int64_t pairs_an_epoch(const Corpus::Subcorpus& subcorpus) {
 
 BatchStream::BatchStream(const Corpus& corpus, const BatchOptions& options) : corpus_(&corpus), options_(options) {
   expect(options.batch_tokens > 0 && options.runs > 0, "a batch needs tokens and runs");
+  if (options.noise_share > 0) noise_.emplace(corpus.tokenizers());
   double tokens = 0;
   double pairs = 0;
   for (const Corpus::Subcorpus& subcorpus : corpus.subcorpora()) {
@@ -105,6 +106,7 @@ void BatchStream::fill(int64_t number, Batch& batch) {
   int spare_tokens = options_.batch_tokens + corpus_->facts().target.longest - static_cast<int>(tokens_in(items));
   for (size_t at = 0; at < items.size(); ++at) {
     corpus_->read(items[at].pair, pairs_[at].source, pairs_[at].target);
+    if (noise_) add_noise(pairs_[at], items[at].pair, mix(mix(mix(options_.seed, ~0ULL), number), at), spare_tokens);
     if (options_.sampling > 0) resample(pairs_[at], mix(mix(~options_.seed, number), at), spare_tokens);
   }
 
@@ -152,6 +154,37 @@ void BatchStream::plan(int64_t epoch) {
   items_ = shuffle_runs(sorted, std::min<size_t>(batches_per_epoch_ * options_.runs, sorted.size()), random);
   cuts_ = even_cuts(items_, batches_per_epoch_);
   epoch_ = epoch;
+}
+
+// A pair stays as it is if the change would give it an unknown piece, or pass the corpus's longest or the batch's
+// limit.
+void BatchStream::add_noise(Pair& pair, int64_t number, uint64_t key, int& spare_tokens) const {
+  Random random(key);
+  const bool disturbs = random.uniform() < options_.noise_share;
+  // A few pairs keep their markup, for users of --verbatim and of exported models.
+  const bool hides = noise_->may_have_markup(pair.source) && random.below(4) > 0;
+  if (!disturbs && !hides) return;
+  const Tokenizers& tokenizers =
+      std::ranges::upper_bound(corpus_->subcorpora(), number, {}, &Corpus::Subcorpus::end)->tokenizers;
+  const auto text_of = [](const Tokenizer& side, std::span<const int> ids) {
+    return side.decode(ids.subspan(side.frame_size() - (side.frame().tag_after ? 1 : 0)));
+  };
+  std::string source = text_of(tokenizers.source(), pair.source);
+  std::string target = text_of(tokenizers.target(), pair.target);
+  if (!(hides && noise_->hide_markup(source, target, random)) && !(disturbs && noise_->disturb(source, target, random)))
+    return;
+
+  Pair changed{tokenizers.source().encode(source), tokenizers.target().encode(target)};
+  const auto fits = [](const Tokenizer& side, const std::vector<int>& ids, const Lengths& lengths) {
+    return std::ssize(ids) > side.frame_size() + 1 && std::ssize(ids) <= lengths.longest &&
+           std::ranges::count(ids, side.unknown()) == 0;
+  };
+  const auto growth = static_cast<int>(std::ssize(changed.target) - std::ssize(pair.target));
+  if (growth > spare_tokens || !fits(tokenizers.source(), changed.source, corpus_->facts().source) ||
+      !fits(tokenizers.target(), changed.target, corpus_->facts().target))
+    return;
+  spare_tokens -= growth;
+  pair = std::move(changed);
 }
 
 // A side keeps its usual split where the drawn one would pass the length filter's limit, or the batch's.

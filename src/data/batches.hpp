@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "base/random.hpp"
 #include "base/sequences.hpp"
 #include "data/corpus.hpp"
+#include "data/noise.hpp"
 
 namespace heed {
 
@@ -18,6 +20,8 @@ struct BatchOptions {
   int runs = 4;
   /// This is TokenizerConfig::sampling.
   float sampling = 0;
+  /// This share of the pairs is disturbed. Above 0, the markup of all pairs is hidden too.
+  float noise_share = 0;
 };
 
 /// Gives every epoch's batches. Each depends only on the corpus, the options and its number, so there is no state to
@@ -46,10 +50,12 @@ class BatchStream {
 
   std::vector<Item> draw_items(Random& random) const;
   void plan(int64_t epoch);
+  void add_noise(Pair& pair, int64_t number, uint64_t key, int& spare_tokens) const;
   void resample(Pair& pair, uint64_t key, int& spare_tokens) const;
 
   const Corpus* corpus_;
   BatchOptions options_;
+  std::optional<PairNoise> noise_;
   int64_t batches_per_epoch_ = 0;
   int64_t epoch_ = -1;
   std::vector<Item> items_;

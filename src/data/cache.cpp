@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Raise this whenever the same input would be read, cleaned, sampled or stored differently.
-constexpr uint64_t preparation_version = 4;
+constexpr uint64_t preparation_version = 5;
 constexpr std::string_view cache_extension = ".heed-cache";
 
 Path users_cache_folder() {

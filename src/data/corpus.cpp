@@ -126,7 +126,8 @@ class CorpusWriter {
       const size_t end = waiting_.size() * (member + 1) / thread_pool_.size();
       for (size_t at = waiting_.size() * member / thread_pool_.size(); at < end; ++at) {
         encoders_[member].first.encode(waiting_[at].source, encoded_[at].first);
-        encoders_[member].second.encode(waiting_[at].target, encoded_[at].second);
+        encoders_[member].second.encode(tokenizers_->target().with_known_spaces(waiting_[at].target),
+                                        encoded_[at].second);
       }
     });
     for (const auto& [source, target] : encoded_) filter(source, target);
@@ -184,7 +185,7 @@ class CorpusWriter {
 Corpus::Corpus(const RawCorpus& raw, Tokenizers tokenizers, int threads)
     : tokenizers_(std::move(tokenizers)), max_length_(raw.config().max_length) {
   const DataConfig& config = raw.config();
-  uint64_t key = mix(raw.fingerprint(), tokenizers_.fingerprint());
+  uint64_t key = mix(raw.exact_fingerprint(), tokenizers_.fingerprint());
   std::vector<Tokenizers> directed;
   for (const CorpusConfig& subcorpus : config.train) {
     const Tokenizers& own =
@@ -213,7 +214,8 @@ Corpus::Corpus(const RawCorpus& raw, Tokenizers tokenizers, int threads)
   facts_ = RecordReader(take_from_end(sizeof facts_)).value<TokenStats>();
   RecordReader ends(take_from_end(config.train.size() * sizeof(int64_t)));
   for (const CorpusConfig& subcorpus : config.train) {
-    subcorpora_.push_back({subcorpora_.empty() ? 0 : subcorpora_.back().end, ends.value<int64_t>(), subcorpus.weight});
+    subcorpora_.push_back({subcorpora_.empty() ? 0 : subcorpora_.back().end, ends.value<int64_t>(), subcorpus.weight,
+                           directed[subcorpora_.size()]});
   }
   index_ = take_from_end(facts_.kept * sizeof(Entry));
   return_free_memory();  // Preparing frees many small blocks, which would stay resident all through training.

@@ -36,6 +36,8 @@ class Corpus {
     int64_t begin;
     int64_t end;
     double weight;
+    /// These have the frames of its languages.
+    Tokenizers tokenizers;
   };
 
   /// Throws InputError if the filters leave no pair.

@@ -28,7 +28,7 @@ uint32_t root_of(std::vector<uint32_t>& parents, uint32_t member) {
 uint64_t PairIndex::add(TextPair& pair) {
   if (hashes_.size() == UINT32_MAX) refuse("the training data has over {} pairs, which is the limit", UINT32_MAX);
   const auto number = static_cast<uint32_t>(hashes_.size());
-  const Hashes& hashes = hashes_.emplace_back(Hashes{hash(pair.source), hash(pair.target)});
+  const Hashes& hashes = hashes_.emplace_back(Hashes{hash(pair.source), hash(with_plain_spaces(pair.target))});
   const uint64_t both = mix(hashes.source, hashes.target);
   held_out_.push_back(false);
   if (std::max(pair.source.size(), pair.target.size()) > longest_sample_sentence) {

@@ -22,7 +22,7 @@ constexpr int64_t most_held_out = 1000;
 // Returns false if a side is empty.
 bool clean_pair(TextPair& pair) {
   pair.source = clean_text(pair.source);
-  pair.target = clean_text(pair.target);
+  pair.target = clean_target(pair.target);
   return !pair.source.empty() && !pair.target.empty();
 }
 
@@ -115,9 +115,15 @@ uint64_t RawCorpus::fingerprint() const {
   return hash(std::as_bytes(std::span(held_out_)), result);
 }
 
-TextSample RawCorpus::sample() const {
+uint64_t RawCorpus::exact_fingerprint() const {
+  uint64_t result = fingerprint();
+  for (const Subcorpus& subcorpus : subcorpora_) result = mix(result, subcorpus.target_hash);
+  return result;
+}
+
+TextSample RawCorpus::sample(size_t most_pairs) const {
   TextSample sample;
-  for (RecordReader reader(sample_); !reader.done();) {
+  for (RecordReader reader(sample_); !reader.done() && sample.source.size() < most_pairs;) {
     sample.source.emplace_back(reader.string());
     sample.target.emplace_back(reader.string());
   }
@@ -129,7 +135,8 @@ Tokenizers RawCorpus::tokenizers(const TokenizerConfig& config) const {
   const UnitConfig source = config.source.value_or(config.units);
   const UnitConfig target = config.target.value_or(config.units);
   const auto from_cache = [&] {
-    const uint64_t key = hash_units(target, hash_units(source, hash(sample_, config.shared() ? 1 : 2)));
+    const uint64_t key = hash_units(
+        target, hash_units(source, hash(sample_, (config.shared() ? 1 : 2) + (config.split_digits ? 2 : 0))));
     const auto blob = Cache(config_.cache).get(key, [&](BlobWriter& writer) {
       for (const auto& [name, bytes] : make().files()) {
         write_string(writer, name);
@@ -154,7 +161,7 @@ void RawCorpus::read_training_pairs(size_t subcorpus, const PairSink& sink) cons
   uint64_t seen = 0;
   const PairSink take = [&](TextPair& pair) {
     if (!clean_pair(pair)) return;
-    seen = mix(seen, mix(hash(pair.source), hash(pair.target)));
+    seen = mix(seen, mix(hash(pair.source), hash(with_plain_spaces(pair.target))));
     if (held != held_out_.end() && *held == number) {
       ++held;
     } else {
@@ -213,6 +220,7 @@ void RawCorpus::scan(BlobWriter& writer) {
       if (copy) write_pair(*copy, pair);
       weighted_pairs += corpus.weight;
       weighted_bytes += corpus.weight * static_cast<double>(pair.target.size());
+      subcorpus.target_hash = hash(pair.target, subcorpus.target_hash);
       subcorpus.hash = mix(subcorpus.hash, index.add(pair));
     });
     if (index.size() == subcorpus.begin) refuse("there is no pair with text on both sides in {}", corpus_name(corpus));

@@ -50,6 +50,8 @@ class RawCorpus {
   /// The fingerprint changes with the training pairs, their weights and the filters, but not with paths, compression or
   /// line ends.
   uint64_t fingerprint() const;
+  /// This also tells a no-break space from a plain one. Checkpoints store the other.
+  uint64_t exact_fingerprint() const;
 
   /// There is always a pair. The pairs are not cleaned: clean the source before translating it, and score against the
   /// raw target.
@@ -59,7 +61,7 @@ class RawCorpus {
   int64_t held_out() const { return static_cast<int64_t>(held_out_.size()); }
 
   /// Returns all the training pairs of a small corpus, and some megabytes of a large one.
-  TextSample sample() const;
+  TextSample sample(size_t most_pairs = SIZE_MAX) const;
   /// Calls make_tokenizers on this corpus's sample, through the cache.
   Tokenizers tokenizers(const TokenizerConfig& config) const;
 
@@ -72,6 +74,7 @@ class RawCorpus {
     /// Pairs are numbered through all subcorpora, leaving out the empty pairs.
     int64_t begin = 0;
     uint64_t hash = 0;
+    uint64_t target_hash = 0;
   };
 
   std::optional<uint64_t> cache_key() const;

@@ -18,10 +18,11 @@
 namespace heed {
 namespace {
 
-template <typename Result>
-void log_warnings(const TestSet& set, const std::vector<Result>& results) {
+template <typename Result, typename Part>
+void log_warnings(const TestSet& set, const std::vector<Result>& results, const Part& part) {
   LineWarnings warnings(set.name);
-  for (size_t index = 0; index < results.size(); ++index) warnings.add(set.lines[index].number, results[index].warning);
+  for (size_t index = 0; index < results.size(); ++index)
+    warnings.add(set.lines[index].number, std::invoke(part, results[index]));
   warnings.finish();
 }
 
@@ -114,7 +115,7 @@ std::vector<std::string> texts_of(const TestSet& set) {
 std::vector<std::string> translate_set(const TextTranslator& translator, const TestSet& set,
                                        const DecodeOptions& options, const TestRun& run) {
   std::vector<TranslatedLine> results = translator.translate(set.lines, options, run.on_progress);
-  if (run.warn) log_warnings(set, results);
+  if (run.warn) log_warnings(set, results, std::identity());
   std::vector<std::string> texts;
   texts.reserve(results.size());
   for (TranslatedLine& result : results) texts.push_back(std::move(result.alternatives.front().text));
@@ -128,7 +129,7 @@ double measure_loss(const TextTranslator& translator, const TestSet& set, const 
     pairs.push_back({set.lines[index].text, set.references[0][index], 0, set.lines[index].languages});
   }
   const std::vector<ScoredPair> results = translator.score(pairs, run.on_progress);
-  if (run.warn) log_warnings(set, results);
+  if (run.warn) log_warnings(set, results, &ScoredPair::warning);
   double total = 0;
   size_t pieces = 0;
   for (const ScoredPair& result : results) {

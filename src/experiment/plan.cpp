@@ -1,10 +1,14 @@
 #include "experiment/plan.hpp"
 
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "checkpoint/model_folder.hpp"
 #include "config/defaults.hpp"
 #include "config/schema.hpp"
 #include "experiment/budget.hpp"
@@ -61,6 +65,21 @@ class RunFolders {
   Path parent_;
   std::map<std::string, Path> known_;
 };
+
+/// An experiment that began before the recipe for real text keeps to its own, so that its finished runs still count.
+/// Only the runs of that time lack `trained_sentences`.
+void keep_earlier_recipe(const Path& runs, std::span<Candidate* const> candidates) {
+  const auto is_earlier = [](const std::filesystem::directory_entry& entry) {
+    if (entry.path().filename() != config_file_name) return false;
+    const Json config = Json::parse(read_file(entry.path()), nullptr, /*allow_exceptions=*/false);
+    return config.contains("format_version") && config.value("trained_sentences", Json(0)) == 0;
+  };
+  std::error_code absent;
+  if (std::none_of(std::filesystem::recursive_directory_iterator(runs, absent), {}, is_earlier)) return;
+  log::info("this experiment began without tokenizer.split_digits and training.noise_share, so they stay off");
+  for (Candidate* candidate : candidates)
+    candidate->config.given.insert({"tokenizer.split_digits", "training.noise_share"});
+}
 
 /// Names the keys that were varied in vain, if that is why two candidates are one.
 std::string same_model_note(const Candidate& first, const Candidate& second) {
@@ -131,6 +150,7 @@ Plan plan_experiment(const Path& config, const CompareOptions& options, const Ex
   const log::Redirect first_mentions([&](log::Level level, std::string_view message) {
     if (seen.emplace(message).second) log::write_to_stderr(level, message);
   });
+  keep_earlier_recipe(options.out / "runs", candidates);
   plan.notes.push_back(share_budget(candidates, experiment.equal, options));
   check_candidates(plan, candidates, options);
   return plan;

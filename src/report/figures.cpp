@@ -9,7 +9,7 @@
 #include "report/curves_page.hpp"
 #include "report/heat_map.hpp"
 #include "report/markup.hpp"
-#include "translate/translation.hpp"
+#include "translate/alignment.hpp"
 
 namespace heed {
 namespace {

@@ -9,11 +9,11 @@
 namespace heed {
 namespace {
 
-using Sentences = std::vector<std::string>;
+using Findings = std::vector<std::string>;
 
-void add_differences(const Comparison& comparison, const Analysis& analysis, Sentences& findings) {
+void add_differences(const Comparison& comparison, const Analysis& analysis, Findings& findings) {
   const std::string& baseline = comparison.systems[0].name;
-  Sentences noise;
+  Findings noise;
   std::vector<double> detectable;
   for (size_t index = 1; index < comparison.systems.size(); ++index) {
     if (!analysis.results[index] || !analysis.results[index]->bleu.difference) continue;
@@ -45,8 +45,8 @@ void add_differences(const Comparison& comparison, const Analysis& analysis, Sen
       detectable[detectable.size() / 2]));
 }
 
-void add_convergence(const Comparison& comparison, const Analysis& analysis, Sentences& findings) {
-  Sentences names;
+void add_convergence(const Comparison& comparison, const Analysis& analysis, Findings& findings) {
+  Findings names;
   bool all = true;
   for (size_t index = 0; index < comparison.systems.size(); ++index) {
     if (!analysis.results[index]) continue;
@@ -80,7 +80,7 @@ std::string verdict_on(size_t system, const Analysis& analysis) {
 }
 
 std::vector<std::string> findings_of(const Comparison& comparison, const Analysis& analysis) {
-  Sentences findings;
+  Findings findings;
   if (!analysis.results[0]) findings.emplace_back("No run of the baseline finished, so no difference was tested.");
   add_differences(comparison, analysis, findings);
   const auto has_seeds = [](const ComparedSystem& system) { return system.runs.size() > 1; };

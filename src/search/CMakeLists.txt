@@ -1,1 +1,1 @@
-heed_layer(search USES models)
+heed_layer(search USES models tokenizer)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "search/hypothesis_tree.hpp"
 #include "search/rules.hpp"
 #include "search/strategies.hpp"
 
@@ -22,7 +23,7 @@ class BeamSearch {
     for (const SearchRequest& request : requests) {
       const int sentence = static_cast<int>(rules_.size());
       rules_.emplace_back(request, config, predictor.vocabulary());
-      rows_.push_back({sentence, no_node, 0});
+      rows_.push_back({sentence, HypothesisTree::root, 0});
       extensions_.push_back({sentence, request.last_given(predictor.vocabulary())});
     }
   }
@@ -44,12 +45,6 @@ class BeamSearch {
   }
 
  private:
-  static constexpr int no_node = -1;
-  /// Hypotheses share their beginnings in a tree, so that a fork copies nothing.
-  struct Node {
-    int parent;
-    TokenScore step;
-  };
   struct Row {
     int sentence;
     int node;
@@ -68,17 +63,6 @@ class BeamSearch {
     }
   };
 
-  TokenHypothesis path_to(int node) const {
-    TokenHypothesis path;
-    for (; node != no_node; node = nodes_[node].parent) {
-      path.tokens.push_back(nodes_[node].step.token);
-      path.log_probabilities.push_back(nodes_[node].step.log_probability);
-    }
-    std::reverse(path.tokens.begin(), path.tokens.end());
-    std::reverse(path.log_probabilities.begin(), path.log_probabilities.end());
-    return path;
-  }
-
   /// Asks for enough of each row's likeliest tokens that the usual need is met after the banned ones.
   void predict() {
     banned_.clear();
@@ -87,7 +71,7 @@ class BeamSearch {
     size_t most_banned = 0;
     for (const Row& row : rows_) {
       const OutputRules& rules = rules_[row.sentence];
-      rules.ban(position_, rules.needs_history() ? path_to(row.node).tokens : std::vector<int>(), banned_);
+      rules.ban(position_, rules.needs_history() ? tree_.path_to(row.node).tokens : std::vector<int>(), banned_);
       most_banned = std::max(most_banned, banned_.size() - ban_offsets_.back());
       ban_offsets_.push_back(banned_.size());
       forced_.push_back({rules.forced(position_), 0});
@@ -172,10 +156,9 @@ class BeamSearch {
 
     const size_t first_next = next_rows_.size();
     for (const Candidate& candidate : candidates_) {
-      nodes_.push_back({rows_[candidate.row].node, candidate.step});
-      const int node = static_cast<int>(nodes_.size()) - 1;
+      const int node = tree_.add(rows_[candidate.row].node, candidate.step);
       if (candidate.step.token == end_token) {
-        found.push_back(path_to(node));
+        found.push_back(tree_.path_to(node));
         found.back().score = length_normalised(candidate.total, position_ + 1, *config_);
       } else {
         next_rows_.push_back({sentence, node, candidate.total});
@@ -194,7 +177,7 @@ class BeamSearch {
   int n_best_;
   std::vector<OutputRules> rules_;
   std::vector<std::vector<TokenHypothesis>> finished_;
-  std::vector<Node> nodes_;
+  HypothesisTree tree_;
   int position_ = 0;
 
   /// These are grouped by sentence, with the likeliest first.

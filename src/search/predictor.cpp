@@ -20,7 +20,8 @@ void find_likeliest(std::span<const float> probabilities, std::span<TokenScore> 
   for (int token = 0; token < std::ssize(probabilities); ++token) {
     if (probabilities[token] > best.back().log_probability) keep_if_better(best, {token, probabilities[token]});
   }
-  for (TokenScore& entry : best) entry.log_probability = entry.log_probability < 0 ? NAN : log_of(entry.log_probability);
+  for (TokenScore& entry : best)
+    entry.log_probability = entry.log_probability < 0 ? NAN : log_of(entry.log_probability);
 }
 
 }  // namespace
@@ -69,10 +70,11 @@ void Predictor::top_k(const TopKRequest& request) {
   const int rows_at_once = members_.size() == 1 ? 512 : 64;
   const int all_rows = members_[0]->hidden.rows();
   const size_t k = request.k;
+  const size_t width = request.wanted.size() / std::max(all_rows, 1);
   for (int first = 0; first < all_rows; first += rows_at_once) {
     const int rows = std::min(rows_at_once, all_rows - first);
     const TopKRequest part{request.k, request.best.subspan(first * k, rows * k),
-                           request.wanted.empty() ? request.wanted : request.wanted.subspan(first, rows)};
+                           request.wanted.subspan(first * width, rows * width)};
     top_k(first, rows, part);
   }
 }
@@ -89,28 +91,32 @@ void Predictor::top_k_on_device(int first, int rows, const TopKRequest& request)
   std::ranges::transform(request.wanted, wanted_tokens.begin(), &TokenScore::token);
   const Indices wanted = context.indices(std::move(wanted_tokens));
   const Tensor tokens = context.tensor(rows, k, ElementType::int32);
-  // The wanted token's log-probability is one more column, so that one download brings it too.
-  const Tensor logs = context.tensor(rows, k + 1);
+  // The wanted tokens' log-probabilities are more columns, so that one download brings them too.
+  const int width = static_cast<int>(request.wanted.size()) / rows;
+  const Tensor logs = context.tensor(rows, k + width);
   only.model->top_k(context, row_range(context, only.hidden, first, rows),
-                    {tokens, logs.col_range(0, k), wanted, logs.col_range(k, 1), only.never_generated});
+                    {tokens, logs.col_range(0, k), wanted, logs.col_range(k, width), only.never_generated});
 
   const List<int> found_tokens = context.download<int>("download top k", tokens);
   const List<float> found_logs = context.download("download top k", logs);
   for (int row = 0; row < rows; ++row) {
-    const float* own = &found_logs[static_cast<size_t>(row) * (k + 1)];
+    const float* own = &found_logs[static_cast<size_t>(row) * (k + width)];
     for (int rank = 0; rank < k; ++rank) request.best[row * k + rank] = {found_tokens[row * k + rank], own[rank]};
-    if (!wanted.empty() && wanted[row] >= 0) request.wanted[row].log_probability = own[k];
+    for (int i = 0; i < width; ++i) {
+      if (TokenScore& each = request.wanted[row * width + i]; each.token >= 0) each.log_probability = own[k + i];
+    }
   }
 }
 
 void Predictor::top_k_of_ensemble(int first, int rows, const TopKRequest& request) {
   const size_t words = vocabulary().target_size;
   const size_t k = request.k;
+  const size_t width = request.wanted.size() / rows;
   List<float> all = probabilities(first, rows);
   for (int row = 0; row < rows; ++row) {
     const std::span<float> own = std::span(all).subspan(row * words, words);
-    if (!request.wanted.empty() && request.wanted[row].token >= 0) {
-      request.wanted[row].log_probability = log_of(own[request.wanted[row].token]);
+    for (TokenScore& each : request.wanted.subspan(row * width, width)) {
+      if (each.token >= 0) each.log_probability = log_of(own[each.token]);
     }
     for (const int token : vocabulary().never_generated) own[token] = -1;
     find_likeliest(own, request.best.subspan(row * k, k));

@@ -17,7 +17,7 @@ struct TopKRequest {
   int k = 0;
   /// This gets the k likeliest tokens of each row that may be generated, best first, as [T, k].
   std::span<TokenScore> best;
-  /// This is empty, or has a token for each row, whose log-probability is filled in. A negative token is skipped.
+  /// This is empty, or has W tokens for each row, whose log-probabilities are filled in. A negative token is skipped.
   std::span<TokenScore> wanted;
 };
 

@@ -5,12 +5,19 @@
 
 namespace heed {
 
-OutputRules::OutputRules(const SearchRequest& request, const SearchConfig& config, const VocabularyShape& vocabulary)
-    : prefix_(request.prefix), vocabulary_(&vocabulary), ngram_(config.no_repeat_ngram) {
+int longest_output(const SearchRequest& request, const SearchConfig& config) {
   const auto source_pieces = static_cast<float>(request.source.size() - 1);
   const int cap = static_cast<int>(config.max_length_ratio * source_pieces) + config.max_length_extra;
-  longest_ = std::max({cap, static_cast<int>(prefix_.size()), 1}) + 1;
+  int longest = std::max({cap, static_cast<int>(request.prefix.size()), 1}) + 1;
+  for (const Constraint& constraint : request.constraints) longest += constraint[0].tokens_left[0];
+  return longest;
 }
+
+OutputRules::OutputRules(const SearchRequest& request, const SearchConfig& config, const VocabularyShape& vocabulary)
+    : prefix_(request.prefix),
+      vocabulary_(&vocabulary),
+      ngram_(config.no_repeat_ngram),
+      longest_(longest_output(request, config)) {}
 
 int OutputRules::forced(int position) const {
   if (position < std::ssize(prefix_)) return prefix_[position];

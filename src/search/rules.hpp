@@ -8,6 +8,9 @@
 
 namespace heed {
 
+/// Returns the most tokens that an output may have, its end included. Constraints add their own to the cap.
+int longest_output(const SearchRequest& request, const SearchConfig& config);
+
 /// Decides which tokens may come next in one sentence's output, for beam search and sampling alike.
 class OutputRules {
  public:
@@ -15,7 +18,6 @@ class OutputRules {
 
   OutputRules(const SearchRequest& request, const SearchConfig& config, const VocabularyShape& vocabulary);
 
-  /// Returns the most tokens that an output may have, its end included.
   int longest() const { return longest_; }
   /// Returns the token that must come at this position, from the prefix or the end at the cap, or else free_choice.
   int forced(int position) const;

@@ -113,8 +113,7 @@ std::vector<std::vector<TokenHypothesis>> sample(Predictor& predictor, std::span
         extensions.push_back({static_cast<int>(row), token});
         continue;
       }
-      const float total = std::accumulate(output.log_probabilities.begin(), output.log_probabilities.end(), 0.0F);
-      output.score = length_normalised(total, position + 1, config);
+      output.score = length_normalised(output.total(), position + 1, config);
       results[draft.sentence].push_back(output);
     }
     std::erase_if(drafts, [&](const Draft& draft) { return draft.output.tokens.back() == vocabulary.end; });

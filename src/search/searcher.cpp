@@ -21,13 +21,18 @@ std::vector<std::vector<TokenHypothesis>> Searcher::search(std::span<const Searc
 
   SearchConfig wide_enough = config;
   wide_enough.beam = config.sampling.enabled ? n_best : std::max(config.beam, n_best);
+  const bool is_constrained = !config.sampling.enabled && !requests[0].constraints.empty();
+  // A narrower beam could not hold a hypothesis that meets a constraint beside one that waits.
+  constexpr int least_constrained_beam = 5;
+  if (is_constrained) wide_enough.beam = std::max(wide_enough.beam, least_constrained_beam);
   predictor_->start(sources, wide_enough.beam);
   if (requests[0].target_tag && !predictor_->vocabulary().starts_with_tag) {
     std::vector<Extension> starts(requests.size());
     for (int row = 0; row < std::ssize(starts); ++row) starts[row] = {row, predictor_->vocabulary().start};
     predictor_->step(starts);
   }
-  auto results = (config.sampling.enabled ? sample : beam_search)(*predictor_, requests, wide_enough, n_best);
+  const auto strategy = config.sampling.enabled ? sample : is_constrained ? constrained_search : beam_search;
+  auto results = strategy(*predictor_, requests, wide_enough, n_best);
   predictor_->finish();
   return results;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "models/attention_map.hpp"
 #include "models/inference_model.hpp"
 #include "search/config.hpp"
+#include "search/constraints.hpp"
 
 namespace heed {
 
@@ -24,6 +26,10 @@ struct SearchRequest {
   uint64_t key = 0;
   /// A model may read the tag of the target's language before it writes. The tag is no part of the result.
   std::optional<int> target_tag;
+  /// The output is to meet these, unless it is a sample. Either all the requests of a batch have some, or none has.
+  std::span<const Constraint> constraints;
+  /// Constraints need the spelling of each token.
+  std::span<const std::string> pieces;
 
   /// Returns the token that the decoder has just read when it writes its first.
   int last_given(const VocabularyShape& vocabulary) const { return target_tag.value_or(vocabulary.start); }
@@ -34,6 +40,10 @@ struct TokenHypothesis {
   std::vector<int> tokens;
   std::vector<float> log_probabilities;
   float score = 0;
+  /// The search found no place for some constraint, and added it at the end.
+  bool was_late = false;
+
+  float total() const { return std::accumulate(log_probabilities.begin(), log_probabilities.end(), 0.0F); }
 
   /// Stands in for a log-probability that is not a number, so that even a broken model gives an ordered result.
   static constexpr float hopeless = -1e9F;

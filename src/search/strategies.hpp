@@ -6,11 +6,15 @@
 #include "search/predictor.hpp"
 #include "search/searcher.hpp"
 
-// These are the two ways to choose outputs. The predictor has been started on the requests' sources.
+// These are the ways to choose outputs. The predictor has been started on the requests' sources.
 namespace heed {
 
 std::vector<std::vector<TokenHypothesis>> beam_search(Predictor& predictor, std::span<const SearchRequest> requests,
                                                       const SearchConfig& config, int n_best);
+
+std::vector<std::vector<TokenHypothesis>> constrained_search(Predictor& predictor,
+                                                             std::span<const SearchRequest> requests,
+                                                             const SearchConfig& config, int n_best);
 
 std::vector<std::vector<TokenHypothesis>> sample(Predictor& predictor, std::span<const SearchRequest> requests,
                                                  const SearchConfig& config, int samples);

@@ -45,7 +45,8 @@ struct Paragraphs {
       const size_t next = std::min(text.find_first_not_of("\r\n", end), text.size());
       lines.push_back(
           {.text = std::string(text.substr(0, end)), .number = std::ssize(lines) + 1, .languages = languages});
-      ends.emplace_back(text.substr(end, next - end));
+      // A blank line has an empty translation, so its spaces go with its end.
+      ends.emplace_back(is_blank(lines.back().text) ? text.substr(0, next) : text.substr(end, next - end));
       text.remove_prefix(next);
     } while (!text.empty());
   }
@@ -77,9 +78,13 @@ Service::ServedModel::ServedModel(const Path& path, const LoadSettings& loading,
     : translator(load_translator(path, loading)),
       languages{language_tag(translator->config().data.languages.source),
                 language_tag(translator->config().data.languages.target)},
-      batcher(*translator, {.search = translator->config().decoding, .split_sentences = split_sentences}) {}
+      batcher(*translator, {.search = translator->config().decoding,
+                            .sentences = split_sentences ? Sentences::split : Sentences::whole}) {}
 
 Service::Service(std::span<const Path> models, const LoadSettings& loading, bool split_sentences) {
+  if (models.size() > 1 && (!loading.aids.glossary.empty() || !loading.aids.memory.empty())) {
+    refuse("a glossary or a memory is for one pair of languages, so serve one model with it");
+  }
   std::map<std::string, Path> served;
   for (const Path& path : models) {
     const ServedModel& model = models_.emplace_back(path, loading, split_sentences);
@@ -183,7 +188,7 @@ std::string Service::translate(const TranslateRequest& request, const WantedChec
     for (Json& value : answer) value = Json(value[0]);
   }
   for (const TranslatedLine& line : results) {
-    if (!line.warning.empty()) answer["warning"] = line.warning;
+    if (!line.warnings.empty()) answer["warning"] = line.warning();
   }
   return answer.dump();
 }

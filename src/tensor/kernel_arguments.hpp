@@ -188,7 +188,7 @@ struct TopK {
   /// best first and the lowest token first among equals. k may be 0. A place that no finite logit fills gets NaN.
   View tokens;
   View log_probabilities;
-  /// This is empty, or has a token for each row, whose log-probability goes to the [T, 1] matrix after it. A negative
+  /// This is empty, or has W tokens for each row, whose log-probabilities go to the [T, W] matrix after it. A negative
   /// token gives an unspecified value.
   IndexView wanted;
   View wanted_log_probabilities;
@@ -196,6 +196,7 @@ struct TopK {
   IndexView barred;
 
   int k() const { return tokens.cols; }
+  int wanted_a_row() const { return wanted.empty() ? 0 : wanted_log_probabilities.cols; }
 };
 
 /// The constants of one Adam update, for a gradient g that is first multiplied by gradient_scale:

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <memory>
+#include <utility>
 
 #include "base/error.hpp"
 #include "text/unicode.hpp"
@@ -38,9 +39,7 @@ std::string composed(const std::string& text) {
   return reinterpret_cast<const char*>(result.get());
 }
 
-}  // namespace
-
-std::string clean_text(std::string_view text) {
+std::string clean(std::string_view text, bool keeps_no_break_spaces) {
   if (is_blank(text)) return {};
   std::string cleaned(text.size(), ' ');
   char* const first = cleaned.data();
@@ -56,7 +55,9 @@ std::string clean_text(std::string_view text) {
     const size_t begin = position;
     const char32_t character = text[position] == ' ' ? text[position++] : next_character(text, position);
     if (character == not_a_character) refuse("the text is not valid UTF-8 at its byte {}", position);
-    if (is_spacing(character)) {
+    const bool is_kept = keeps_no_break_spaces && is_no_break_space(character) && out != first && out[-1] != ' ' &&
+                         position < text.size() && is_visible(first_character(text.substr(position)));
+    if (is_spacing(character) && !is_kept) {
       if (out != first && out[-1] != ' ') *out++ = ' ';
       marks_in_a_row = 0;
     } else if (!is_zero_width_space(character) && !is_excess_mark(character, marks_in_a_row)) {
@@ -67,6 +68,35 @@ std::string clean_text(std::string_view text) {
   cleaned.resize(out - first - (out[-1] == ' ' ? 1 : 0));
   if (!stable) return composed(cleaned);
   return cleaned;
+}
+
+}  // namespace
+
+std::string clean_text(std::string_view text) { return clean(text, false); }
+
+std::string clean_target(std::string_view text) { return clean(text, true); }
+
+std::string with_plain_spaces(std::string_view text) {
+  const bool has_any = text.find("\u00A0") != std::string_view::npos || text.find("\u202F") != std::string_view::npos;
+  return has_any ? clean_text(text) : std::string(text);
+}
+
+std::string as_one_line(std::string_view text) {
+  std::string line;
+  line.reserve(text.size());
+  bool space_due = false;
+  for (size_t begin = 0, end = 0; begin < text.size(); begin = end) {
+    const char32_t character = next_character(text, end);
+    if (character == not_a_character) refuse("the text is not valid UTF-8 at its byte {}", end);
+    if ((character < ' ' && character != '\t' && !text.substr(begin).starts_with("\x1B[")) ||
+        (character >= 0x7F && character < 0xA0) || character == 0x2028 || character == 0x2029) {
+      space_due = !line.empty();
+    } else if (character != 0xFEFF) {
+      if (std::exchange(space_due, false)) line += ' ';
+      end == begin + 1 ? line.push_back(text[begin]) : void(line.append(text, begin, end - begin));
+    }
+  }
+  return line;
 }
 
 bool is_blank(std::string_view text) {

@@ -1,10 +1,15 @@
 #include "text/sentences.hpp"
 
-#include <utf8proc.h>
+#include <unicode/brkiter.h>
+#include <unicode/uchar.h>
+#include <unicode/uscript.h>
 
 #include <algorithm>
 #include <array>
+#include <memory>
+#include <utility>
 
+#include "base/error.hpp"
 #include "text/languages.hpp"
 #include "text/unicode.hpp"
 
@@ -42,17 +47,15 @@ bool is_one_of(std::u32string_view characters, char32_t character) {
   return characters.find(character) != std::u32string_view::npos;
 }
 
-bool is_wide_stop(char32_t character) { return is_one_of(U"。！？｡", character); }
-
-bool is_stop(char32_t character) { return is_one_of(U".!?…؟।۔։።", character) || is_wide_stop(character); }
-
 bool is_listed(std::string_view list, const std::string& word) {
   return list.find(' ' + word + ' ') != std::string_view::npos;
 }
 
-utf8proc_category_t category_of(char32_t character) {
-  return utf8proc_category(static_cast<utf8proc_int32_t>(character));
+bool is_lower(char32_t character) {
+  return u_getIntPropertyValue(static_cast<UChar32>(character), UCHAR_SENTENCE_BREAK) == U_SB_LOWER;
 }
+
+bool is_stop(char32_t character) { return u_hasBinaryProperty(static_cast<UChar32>(character), UCHAR_S_TERM) != 0; }
 
 /// Skips opening quotes and the like, to the letter or digit that a sentence would start with.
 char32_t first_letter(std::string_view text) {
@@ -75,66 +78,104 @@ bool stop_belongs_to_word(std::string_view before, char32_t next, const Abbrevia
   // A single letter is an initial, or the end of "e.g." or "U.S.".
   const std::string_view last_part = written.substr(written.rfind('.') + 1);
   size_t position = 0;
-  const auto category = last_part.empty() ? UTF8PROC_CATEGORY_CN : category_of(next_character(last_part, position));
+  const char32_t initial = last_part.empty() ? 0 : next_character(last_part, position);
   if (position == last_part.size() && written != "I" &&
-      (category == UTF8PROC_CATEGORY_LU || category == UTF8PROC_CATEGORY_LL))
+      (is_lower(initial) || u_isupper(static_cast<UChar32>(initial)) != 0))
     return true;
   return is_listed(titles, word) || is_listed(own.words, word) ||
          (next >= '0' && next <= '9' && is_listed(before_numbers, word));
 }
 
-/// Finds the end of the stops at `position`, with the quotes and brackets that close after them.
-size_t end_of_closers(std::string_view line, size_t position, bool wide) {
-  const std::u32string_view closers = wide ? U"”’」』）》】)]\"" : U"\"'”’“‘»«)]";
-  for (size_t next = position; next < line.size(); position = next) {
-    const std::string_view rest = line.substr(next);
-    if (rest.starts_with(" » ") || rest == " »") ++next;  // French sets its closing quote apart.
-    const char32_t character = next_character(line, next);
-    if (!is_stop(character) && !is_one_of(closers, character)) break;
+/// Puts a stop that Unicode's rules know, and of the same size, in the place of each that they lack. Returns nothing if
+/// no stop has a letter or digit after it, which spares most lines the rules.
+std::string with_known_stops(std::string_view line, bool is_armenian) {
+  std::string known(line);
+  bool has_stop = false;
+  bool goes_on = false;
+  char32_t before = 0;
+  for (size_t begin = 0, end = 0; begin < line.size(); begin = end) {
+    const char32_t character = next_character(line, end);
+    const char32_t previous = std::exchange(before, character);
+    if (character == ' ') continue;
+    if (is_alphanumeric(character)) {
+      goes_on = has_stop;
+      // The rules would look past a number, and take "It rained. 5 came." for one sentence.
+      if (has_stop && character <= '9' && previous == ' ') known[begin] = 'A';
+      continue;
+    }
+    const bool asks_in_greek =
+        character == ';' && uscript_hasScript(static_cast<UChar32>(previous), USCRIPT_GREEK) != 0;
+    if (asks_in_greek || character == 0x37E || (character == ':' && is_armenian)) {
+      known.replace(begin, end - begin, end - begin, '?');
+    } else if (is_one_of(U"។៕།༎჻…", character)) {
+      known.replace(begin, end - begin, character == U'…' ? "..." : "。");
+    }
+    has_stop |= is_stop(first_character(std::string_view(known).substr(begin)));
   }
-  return position;
+  return goes_on ? known : std::string();
+}
+
+icu::BreakIterator& sentence_rules() {
+  UErrorCode status = U_ZERO_ERROR;
+  thread_local const std::unique_ptr<icu::BreakIterator> rules(icu::BreakIterator::createSentenceInstance("", status));
+  expect(rules != nullptr, "ICU has its rules for sentences");
+  return *rules;
+}
+
+/// Unicode's rules know no abbreviations, and they end a sentence at each "!" and "?".
+bool is_true_end(std::string_view sentence, std::string_view rest, bool is_spaced, const Abbreviations& own) {
+  size_t stop_at = sentence.size();
+  while (stop_at > 0 && !is_stop(last_character(sentence.substr(0, stop_at))))
+    stop_at = character_start(sentence, stop_at - 1);
+  if (stop_at == 0) return false;
+  const bool has_closers = stop_at < sentence.size();
+  stop_at = character_start(sentence, stop_at - 1);
+  const char32_t stop = first_character(sentence.substr(stop_at));
+  const std::string_view before = sentence.substr(0, stop_at);
+  const char32_t next = first_letter(rest);
+  if (before.empty() || is_one_of(U",;:，、；：", next) || (has_closers && next == U'と')) return false;
+  if (stop >= 0x80 || (stop != '.' && is_cjk(last_character(before)))) return true;
+  if (!is_spaced || is_lower(next)) return false;
+  return stop != '.' || has_closers || before.ends_with('.') || !stop_belongs_to_word(before, next, own);
 }
 
 }  // namespace
 
 std::vector<std::string_view> split_sentences(std::string_view line, std::string_view language) {
+  line = trim(line);
+  if (line.empty()) return {};
+  const std::string known = with_known_stops(line, language.starts_with("hy"));
+  if (known.empty()) return {line};
   const auto* found = std::ranges::find_if(
       abbreviations, [&](const auto& entry) { return language_match(entry.language, language) > 0; });
   const Abbreviations& own = found == abbreviations.end() ? abbreviations.front() : *found;
+
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUTextPointer text(utext_openUTF8(nullptr, known.data(), std::ssize(known), &status));
+  icu::BreakIterator& rules = sentence_rules();
+  rules.setText(text.getAlias(), status);
   std::vector<std::string_view> sentences;
   size_t begin = 0;
-  for (size_t position = 0; position < line.size();) {
-    const size_t stop_at = position;
-    const char32_t stop = next_character(line, position);
-    if (!is_stop(stop)) continue;
-    const std::string_view before = line.substr(begin, stop_at - begin);
-    const bool wide = is_wide_stop(stop) || ((stop == '!' || stop == '?') && is_cjk(last_character(before)));
-    position = end_of_closers(line, position, wide);
-    if (position == line.size() || before.empty()) continue;
-
-    const bool spaced = line[position] == ' ';
-    const char32_t next = first_letter(line.substr(position));
-    const bool goes_on = is_one_of(U",;:，、；：", next) || (position > stop_at + 3 && next == U'と');
-    const bool lone_dot = stop == '.' && position == stop_at + 1;
-    if (goes_on || (!wide && (!spaced || category_of(next) == UTF8PROC_CATEGORY_LL))) continue;
-    if (lone_dot && stop_belongs_to_word(before, next, own)) continue;
-    sentences.push_back(line.substr(begin, position - begin));
-    begin = position + (spaced ? 1 : 0);
+  for (size_t end = rules.next(); end < line.size(); end = rules.next()) {
+    // French sets its closing quote apart, and an opening one may follow a Chinese stop at once.
+    if (line.substr(end).starts_with("» ") || line.substr(end) == "»") end += std::string_view("»").size();
+    if (const char32_t last = last_character(line.substr(0, end));
+        is_one_of(U"“‘「『（《【(", last) && line[end] != ' ') {
+      end = character_start(line, end - 1);
+    }
+    if (end <= begin || end == line.size()) continue;
+    const std::string_view sentence = trim(std::string_view(known).substr(begin, end - begin));
+    if (!is_true_end(sentence, line.substr(end), line[end - 1] == ' ' || line[end] == ' ', own)) continue;
+    sentences.push_back(line.substr(sentence.data() - known.data(), sentence.size()));
+    begin = end;
   }
-  if (begin < line.size()) sentences.push_back(line.substr(begin));
+  sentences.push_back(trim(line.substr(begin)));
   return sentences;
 }
 
-std::string join_sentences(std::span<const std::string> sentences) {
-  std::string line;
-  for (const std::string& sentence : sentences) {
-    if (sentence.empty()) continue;
-    std::string_view ending = line;
-    if (ending.ends_with("”") || ending.ends_with("’")) ending.remove_suffix(std::string_view("”").size());
-    if (!line.empty() && !is_cjk(last_character(ending)) && !is_cjk(first_character(sentence))) line += ' ';
-    line += sentence;
-  }
-  return line;
+bool needs_space_between(std::string_view first, std::string_view second) {
+  if (first.ends_with("”") || first.ends_with("’")) first.remove_suffix(std::string_view("”").size());
+  return !first.empty() && !second.empty() && !is_cjk(last_character(first)) && !is_cjk(first_character(second));
 }
 
 }  // namespace heed

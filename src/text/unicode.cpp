@@ -1,5 +1,6 @@
 #include "text/unicode.hpp"
 
+#include <unicode/uchar.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -24,9 +25,13 @@ char32_t first_character(std::string_view text) {
 
 char32_t last_character(std::string_view text) {
   if (text.empty()) return not_a_character;
-  size_t position = text.size() - 1;
-  while (position > 0 && (static_cast<unsigned char>(text[position]) & 0xC0U) == 0x80) --position;
+  size_t position = character_start(text, text.size() - 1);
   return next_character(text, position);
+}
+
+size_t character_start(std::string_view text, size_t place) {
+  while (place > 0 && (static_cast<unsigned char>(text[place]) & 0xC0U) == 0x80U) --place;
+  return place;
 }
 
 size_t valid_utf8_prefix(std::string_view bytes) {
@@ -54,6 +59,22 @@ bool is_cjk(char32_t character) {
   const auto within = [&](char32_t first, char32_t last) { return character >= first && character <= last; };
   return within(0x2E80, 0x312F) || within(0x3190, 0x9FFF) || within(0xF900, 0xFAFF) || within(0xFE30, 0xFE4F) ||
          within(0xFF01, 0xFF9F) || within(0x20000, 0x3FFFF);
+}
+
+bool is_unspaced(char32_t character) {
+  constexpr char32_t first_thai = 0xE00;
+  return character >= first_thai &&
+         (is_cjk(character) ||
+          u_getIntPropertyValue(static_cast<UChar32>(character), UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT);
+}
+
+bool is_letter(char32_t character) {
+  if (character < 0x80) return (character | 0x20U) >= 'a' && (character | 0x20U) <= 'z';
+  return (U_GET_GC_MASK(static_cast<UChar32>(character)) & (U_GC_L_MASK | U_GC_M_MASK)) != 0;
+}
+
+bool is_digit(char32_t character) {
+  return character < 0x80 ? character >= '0' && character <= '9' : u_isdigit(static_cast<UChar32>(character)) != 0;
 }
 
 int display_width(std::string_view text) {

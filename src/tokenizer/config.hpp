@@ -22,6 +22,8 @@ struct TokenizerConfig {
   std::optional<UnitConfig> target;
   /// Subword sampling is off at 0. Otherwise this is BPE's chance of skipping a merge, or unigram's smoothing exponent.
   float sampling = 0;
+  /// A tokenizer that heed trains gives each digit a piece of its own.
+  bool split_digits = false;
 
   bool shared() const { return !source && !target; }
 };

@@ -107,7 +107,8 @@ std::string LanguageMarks::describe() const {
 void refuse_languages(const LanguageMarks& marks, const Languages& asked) {
   if (asked.target.empty() || (asked.source.empty() && !marks.tags.empty())) {
     refuse(
-        "this model translates {}, so name the {} language: with --source-language and --target-language, or in a config "
+        "this model translates {}, so name the {} language: with --source-language and --target-language, or in a "
+        "config "
         "with source_language and target_language, under data or in the corpus",
         marks.describe(), asked.target.empty() ? "target" : "source");
   }

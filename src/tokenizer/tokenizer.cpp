@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/error.hpp"
+#include "text/clean.hpp"
 #include "text/unicode.hpp"
 #include "tokenizer/subword_sampling.hpp"
 #include "tokenizer/vocabulary.hpp"
@@ -84,7 +85,8 @@ int Tokenizer::tag(std::string_view piece) const {
 }
 
 std::string_view Tokenizer::leading_tag(std::string_view text) const {
-  const size_t close = vocabulary_->has_line_tags() && text.starts_with(">>") ? text.find("<<") : std::string_view::npos;
+  const size_t close =
+      vocabulary_->has_line_tags() && text.starts_with(">>") ? text.find("<<") : std::string_view::npos;
   return close < text.find(' ') ? text.substr(0, close + 2) : std::string_view();
 }
 
@@ -111,6 +113,19 @@ std::vector<int> Tokenizer::encode_prefix(std::string_view text) const {
   std::vector<int> ids = framed({}).encode(text);
   std::erase_if(ids, [&](int id) { return id == end() || id == unknown(); });
   return ids;
+}
+
+bool Tokenizer::can_spell(std::string_view text) const {
+  return std::ranges::all_of(split(*this, text), [&](const Segment& segment) {
+    return vocabulary_->kind(vocabulary_->find(segment.piece)) == PieceKind::text;
+  });
+}
+
+std::string Tokenizer::with_known_spaces(std::string_view text) const {
+  const auto lacks = [&](std::string_view space) {
+    return text.find(space) != std::string_view::npos && vocabulary_->find(space) == unknown();
+  };
+  return lacks("\u00A0") || lacks("\u202F") ? clean_text(text) : std::string(text);
 }
 
 Segmented Tokenizer::encode_pieces(std::string_view text) const {
@@ -150,7 +165,7 @@ Segmented Tokenizer::decode_pieces(std::span<const int> ids) const {
       const size_t begin = position;
       const char32_t character = next_character(bytes, position);
       if (character == not_a_character) continue;
-      if (character == first_character(word_mark) || is_spacing(character)) {
+      if (character == first_character(word_mark) || (is_spacing(character) && !is_no_break_space(character))) {
         space_due = !text.empty();
         continue;
       }

@@ -39,7 +39,7 @@ struct Frame {
 };
 
 /// Turns one side's text into a model's ids, and back. It is cheap to copy, and safe to share between threads. Text
-/// that goes in must have been through clean_text.
+/// that goes in must have been through clean_text, or through clean_target and with_known_spaces().
 class Tokenizer {
  public:
   /// With `unspaced_cjk`, decoding leaves no space between two Chinese or Japanese characters.
@@ -67,6 +67,8 @@ class Tokenizer {
   /// Encodes the start of a sentence, to force on the decoder. The result has no frame, end-of-sentence or unknown
   /// token.
   std::vector<int> encode_prefix(std::string_view text) const;
+  /// Tells whether the text has no unknown piece, and none that is only a byte.
+  bool can_spell(std::string_view text) const;
   /// Gives the ids of encode(), each with its place in `text`.
   Segmented encode_pieces(std::string_view text) const;
 
@@ -81,6 +83,8 @@ class Tokenizer {
 
   /// If this holds, a sentence's ids are those of its words, end to end.
   bool encodes_by_word() const;
+  /// Returns a cleaned target with those of its no-break spaces that this vocabulary has.
+  std::string with_known_spaces(std::string_view text) const;
   const Segmenter& segmenter() const { return *segmenter_; }
   const Vocabulary& vocabulary() const { return *vocabulary_; }
 

@@ -74,19 +74,21 @@ const char* sentencepiece_name(UnitType type) {
   return names.at(static_cast<size_t>(type));
 }
 
-std::string train(const UnitConfig& units, const Sentences& sentences, std::string_view key) {
+std::string train(const UnitConfig& units, bool split_digits, const Sentences& sentences, std::string_view key) {
   if (sentences.empty()) {
     refuse("no training pair is under {} bytes a side, so {} cannot be trained; give one sentence a line",
            longest_sample_sentence, key);
   }
-  const CharacterCounts alphabet = alphabet_of(sentences);
+  CharacterCounts alphabet = alphabet_of(sentences);
+  if (units.type == UnitType::word)
+    std::erase_if(alphabet, [](const auto& entry) { return is_no_break_space(entry.first); });
   const int least = special_pieces + (units.type == UnitType::word ? 1 : static_cast<int>(alphabet.size()));
   if (units.size < least) {
     refuse("{0}.size is {1}, too few for this corpus's {2} characters and {3} special tokens: set it to at least {4}",
            key, units.size, alphabet.size(), special_pieces, least);
   }
   // There is no byte fallback: every character of the corpus has an id, so its 256 ids would never be trained.
-  const std::unordered_map<std::string, std::string> options{
+  std::unordered_map<std::string, std::string> options{
       {"model_type", sentencepiece_name(units.type)},
       {"vocab_size", std::to_string(units.size)},
       {"hard_vocab_limit", "false"},
@@ -95,6 +97,7 @@ std::string train(const UnitConfig& units, const Sentences& sentences, std::stri
       {"max_sentence_length", std::to_string(longest_sample_sentence)},
       {"num_threads", "4"},  // This is fixed, because the order of unigram's sums follows it.
       {"minloglevel", "2"}};
+  if (split_digits && units.type != UnitType::word) options["split_digits"] = "true";
   Feed feed(sentences, alphabet);
   std::string model;
   try {
@@ -109,8 +112,8 @@ std::string train(const UnitConfig& units, const Sentences& sentences, std::stri
   return model;
 }
 
-std::string model_for(const UnitConfig& units, std::initializer_list<const std::vector<std::string>*> sides,
-                      std::string_view key) {
+std::string model_for(const UnitConfig& units, bool split_digits,
+                      std::initializer_list<const std::vector<std::string>*> sides, std::string_view key) {
   if (!units.model.empty()) {
     std::string model = read_file(units.model);
     const Segmenter checked(model, fmt::format("{}.model, {},", key, units.model.string()));
@@ -123,7 +126,7 @@ std::string model_for(const UnitConfig& units, std::initializer_list<const std::
     }
   }
   log::info("training {} ({}) on {} sentences", key, sentencepiece_name(units.type), sentences.size());
-  return train(units, sentences, key);
+  return train(units, split_digits, sentences, key);
 }
 
 // A few spaces are slips. Many mean that the text was split into words beforehand.
@@ -161,11 +164,11 @@ int count_characters(const TextSample& sample) {
 Tokenizers make_tokenizers(const TokenizerConfig& config, const TextSample& sample) {
   TokenizerParts parts{.unspaced_cjk = is_unspaced_cjk(sample.target)};
   if (config.shared()) {
-    parts.source_model = model_for(config.units, {&sample.source, &sample.target}, "tokenizer");
+    parts.source_model = model_for(config.units, config.split_digits, {&sample.source, &sample.target}, "tokenizer");
   } else {
-    parts.source_model = model_for(config.source.value_or(config.units), {&sample.source},
+    parts.source_model = model_for(config.source.value_or(config.units), config.split_digits, {&sample.source},
                                    config.source ? "tokenizer.source" : "tokenizer");
-    parts.target_model = model_for(config.target.value_or(config.units), {&sample.target},
+    parts.target_model = model_for(config.target.value_or(config.units), config.split_digits, {&sample.target},
                                    config.target ? "tokenizer.target" : "tokenizer");
   }
   return Tokenizers(std::move(parts));

@@ -13,6 +13,8 @@
 #include "models/shape.hpp"
 #include "nn/names.hpp"
 #include "report/description.hpp"
+#include "text/clean.hpp"
+#include "text/sentences.hpp"
 #include "train/vocabulary_growth.hpp"
 
 namespace heed {
@@ -62,6 +64,7 @@ void check_frozen(const std::vector<std::string>& prefixes, const ParameterTable
 // This comes before the long work of making a tokenizer, so the smallest vocabulary stands in for the real one.
 void validate_config(const Config& config, int threads) {
   check_config(config);
+  const SpanFinder checked(config.text.protect);
   const VocabularyShape smallest{.source_size = 8, .target_size = 8};
   check_frozen(config.training.freeze, parameters_of(config.model, smallest));
   check_memory({config, smallest, threads});
@@ -86,10 +89,12 @@ TestSet validation_set(const RawCorpus& raw) {
   return make_test_set(given.size() == 1 ? corpus_name(given[0]) : "the validation set", raw.valid());
 }
 
-int64_t fingerprint(const TestSet& set) {
+// The checkpoints of heed 0.1.0 know held-out pairs without their no-break spaces.
+int64_t fingerprint(const TestSet& set, bool is_held_out) {
   uint64_t bits = 0;
   for (size_t index = 0; index < set.lines.size(); ++index) {
-    bits = hash(set.references[0][index], hash(set.lines[index].text, bits));
+    bits = hash(is_held_out ? with_plain_spaces(set.references[0][index]) : set.references[0][index],
+                hash(set.lines[index].text, bits));
   }
   return static_cast<int64_t>(bits);
 }
@@ -97,7 +102,7 @@ int64_t fingerprint(const TestSet& set) {
 RunRecord starting_record(const std::optional<Checkpoint>& checkpoint, const Config& config, const RawCorpus& raw,
                           const TestSet& validation) {
   const RunRecord fresh{.corpus_fingerprint = static_cast<int64_t>(raw.fingerprint()),
-                        .validation_fingerprint = fingerprint(validation)};
+                        .validation_fingerprint = fingerprint(validation, config.data.valid.empty())};
   if (!checkpoint) return fresh;
   RunRecord record = RunRecord::from_json(checkpoint->progress());
   if (record.corpus_fingerprint != fresh.corpus_fingerprint) {
@@ -123,6 +128,17 @@ Config with_lengths(const Config& fitted, const TokenStats& facts, std::optional
   return config;
 }
 
+int usual_sentences(const RawCorpus& raw) {
+  constexpr size_t enough = 2000;
+  const TextSample sample = raw.sample(enough);
+  std::vector<int> counts{1};
+  for (const std::string& source : sample.source) {
+    counts.push_back(static_cast<int>(split_sentences(source, raw.config().languages.source).size()));
+  }
+  std::ranges::sort(counts);
+  return counts[counts.size() * 9 / 10];
+}
+
 void log_model(const Config& config, const VocabularyShape& vocabulary) {
   log::info("model: {}; {:.2f} M parameters", describe_layers(config.model),
             static_cast<double>(parameters_of(config.model, vocabulary).count()) / 1e6);
@@ -142,7 +158,10 @@ Workload Preparation::workload(int threads) const {
 
 BatchStream Preparation::batches() const {
   return {corpus,
-          {.batch_tokens = config.training.batch_tokens, .seed = config.seed, .sampling = config.tokenizer.sampling}};
+          {.batch_tokens = config.training.batch_tokens,
+           .seed = config.seed,
+           .sampling = config.tokenizer.sampling,
+           .noise_share = config.training.noise_share}};
 }
 
 Preparation prepare(const Config& config, const std::optional<Checkpoint>& checkpoint, const Hardware& hardware) {
@@ -172,9 +191,11 @@ Preparation prepare(const Config& config, const std::optional<Checkpoint>& check
   Corpus corpus(raw, tokenizers(), hardware.threads);
   check_test_languages(fitted.data, corpus.tokenizers());
   const std::optional<int> base_length = base ? std::optional(base->config.trained_length) : std::nullopt;
+  const int base_sentences = base ? base->config.trained_sentences : 0;
   auto weights = base ? std::make_unique<GrownWeights>(std::move(*base), corpus.tokenizers()) : nullptr;
-  const Config recorded =
+  Config recorded =
       checkpoint ? fitted : with_lengths(fitted, corpus.facts(), base_length, weights ? weights->embedding_size() : 0);
+  if (!checkpoint) recorded.trained_sentences = std::max(base_sentences, usual_sentences(raw));
   log_summary(raw, corpus, !fitted.training.init_from.empty());
   log_model(recorded, corpus.tokenizers().shape());
 

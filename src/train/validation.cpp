@@ -8,6 +8,7 @@
 #include "metrics/chrf.hpp"
 #include "metrics/pitfalls.hpp"
 #include "text/clean.hpp"
+#include "text/unicode.hpp"
 
 namespace heed {
 namespace {
@@ -51,7 +52,8 @@ ValidationScores Validator::run(const DeviceBuffer& weights, int64_t step, const
   scores.loss = measure_loss(translator, set, {first_, within(on_progress, 0, loss_share)});
   if (!std::isfinite(scores.loss)) return scores;
   const std::vector<std::string> hypotheses =
-      translate_set(translator, set, {.search = config.decoding}, {first_, within(on_progress, loss_share, 1)});
+      translate_set(translator, set, {.search = config.decoding, .checks_output = false},
+                    {first_, within(on_progress, loss_share, 1)});
   scores.bleu = Bleu({.tokenizer = bleu_tokenizer_}).corpus_score(hypotheses, set.references);
   scores.chrf = Chrf().corpus_score(hypotheses, set.references);
 

@@ -1,1 +1,1 @@
-heed_layer(translate USES backend search checkpoint)
+heed_layer(translate USES backend search checkpoint data)

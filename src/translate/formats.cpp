@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 #include "io/json.hpp"
@@ -48,7 +49,10 @@ std::string to_jsonl(const TranslatedLine& line, const DecodeOptions& options) {
     for (const Alternative& translation : line.alternatives)
       object["n_best"].push_back(to_object(translation, options));
   }
-  if (!line.warning.empty()) object["warning"] = line.warning;
+  for (const MemoryMatch& match : line.matches) {
+    object["memory"].push_back({{"source", match.source}, {"target", match.target}, {"similarity", match.similarity}});
+  }
+  if (!line.warnings.empty()) object["warning"] = line.warning();
   return json_text(object) + '\n';
 }
 
@@ -59,8 +63,10 @@ std::string format_translation(const TranslatedLine& line, int64_t number, Outpu
   if (format == OutputFormat::jsonl) return to_jsonl(line, options);
   std::string text;
   for (const Alternative& translation : line.alternatives) {
-    text += options.n_best > 1 ? fmt::format("{}\t{}\t{:.6f}", number, translation.text, translation.score)
-                               : translation.text;
+    // Where tabs part the fields, the text may have none of its own.
+    std::string own = translation.text;
+    if (options.n_best > 1 || options.alignments || options.token_scores) std::ranges::replace(own, '\t', ' ');
+    text += options.n_best > 1 ? fmt::format("{}\t{}\t{:.6f}", number, own, translation.score) : own;
     if (options.alignments) text += '\t' + pharaoh(translation.alignment);
     if (options.token_scores) text += token_columns(translation.tokens, translation.token_scores);
     text += '\n';

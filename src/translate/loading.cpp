@@ -31,12 +31,16 @@ std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSet
   std::vector<SavedModel> saved;
   saved.push_back(open_model(model, options.overrides));
   choose_languages(options, saved.front());
+  TextConfig& text = saved.front().config.text;
+  if (options.text.verbatim) text = {.verbatim = true};
+  text.protect.insert(text.protect.end(), options.text.protect.begin(), options.text.protect.end());
   for (const Path& other : options.ensemble) {
     saved.push_back(open_model(other));
     if (saved.back().tokenizers.fingerprint() != saved.front().tokenizers.fingerprint()) {
       refuse(
           "{} and {} have different vocabularies, so they cannot form an ensemble; train both on one corpus with the "
-          "same tokenizer settings, or name one tokenizer.model in both configs. To fine-tune without changing the vocabulary, set training.add_characters to false",
+          "same tokenizer settings, or name one tokenizer.model in both configs. To fine-tune without changing the "
+          "vocabulary, set training.add_characters to false",
           model.string(), other.string());
     }
   }
@@ -46,6 +50,11 @@ std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSet
     for (const SavedModel& member : saved) models.push_back(member.config.output);
     refuse_model_file(options.output, models);
   }
+  for (const Path& aid : {options.aids.glossary, options.aids.memory}) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(aid, options.output, absent))
+      refuse("{} is both an input and the output; choose another output", aid.string());
+  }
   const Device& device = choose_device(options.device);
   std::vector<std::shared_ptr<const InferenceModel>> models;
   models.reserve(saved.size());
@@ -54,7 +63,7 @@ std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSet
                                                       options.precision, device, options.threads));
   }
   return std::make_unique<TextTranslator>(saved.front().config, saved.front().tokenizers, std::move(models),
-                                          options.threads);
+                                          options.threads, options.aids);
 }
 
 }  // namespace heed

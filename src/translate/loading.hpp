@@ -23,6 +23,9 @@ struct LoadSettings {
   /// These replace the config's, and are refused if the model does not translate them.
   Languages languages;
   std::optional<std::string> source_prefix;
+  /// These add to the config's `text` settings.
+  TextConfig text;
+  AidFiles aids;
 };
 
 /// `model` is a model folder, or a config whose `output` is one.

@@ -57,6 +57,7 @@ PairAttention attend_pair(Searcher& searcher, const Tokenizers& tokenizers, cons
     result.target = tokenizers.target().decode(target);
     result.target_pieces = piece_labels(tokenizers.target(), target);
   } else {
+    result.target = tokenizers.target().with_known_spaces(clean_target(pair.target));
     target = encode_side(tokenizers.target(), result.target, result.target_pieces, result.shortened);
   }
   result.maps = searcher.attention(source, target);

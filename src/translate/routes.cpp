@@ -1,6 +1,7 @@
 #include "translate/routes.hpp"
 
 #include "base/error.hpp"
+#include "text/unicode.hpp"
 
 namespace heed {
 namespace {
@@ -8,29 +9,63 @@ namespace {
 constexpr std::string_view unknown_tag = ">>?<<";
 
 bool suits(const std::string& wanted, const std::string& known) {
-  return wanted.empty() || (!known.empty() && (language_match(wanted, known) > 0 || iso_code(wanted) == iso_code(known)));
+  return wanted.empty() ||
+         (!known.empty() && (language_match(wanted, known) > 0 || iso_code(wanted) == iso_code(known)));
+}
+
+bool has_character(const Tokenizer& tokenizer, bool (*is_wanted)(char32_t)) {
+  const Vocabulary& vocabulary = tokenizer.vocabulary();
+  for (int id = 0; id < vocabulary.size(); ++id) {
+    if (vocabulary.kind(id) != PieceKind::text) continue;
+    const std::string_view piece = vocabulary.pieces()[id];
+    if (is_wanted(first_character(piece.substr(piece.starts_with(word_mark) ? word_mark.size() : 0)))) return true;
+  }
+  return false;
 }
 
 }  // namespace
 
+Route::Route(Tokenizers directed, Languages own, LengthLimits limits, bool is_untold)
+    : tokenizers(std::move(directed)),
+      languages(std::move(own)),
+      cutter(tokenizers.source().frame_size(), languages.source, limits),
+      stand_ins(tokenizers),
+      lacks_tag(is_untold),
+      has_letters(has_character(tokenizers.source(), is_letter)),
+      has_capitals(has_character(tokenizers.source(), is_capital)),
+      reads_entities(tokenizers.source().vocabulary().find("apos") != tokenizers.source().unknown() &&
+                     !tokenizers.source().vocabulary().separate()) {}
+
 const Route& LanguageRoutes::operator()(const Languages& asked, std::string_view tag) const {
-  // All unknown tags share a route, so that a server's clients cannot fill its memory with them.
   const Tokenizer& source = tokenizers_.source();
-  if (!tag.empty() && source.vocabulary().find(tag) == source.unknown()) tag = unknown_tag;
   const std::scoped_lock lock(mutex_);
+  // Unknown tags share a route, and so do those past a limit, so that a server's clients cannot fill its memory.
+  constexpr size_t most_routes = 10'000;
+  const bool is_known = source.vocabulary().has_line_tags() ? source.vocabulary().find(tag) != source.unknown()
+                                                            : made_.size() < most_routes;
+  if (!tag.empty() && !is_known) tag = unknown_tag;
   const std::tuple key{asked.source, asked.target, std::string(tag)};
   const auto found = made_.find(key);
   return found != made_.end() ? found->second : made_.emplace(key, make(asked, tag)).first->second;
 }
 
+std::string_view LanguageRoutes::line_tag(std::string_view line) const {
+  const Tokenizer& source = tokenizers_.source();
+  if (!line.starts_with(">>") || source.vocabulary().has_line_tags()) return source.leading_tag(line);
+  constexpr size_t longest_tag = 24;
+  const std::string_view word = line.substr(0, std::min(line.find(' '), longest_tag));
+  return word.size() < line.size() && word.ends_with("<<") && source.can_spell(word) ? word : std::string_view();
+}
+
 Route LanguageRoutes::make(const Languages& asked, std::string_view tag) const {
   const LanguageMarks& marks = tokenizers_.parts().languages;
-  auto [languages, prefix] = tag.empty() ? choose_direction(marks, usual_, asked) : Direction{asked.or_else(usual_.languages), std::string(tag)};
+  auto [languages, prefix] = tag.empty() ? choose_direction(marks, usual_, asked)
+                                         : Direction{asked.or_else(usual_.languages), std::string(tag)};
   Tokenizers directed = tokenizers_.directed(languages, prefix);
   const std::optional<LanguageChoice> choice = marks.find(languages);
   if (choice) languages = choice->languages;
-  LineCutter cutter(directed.source(), languages.source, limits_);
-  return {std::move(directed), std::move(cutter), tag == unknown_tag || (marks.is_optional && !choice && prefix.empty())};
+  return {std::move(directed), languages, limits_,
+          tag == unknown_tag || (marks.is_optional && !choice && prefix.empty())};
 }
 
 Direction choose_direction(const LanguageMarks& marks, const Direction& usual, const Languages& asked) {

@@ -3,41 +3,54 @@
 #include <span>
 #include <vector>
 
-#include "translate/translator.hpp"
+#include "search/searcher.hpp"
+#include "translate/options.hpp"
+#include "translate/routes.hpp"
 
 namespace heed {
 
 struct SegmentRequest {
+  /// Makes the translation begin with this text. Returns false if it is too long.
+  bool begin_with(std::string_view text);
+  SearchRequest to_search() const;
+
   Segment segment;
-  /// These have the frames of the segment's languages.
-  const Tokenizers* tokenizers = nullptr;
-  std::vector<int> prefix;
+  const Route* route = nullptr;
   uint64_t key = 0;
-  /// This is set if the model gave no text, so that the source stands in for it.
-  bool copied = false;
-  /// This is set if the source stands in because the model's numbers were not finite.
+  bool is_verbatim = false;
+  /// The prefix is cleaned, and has stand-ins. Its ids leave out what the model cannot spell.
+  std::string prefix;
+  std::vector<int> prefix_ids;
+
+  bool is_done = false;
+  bool needs_review = false;
+  bool was_split = false;
+  int tries = 0;
+
+  /// There are none if the model gave no text, and the source then stands in for it.
+  std::vector<Alternative> alternatives;
+  /// This is the best as the model wrote it.
+  std::string draft;
+  std::vector<std::string> warnings;
+  /// This is set if the model's numbers were not finite.
   bool broken = false;
 };
 
 /// Takes a batch from ids to text on one thread.
 class SegmentSearch {
  public:
-  SegmentSearch(Searcher& searcher, const Tokenizers& tokenizers, const DecodeOptions& options)
-      : searcher_(searcher), tokenizers_(tokenizers), options_(options) {}
+  SegmentSearch(Searcher& searcher, const DecodeOptions& options) : searcher_(searcher), options_(options) {}
 
-  /// Fills results[i] from requests[i] for each i of `indices`.
-  void run(std::span<SegmentRequest> requests, std::span<const int> indices,
-           std::span<TranslatedSegment> results) const;
+  /// Either all of them have constraints, or none has.
+  void run(std::span<SegmentRequest* const> requests) const;
 
  private:
   /// Keeps the hypotheses that have visible text, and drops repeats unless they are samples.
-  std::vector<Alternative> to_text(const SegmentRequest& request, std::span<const TokenHypothesis> hypotheses,
-                                   size_t most) const;
-  void add_details(const SegmentRequest& request, const TokenHypothesis& hypothesis, Alternative& translation) const;
-  Alternative find_visible(SegmentRequest& request) const;
+  void take(SegmentRequest& request, std::span<const TokenHypothesis> hypotheses, size_t most) const;
+  void check(SegmentRequest& request, const TokenHypothesis& best) const;
+  void find_visible(SegmentRequest& request) const;
 
   Searcher& searcher_;
-  const Tokenizers& tokenizers_;
   const DecodeOptions& options_;
 };
 

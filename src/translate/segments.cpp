@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "text/clean.hpp"
 #include "text/sentences.hpp"
+#include "text/unicode.hpp"
 
 namespace heed {
 namespace {
@@ -26,55 +26,39 @@ std::pair<std::string_view, std::string_view> halves(std::string_view text) {
 }  // namespace
 
 struct LineCutter::CutProgress {
-  std::vector<Segment> segments;
-  /// The line's words have been counted up to here.
-  const char* counted_to;
-  int words = 0;
+  std::string_view line;
+  const SegmentMaker& make;
+  CutLine& cut;
   int pieces_of_sentence = 0;
-  bool left_out = false;
 };
 
-LineCutter::LineCutter(Tokenizer tokenizer, std::string language, LengthLimits limits)
-    : tokenizer_(std::move(tokenizer)), language_(std::move(language)), limits_(limits) {}
+LineCutter::LineCutter(int frame_size, std::string language, LengthLimits limits)
+    : frame_size_(frame_size), language_(std::move(language)), limits_(limits) {}
 
-CutLine LineCutter::cut(std::string_view line, bool split) const {
-  const std::string text = clean_text(line);
-  if (text.empty()) return {};
-  CutProgress progress{.counted_to = text.data()};
-  const bool whole = !split && add_if_short(text, limits_.longest, progress);
-  bool too_long = !split && !whole;
-  if (!whole) {
-    for (const std::string_view sentence : split_sentences(text, language_)) {
-      progress.pieces_of_sentence = 0;
-      if (add_if_short(sentence, limits_.longest, progress)) continue;
-      too_long = true;
-      add_halves(sentence, progress);
-    }
+void LineCutter::cut(std::string_view line, Stretch stretch, bool split, const SegmentMaker& make, CutLine& cut) const {
+  const std::string_view text = trim(stretch.of(line));
+  CutProgress progress{line, make, cut};
+  if (text.empty() || (!split && add_if_short(text, limits_.longest, progress))) return;
+  cut.was_too_long |= !split;
+  for (const std::string_view sentence : split_sentences(text, language_)) {
+    progress.pieces_of_sentence = 0;
+    if (add_if_short(sentence, limits_.longest, progress)) continue;
+    cut.was_too_long = true;
+    add_halves(sentence, progress);
   }
-  CutLine result{.segments = std::move(progress.segments)};
-  if (!too_long) {
-    result.warning = length_warning(result.segments, split);
-    return result;
-  }
-  result.warning = fmt::format("too long for the model (over {} pieces), so it was split and translated in {} parts",
-                               limits_.longest, result.segments.size());
-  if (progress.left_out) {
-    result.warning += fmt::format("; text with no sentence end was truncated after about {} pieces", longest_sentence);
-  }
-  return result;
 }
 
 bool LineCutter::add_if_short(std::string_view text, int limit, CutProgress& progress) const {
   if (text.size() > most_bytes_a_piece * limit) return false;
-  std::vector<int> ids = tokenizer_.encode(text);
+  const size_t begin = text.data() - progress.line.data();
+  Segment segment = progress.make({begin, begin + text.size()});
   constexpr size_t too_few_bytes_to_halve = 8;
-  if (std::ssize(ids) - tokenizer_.frame_size() > limit && text.size() > too_few_bytes_to_halve) return false;
-  progress.words += static_cast<int>(std::count(progress.counted_to, text.data(), ' '));
-  progress.counted_to = text.data();
+  if (std::ssize(segment.ids) - frame_size_ > limit && text.size() > too_few_bytes_to_halve) return false;
   // A run of unknown characters may be one piece, however long.
   constexpr size_t bytes_counted_as_a_piece = 8;
-  progress.pieces_of_sentence += static_cast<int>(std::max(ids.size(), text.size() / bytes_counted_as_a_piece));
-  progress.segments.push_back({progress.words, std::string(text), std::move(ids)});
+  progress.pieces_of_sentence +=
+      static_cast<int>(std::max(segment.ids.size(), segment.text.size() / bytes_counted_as_a_piece));
+  if (segment.in_line.begin < segment.in_line.end) progress.cut.segments.push_back(std::move(segment));
   return true;
 }
 
@@ -85,30 +69,29 @@ void LineCutter::add_halves(std::string_view text, CutProgress& progress) const 
   const int limit = std::clamp(limits_.trained > 0 ? limits_.trained : limit_if_unknown, shortest_limit,
                                std::max(limits_.longest, shortest_limit));
   const auto [first, second] = halves(text);
-  for (const std::string_view half : {first, second}) {
+  for (const std::string_view half : {trim(first), trim(second)}) {
     if (progress.pieces_of_sentence >= longest_sentence) {
-      progress.left_out = true;
+      progress.cut.left_out = true;
     } else if (!half.empty() && !add_if_short(half, limit, progress)) {
       add_halves(half, progress);
     }
   }
 }
 
-std::string LineCutter::length_warning(const std::vector<Segment>& segments, bool split) const {
+std::string LineCutter::warning(const CutLine& cut, bool was_split) const {
+  if (cut.was_too_long) {
+    return fmt::format("too long for the model (over {} pieces), so it was split and translated in {} parts",
+                       limits_.longest, cut.segments.size());
+  }
   int longest = 0;
-  for (const Segment& segment : segments) longest = std::max(longest, static_cast<int>(segment.ids.size()));
-  const char* advice = split ? "" : "; if it holds several sentences, use --split-sentences";
+  for (const Segment& segment : cut.segments) longest = std::max(longest, static_cast<int>(segment.ids.size()));
+  const char* advice = was_split ? "" : "; if it holds several sentences, use --split-sentences";
   if (limits_.positions > 0 && longest > limits_.positions) return positions_warning(longest, limits_) + advice;
   // A model of unknown training has most likely seen single sentences.
   constexpr int far_longer_than_a_sentence = 200;
   if (longest <= (limits_.trained > 0 ? 2 * limits_.trained : far_longer_than_a_sentence)) return {};
   return fmt::format("{} pieces, far longer than the training sentences, so some may go untranslated{}", longest,
                      advice);
-}
-
-size_t character_start(std::string_view text, size_t place) {
-  while (place > 0 && (static_cast<unsigned char>(text[place]) & 0xC0U) == 0x80U) --place;
-  return place;
 }
 
 std::string positions_warning(int length, const LengthLimits& limits) {

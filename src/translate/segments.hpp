@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tokenizer/tokenizer.hpp"
+#include "translate/segment.hpp"
 
 namespace heed {
 
@@ -18,45 +20,39 @@ struct LengthLimits {
   int positions = 0;
 };
 
-/// Text that runs on for longer than this with no sentence end is no sentence, and its rest is left out.
+/// Text that runs on for longer than this with no sentence end is no sentence, and its rest gets no segment.
 constexpr int longest_sentence = 16384;
-
-/// A segment is what a model translates in one go: a line, a sentence, or a stretch of an over-long one.
-struct Segment {
-  /// It starts in this space-separated word of the line, counting from 0.
-  int first_word = 0;
-  std::string text;
-  std::vector<int> ids;
-};
 
 struct CutLine {
   /// A blank line has no segments.
   std::vector<Segment> segments;
-  /// This tells the user if the line is treated in an unusual way.
-  std::string warning;
+  bool was_too_long = false;
+  bool left_out = false;
 };
 
 class LineCutter {
  public:
-  LineCutter(Tokenizer tokenizer, std::string language, LengthLimits limits);
+  using SegmentMaker = std::function<Segment(Stretch)>;
 
-  /// Cleans and encodes a line. It stays whole unless `split` asks for its sentences or it is past the limit.
-  CutLine cut(std::string_view line, bool split) const;
+  /// `frame_size` counts the ids that a segment may have beyond the limits.
+  LineCutter(int frame_size, std::string language, LengthLimits limits);
+
+  /// Adds the segments of a stretch of `line` to `cut`. It stays whole unless `split` asks for its sentences or it is
+  /// past the limit.
+  void cut(std::string_view line, Stretch stretch, bool split, const SegmentMaker& make, CutLine& cut) const;
+  /// Words a warning about the lengths, or returns nothing. `was_split` is whether sentences were asked for.
+  std::string warning(const CutLine& cut, bool was_split) const;
   const LengthLimits& limits() const { return limits_; }
 
  private:
   struct CutProgress;
   bool add_if_short(std::string_view text, int limit, CutProgress& progress) const;
   void add_halves(std::string_view text, CutProgress& progress) const;
-  std::string length_warning(const std::vector<Segment>& segments, bool split) const;
 
-  Tokenizer tokenizer_;
+  int frame_size_;
   std::string language_;
   LengthLimits limits_;
 };
-
-/// Finds the first byte of the UTF-8 character that holds byte `place`.
-size_t character_start(std::string_view text, size_t place);
 
 /// Words the warning for a sentence that is longer than the table of learned positions.
 std::string positions_warning(int length, const LengthLimits& limits);

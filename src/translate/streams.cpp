@@ -141,7 +141,7 @@ void translate_file(const TextTranslator& translator, const DecodeOptions& optio
     const std::vector<TranslatedLine> results = translator.translate(lines, options, progress.for_window());
     std::string text;
     for (size_t index = 0; index < lines.size(); ++index) {
-      warnings.add(lines[index].number, results[index].warning);
+      warnings.add(lines[index].number, results[index]);
       text += format_translation(results[index], lines[index].number, files.format, options);
     }
     progress.erase();

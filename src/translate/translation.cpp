@@ -2,86 +2,93 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
-#include "base/error.hpp"
 #include "text/sentences.hpp"
+#include "text/unicode.hpp"
 
 namespace heed {
 namespace {
 
-int count_spaces(std::string_view text) { return static_cast<int>(std::ranges::count(text, ' ')); }
-
-const Alternative& ranked(const TranslatedSegment& segment, size_t rank) {
-  return segment.alternatives[std::min(rank, segment.alternatives.size() - 1)];
+std::vector<size_t> word_starts(std::string_view text) {
+  std::vector<size_t> starts;
+  bool after_space = true;
+  for (size_t begin = 0, end = 0; begin < text.size(); begin = end) {
+    const bool is_space = is_spacing(next_character(text, end));
+    if (std::exchange(after_space, is_space) && !is_space) starts.push_back(begin);
+  }
+  return starts;
 }
 
-Alternative join_rank(std::span<const TranslatedSegment> segments, size_t rank) {
-  std::vector<std::string> texts;
-  for (const TranslatedSegment& segment : segments) texts.push_back(ranked(segment, rank).text);
-  Alternative whole{.text = join_sentences(texts)};
-  size_t place = 0;
-  int first_word = 0;
-  for (const TranslatedSegment& segment : segments) {
-    const Alternative& piece = ranked(segment, rank);
-    if (place < whole.text.size() && whole.text[place] == ' ') {
-      ++place;
-      ++first_word;
-    }
-    whole.score += piece.score / static_cast<double>(segments.size());
-    whole.tokens.insert(whole.tokens.end(), piece.tokens.begin(), piece.tokens.end());
-    whole.token_scores.insert(whole.token_scores.end(), piece.token_scores.begin(), piece.token_scores.end());
-    for (const WordLink link : piece.alignment) {
-      whole.alignment.push_back({segment.first_source_word + link.source, first_word + link.target});
-    }
-    place += piece.text.size();
-    first_word += count_spaces(piece.text);
-  }
-  return whole;
+int word_at(const std::vector<size_t>& starts, size_t place) {
+  return std::max(0, static_cast<int>(std::ranges::upper_bound(starts, place) - starts.begin()) - 1);
 }
 
-}  // namespace
-
-const AttentionMap* aligning_layer(std::span<const AttentionMap> maps) {
-  std::vector<const AttentionMap*> cross;
-  for (const AttentionMap& map : maps) {
-    if (map.kind == AttentionKind::cross) cross.push_back(&map);
-  }
-  if (cross.empty()) return nullptr;
-  std::ranges::sort(cross, {}, &AttentionMap::layer);
-  return cross[cross.size() > 1 ? cross.size() - 2 : 0];
-}
-
-std::vector<WordLink> align_words(std::span<const AttentionMap> maps, const Segmented& source,
-                                  const Segmented& target) {
-  expect(aligning_layer(maps) != nullptr, "alignments need a model that attends to the source");
-  const AttentionMap& map = *aligning_layer(maps);
-  const int source_words = count_spaces(source.text) + 1;
-  const int target_words = count_spaces(target.text) + 1;
-  std::vector<std::vector<float>> weights(target_words, std::vector<float>(source_words));
-  for (int query = 0; query < map.queries; ++query) {
-    const int to = target.pieces[query].word;
-    if (to < 0 || to >= target_words) continue;
-    for (int key = 0; key < map.keys; ++key) {
-      const int from = source.pieces[key].word;
-      if (from < 0 || from >= source_words) continue;
-      for (int head = 0; head < map.heads; ++head) weights[to][from] += map.weight(head, query, key);
+/// A target word follows the longest of its links, so that its punctuation does not count.
+std::vector<WordLink> link_words(std::string_view line, const Alternative& translation) {
+  const std::vector<size_t> sources = word_starts(line);
+  const std::vector<size_t> targets = word_starts(translation.text);
+  std::vector<WordLink> links(targets.size());
+  std::vector<size_t> longest(targets.size());
+  for (const auto& [source, target] : targets.empty() ? std::span<const TextLink>() : translation.links) {
+    const size_t size = target.end - target.begin;
+    for (int word = word_at(targets, target.begin); size > 0 && word <= word_at(targets, target.end - 1); ++word) {
+      const int offset = word - word_at(targets, target.begin);
+      if (size > longest[word])
+        links[word] = {std::min(word_at(sources, source) + offset, word_at(sources, line.size())), word};
+      longest[word] = std::max(longest[word], size);
     }
-  }
-  std::vector<WordLink> links;
-  links.reserve(target_words);
-  for (int to = 0; to < target_words; ++to) {
-    links.push_back({static_cast<int>(std::ranges::max_element(weights[to]) - weights[to].begin()), to});
   }
   std::ranges::sort(links);
   return links;
 }
 
-std::vector<Alternative> join_segments(std::span<TranslatedSegment> segments) {
-  if (segments.size() == 1) return std::move(segments[0].alternatives);
+Alternative join_rank(std::string_view line, std::span<const TranslatedSegment> segments, size_t rank,
+                      const JoinOptions& options) {
+  Alternative whole;
+  const auto copy = [&](std::string_view text, size_t origin) {
+    const std::vector<size_t> starts = options.aligns ? word_starts(text) : std::vector<size_t>();
+    if (!starts.empty())
+      whole.links.push_back(
+          {origin + starts[0], {whole.text.size() + starts[0], whole.text.size() + starts.back() + 1}});
+    whole.text += text;
+  };
+  const auto searched = static_cast<double>(std::ranges::count_if(segments, &TranslatedSegment::was_searched));
+  size_t done = options.start;
+  for (const TranslatedSegment& segment : segments) {
+    const Alternative& part = segment.alternatives[std::min(rank, segment.alternatives.size() - 1)];
+    const std::string_view gap = options.keeps_gaps ? line.substr(done, segment.in_line.begin - done) : "";
+    const bool is_first = &segment == segments.data();
+    // A plain space between sentences is the target's affair, since Chinese has none.
+    const bool lacks_space =
+        !is_first &&
+        (gap.empty() || gap == " " ||
+         (is_cjk(last_character(line.substr(0, done))) && gap.find_first_of(" \t") == std::string_view::npos));
+    const bool needs_space = lacks_space && needs_space_between(whole.text, part.text);
+    if (is_first || gap != " ") copy(gap, done);
+    if (needs_space) whole.text += ' ';
+    for (const auto& [source, target] : part.links)
+      whole.links.push_back({source, {whole.text.size() + target.begin, whole.text.size() + target.end}});
+    part.links.empty() ? copy(part.text, segment.in_line.begin) : void(whole.text += part.text);
+    if (segment.was_searched) whole.score += part.score / searched;
+    whole.tokens.insert(whole.tokens.end(), part.tokens.begin(), part.tokens.end());
+    whole.token_scores.insert(whole.token_scores.end(), part.token_scores.begin(), part.token_scores.end());
+    done = segment.in_line.end;
+  }
+  if (options.keeps_gaps) copy(line.substr(done), done);
+  if (options.aligns) whole.alignment = link_words(line, whole);
+  whole.links = {};
+  return whole;
+}
+
+}  // namespace
+
+std::vector<Alternative> join_segments(std::string_view line, std::span<const TranslatedSegment> segments,
+                                       const JoinOptions& options) {
   size_t ranks = 1;
   for (const TranslatedSegment& segment : segments) ranks = std::max(ranks, segment.alternatives.size());
   std::vector<Alternative> joined;
-  for (size_t rank = 0; rank < ranks; ++rank) joined.push_back(join_rank(segments, rank));
+  for (size_t rank = 0; rank < ranks; ++rank) joined.push_back(join_rank(line, segments, rank, options));
   return joined;
 }
 

@@ -4,16 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "models/attention_map.hpp"
-#include "tokenizer/tokenizer.hpp"
+#include "text/words.hpp"
 
 namespace heed {
 
-/// Links a space-separated word of the cleaned source to one of its translation. Both count from 0.
+/// Links a word of the source to one of its translation. Words have spaces between them, and count from 0.
 struct WordLink {
   int source;
   int target;
   auto operator<=>(const WordLink&) const = default;
+};
+
+/// Links some bytes of a segment's translation to a byte of the line.
+struct TextLink {
+  size_t source;
+  Stretch target;
 };
 
 struct Alternative {
@@ -23,25 +28,30 @@ struct Alternative {
   /// On request, these hold the pieces, with end-of-sentence, and the log-probability of each.
   std::vector<std::string> tokens;
   std::vector<double> token_scores;
-  /// On request, there is one link for each target word.
+  /// On request, a segment has `links`, and a line has one link of `alignment` for each target word.
+  std::vector<TextLink> links;
   std::vector<WordLink> alignment;
 };
 
-/// Picks the last layer but one of those that attend to the source, which Garg et al. 2019 found to align best. Returns
-/// null if there is none.
-const AttentionMap* aligning_layer(std::span<const AttentionMap> maps);
-
-/// Links each target word to the source word that its pieces attend to most, over all heads of that layer.
-std::vector<WordLink> align_words(std::span<const AttentionMap> maps, const Segmented& source, const Segmented& target);
-
 struct TranslatedSegment {
-  int first_source_word = 0;
+  Stretch in_line;
   /// The best comes first, and there is always one.
   std::vector<Alternative> alternatives;
+  /// Without this, the text was not the model's, and has no score.
+  bool was_searched = true;
+};
+
+struct JoinOptions {
+  /// The line is copied from this byte on, where no segment covers it.
+  size_t start = 0;
+  /// Without this, nothing is copied, and segments only get a space between them.
+  bool keeps_gaps = true;
+  bool aligns = false;
 };
 
 /// Makes a line's alternatives from its segments'. The k-th joins the k-th of each segment, or that segment's last.
-std::vector<Alternative> join_segments(std::span<TranslatedSegment> segments);
+std::vector<Alternative> join_segments(std::string_view line, std::span<const TranslatedSegment> segments,
+                                       const JoinOptions& options);
 
 /// Drops each translation whose text an earlier one has.
 void keep_distinct(std::vector<Alternative>& translations);

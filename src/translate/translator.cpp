@@ -6,11 +6,10 @@
 #include <numeric>
 
 #include "base/error.hpp"
-#include "base/random.hpp"
 #include "models/shape.hpp"
 #include "text/clean.hpp"
 #include "text/unicode.hpp"
-#include "translate/segment_search.hpp"
+#include "translate/line_job.hpp"
 
 namespace heed {
 namespace {
@@ -71,24 +70,24 @@ std::string not_finite_warning(const ModelConfig& model, std::string_view outcom
                      suspicion);
 }
 
-std::vector<int> encode_prefix(const Tokenizer& tokenizer, const SourceLine& line, int longest) {
-  if (line.prefix.empty()) return {};
-  const std::string text = clean_text(line.prefix);
-  bool too_long = false;
-  encode_at_most(tokenizer, text, longest, too_long);
-  if (too_long) refuse("the prefix for line {} is longer than {} pieces", line.number, longest);
-  return tokenizer.encode_prefix(text);
-}
-
 }  // namespace
 
-TextTranslator::TextTranslator(Config config, Tokenizers tokenizers, Models models, int threads)
+TextTranslator::TextTranslator(Config config, Tokenizers tokenizers, Models models, int threads, const AidFiles& aids)
     : config_(std::move(config)),
       tokenizers_(std::move(tokenizers)),
       models_(std::move(models)),
       threads_(threads),
       routes_(tokenizers_, config_.data, length_limits(config_, models_)),
-      workers_(pointers_to(models_), threads) {}
+      span_finder_(config_.text.protect),
+      workers_(pointers_to(models_), threads) {
+  if (config_.text.verbatim && (!aids.glossary.empty() || !config_.text.protect.empty())) {
+    refuse("--verbatim gives each line to the model as it is, so it cannot go with --glossary or --protect");
+  }
+  if (aids.glossary.empty() && aids.memory.empty()) return;
+  const Languages& languages = routes_({}).languages;
+  if (!aids.glossary.empty()) glossary_ = std::make_shared<Glossary>(AidFile{aids.glossary, aids.encoding}, languages);
+  if (!aids.memory.empty()) memory_ = std::make_shared<Memory>(AidFile{aids.memory, aids.encoding}, languages);
+}
 
 bool TextTranslator::is_multilingual() const {
   const LanguageMarks& marks = tokenizers_.parts().languages;
@@ -105,6 +104,7 @@ void TextTranslator::check(const DecodeOptions& options) const {
   if (options.n_best > options.search.beam && !options.search.sampling.enabled) {
     refuse("--n-best {} is more than the beam of {} can give; raise --beam", options.n_best, options.search.beam);
   }
+  if (glossary_ && options.search.sampling.enabled) refuse("--glossary needs a search, so it cannot go with --sample");
   if (options.alignments && config_.model.decoder.attention.score == "none") {
     refuse("--alignments come from attention, and this model has none (its attention.score is \"none\")");
   }
@@ -114,59 +114,56 @@ std::vector<TranslatedLine> TextTranslator::translate(std::span<const SourceLine
                                                       const ProgressCallback& on_progress) const {
   check(options);
   const std::scoped_lock lock(turn_);
-  std::vector<CutLine> cuts(lines.size());
-  std::vector<std::vector<int>> prefixes(lines.size());
-  std::vector<const Route*> routes(lines.size());
-  workers_.for_each(lines.size(), [&](size_t line) {
+  std::vector<std::optional<LineJob>> jobs(lines.size());
+  workers_.for_each(lines.size(), [&](size_t index) {
     // A tag at the start of a line holds for each of its sentences.
-    const std::string_view text = trim(lines[line].text);
-    const std::string_view tag = tokenizers_.source().leading_tag(text);
-    const Route& route = *(routes[line] = &routes_(lines[line].languages, tag));
-    CutLine& cut = cuts[line] = route.cutter.cut(text.substr(tag.size()), options.split_sentences);
-    for (Segment& segment : cut.segments) segment.first_word += text.substr(tag.size()).starts_with(' ') ? 1 : 0;
-    if (route.lacks_tag && !cut.segments.empty() && cut.warning.empty()) {
-      cut.warning = "the model was not told which of its languages to write; give --target-language, or a tag that it knows";
+    const SourceLine& line = lines[index];
+    const std::string_view tag = routes_.line_tag(trim(line.text));
+    const Route& route = routes_(line.languages, tag);
+    // A model without letters does not translate language, and a line of digits is just what it expects.
+    LineRules rules{&route, config_.text.verbatim || !route.has_letters ? nullptr : &span_finder_};
+    rules.trained_sentences = config_.trained_sentences;
+    if ((glossary_ || memory_) && tag.empty() && route.languages.target == routes_({}).languages.target) {
+      rules.glossary = glossary_.get();
+      rules.memory = memory_.get();
     }
-    prefixes[line] = encode_prefix(tokenizers_.target(), lines[line], routes_.limits().longest);
+    jobs[index].emplace(line, tag.empty() ? 0 : tag.data() + tag.size() - line.text.data(), rules, options);
   });
 
-  std::vector<SegmentRequest> requests;
-  std::vector<int> lengths;
-  for (size_t line = 0; line < lines.size(); ++line) {
-    uint64_t key = lines[line].number;
-    for (Segment& segment : cuts[line].segments) {
-      lengths.push_back(static_cast<int>(segment.ids.size()));
-      requests.push_back({.segment = std::move(segment),
-                          .tokenizers = &routes[line]->tokenizers,
-                          .prefix = std::exchange(prefixes[line], {}),
-                          .key = key});
-      key = mix(key, 1);
+  for (bool is_first = true;; is_first = false) {
+    std::vector<SegmentRequest*> requests;
+    for (std::optional<LineJob>& job : jobs) {
+      for (SegmentRequest& request : job->requests()) {
+        if (!request.is_done) requests.push_back(&request);
+      }
     }
+    if (requests.empty()) break;
+    search(
+        requests, options, is_first || !on_progress ? on_progress : [&](double) { on_progress(1); });
+    workers_.for_each(jobs.size(), [&](size_t index) { jobs[index]->review(); });
   }
 
-  std::vector<TranslatedSegment> segments(requests.size());
-  const auto search = [&](Searcher& searcher, std::span<const int> indices) {
-    SegmentSearch(searcher, tokenizers_, options).run(requests, indices, segments);
-  };
-  workers_.for_each_batch(lengths, search_batch(options, pieces_for_caches(models_, threads_)), search, on_progress);
-
+  const std::string failure = not_finite_warning(config_.model, ", so the source was copied");
   std::vector<TranslatedLine> results(lines.size());
-  size_t first = 0;
-  for (size_t line = 0; line < lines.size(); ++line) {
-    const size_t count = cuts[line].segments.size();
-    TranslatedLine& result = results[line];
-    result = {join_segments(std::span(segments).subspan(first, count)), std::move(cuts[line].warning)};
-    if (!options.search.sampling.enabled) keep_distinct(result.alternatives);
-    const std::span own = std::span(requests).subspan(first, count);
-    if (std::ranges::any_of(own, &SegmentRequest::broken)) {
-      result.warning = not_finite_warning(config_.model, ", so the source was copied");
-    } else if (std::ranges::any_of(own, &SegmentRequest::copied)) {
-      result.warning +=
-          fmt::format("{}the model gave no visible text, so the source was copied", result.warning.empty() ? "" : "; ");
-    }
-    first += count;
-  }
+  workers_.for_each(jobs.size(), [&](size_t index) { results[index] = jobs[index]->finish(failure); });
   return results;
+}
+
+void TextTranslator::search(std::span<SegmentRequest* const> requests, const DecodeOptions& options,
+                            const ProgressCallback& on_progress) const {
+  std::vector<int> lengths;
+  std::vector<bool> is_constrained;
+  for (const SegmentRequest* request : requests) {
+    lengths.push_back(static_cast<int>(request->segment.ids.size()));
+    is_constrained.push_back(!request->segment.constraints.empty());
+  }
+  const auto search_batch_of = [&](Searcher& searcher, std::span<const int> indices) {
+    std::vector<SegmentRequest*> batch;
+    for (const int index : indices) batch.push_back(requests[index]);
+    SegmentSearch(searcher, options).run(batch);
+  };
+  workers_.for_each_batch(lengths, search_batch(options, pieces_for_caches(models_, threads_)), search_batch_of,
+                          on_progress, is_constrained);
 }
 
 std::vector<ScoredPair> TextTranslator::score(std::span<const TextPair> pairs,
@@ -182,7 +179,9 @@ std::vector<ScoredPair> TextTranslator::score(std::span<const TextPair> pairs,
     const std::string source = clean_text(pairs[pair].source);
     const Tokenizers& directed = routes_(pairs[pair].languages, tokenizers_.source().leading_tag(source)).tokenizers;
     sources[pair] = encode_at_most(directed.source(), source, limits.longest, shortened);
-    targets[pair] = encode_at_most(directed.target(), clean_text(pairs[pair].target), limits.longest, shortened);
+    targets[pair] =
+        encode_at_most(directed.target(), directed.target().with_known_spaces(clean_target(pairs[pair].target)),
+                       limits.longest, shortened);
     lengths[pair] = static_cast<int>(std::max(sources[pair].size(), targets[pair].size()));
     results[pair].tokens =
         piece_labels(tokenizers_.target(), std::span(targets[pair]).subspan(directed.target().frame_size()));

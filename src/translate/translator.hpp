@@ -9,41 +9,17 @@
 
 #include "config/config.hpp"
 #include "data/pairs.hpp"
+#include "text/spans.hpp"
 #include "tokenizer/tokenizers.hpp"
+#include "translate/options.hpp"
 #include "translate/pair_attention.hpp"
 #include "translate/routes.hpp"
-#include "translate/translation.hpp"
 #include "translate/workers.hpp"
 
 namespace heed {
 
-struct DecodeOptions {
-  SearchConfig search;
-  /// A line gets up to this many different translations, at most the beam; or this many samples.
-  int n_best = 1;
-  bool split_sentences = false;
-  bool token_scores = false;
-  bool alignments = false;
-  /// A thread's batch has this many sentences. With 0, the size is fitted to the beam.
-  int batch_size = 0;
-};
-
-struct SourceLine {
-  std::string text;
-  /// The translation must begin with this.
-  std::string prefix;
-  /// This keys the random draws of sampling.
-  int64_t number = 0;
-  /// An empty language stands for that of the config.
-  Languages languages;
-};
-
-struct TranslatedLine {
-  /// The best comes first, and there is always one: a blank line has one empty translation.
-  std::vector<Alternative> alternatives;
-  /// This is empty unless the line was treated in a way that the user should know of.
-  std::string warning;
-};
+class Glossary;
+struct SegmentRequest;
 
 struct ScoredPair {
   double log_probability = 0;
@@ -53,12 +29,19 @@ struct ScoredPair {
   std::string warning;
 };
 
+/// Either may be empty. They hold for the lines that are in the config's languages.
+struct AidFiles {
+  Path glossary;
+  Path memory;
+  std::string encoding;
+};
+
 /// Translates text with a model or an ensemble. It is thread-safe: calls take turns, and each uses all the threads.
 class TextTranslator {
  public:
   /// `config` and `tokenizers` are the first model's.
   TextTranslator(Config config, Tokenizers tokenizers, std::vector<std::shared_ptr<const InferenceModel>> models,
-                 int threads);
+                 int threads, const AidFiles& aids = {});
 
   const Config& config() const { return config_; }
   const Tokenizers& tokenizers() const { return tokenizers_; }
@@ -87,11 +70,17 @@ class TextTranslator {
   std::vector<PairAttention> attend(std::span<const TextPair> pairs, const SearchConfig& search) const;
 
  private:
+  void search(std::span<SegmentRequest* const> requests, const DecodeOptions& options,
+              const ProgressCallback& on_progress) const;
+
   Config config_;
   Tokenizers tokenizers_;
   std::vector<std::shared_ptr<const InferenceModel>> models_;
   int threads_;
   LanguageRoutes routes_;
+  SpanFinder span_finder_;
+  std::shared_ptr<const Glossary> glossary_;
+  std::shared_ptr<const Memory> memory_;
   mutable std::mutex turn_;
   mutable Workers workers_;
 };

@@ -7,10 +7,14 @@
 
 namespace heed {
 
-std::vector<std::vector<int>> plan_batches(std::span<const int> lengths, BatchLimits limits, int threads) {
+std::vector<std::vector<int>> plan_batches(std::span<const int> lengths, BatchLimits limits, int threads,
+                                           const std::vector<bool>& apart) {
+  const auto is_apart = [&](int index) { return !apart.empty() && apart[index]; };
   std::vector<int> order(lengths.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, [&](int left, int right) { return lengths[left] > lengths[right]; });
+  std::ranges::stable_sort(order, [&](int left, int right) {
+    return std::pair(is_apart(left), lengths[left]) > std::pair(is_apart(right), lengths[right]);
+  });
   const int64_t total = std::accumulate(lengths.begin(), lengths.end(), int64_t{0});
   const int64_t share = (total + threads - 1) / threads;
 
@@ -18,7 +22,7 @@ std::vector<std::vector<int>> plan_batches(std::span<const int> lengths, BatchLi
   int64_t pieces = 0;
   for (const int index : order) {
     if (batches.empty() || std::ssize(batches.back()) == limits.sentences || pieces + lengths[index] > limits.pieces ||
-        pieces + lengths[index] / 2 >= share) {
+        pieces + lengths[index] / 2 >= share || is_apart(index) != is_apart(batches.back()[0])) {
       batches.emplace_back();
       pieces = 0;
     }
@@ -37,9 +41,9 @@ void Workers::for_each(size_t count, const std::function<void(size_t)>& job) {
 }
 
 void Workers::for_each_batch(std::span<const int> lengths, BatchLimits limits, const BatchJob& job,
-                             const ProgressCallback& on_progress) {
+                             const ProgressCallback& on_progress, const std::vector<bool>& apart) {
   const bool joint = 2 * std::ssize(lengths) <= thread_pool_.size();
-  const auto batches = plan_batches(lengths, limits, joint ? 1 : thread_pool_.size());
+  const auto batches = plan_batches(lengths, limits, joint ? 1 : thread_pool_.size(), apart);
   if (joint) {
     const int threads = thread_pool_.size();
     for (const auto& batch : batches) job(searcher(joint_searcher_, threads), batch);

@@ -19,8 +19,10 @@ struct BatchLimits {
 };
 
 /// Groups the indices of `lengths` by length. The longest come first, so that the last batches are the cheapest and
-/// the threads finish together; and no batch is more than one thread's share.
-std::vector<std::vector<int>> plan_batches(std::span<const int> lengths, BatchLimits limits, int threads);
+/// the threads finish together; and no batch is more than one thread's share. Those that are set in `apart`, which
+/// may be empty, share no batch with the others.
+std::vector<std::vector<int>> plan_batches(std::span<const int> lengths, BatchLimits limits, int threads,
+                                           const std::vector<bool>& apart = {});
 
 /// Keeps threads that each have a Searcher. Only one thread may call it at a time.
 class Workers {
@@ -34,7 +36,7 @@ class Workers {
   /// Calls `job` on batches of the sentences with these lengths: one batch a thread, or else, if there are too few
   /// sentences to share out, all threads inside the kernels.
   void for_each_batch(std::span<const int> lengths, BatchLimits limits, const BatchJob& job,
-                      const ProgressCallback& on_progress);
+                      const ProgressCallback& on_progress, const std::vector<bool>& apart = {});
 
  private:
   /// Calls job(member, index), and leaves the rest undone once one has thrown.

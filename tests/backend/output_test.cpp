@@ -70,16 +70,19 @@ TEST_P(Kernels, TopKAndWantedTokens) {
       const Matrix expected = plain::log_softmax(logits);
 
       std::vector<int> best(static_cast<size_t>(size.rows) * count);
-      std::vector<int> wanted = drawn_indices(count == 1 ? 0 : size.rows, size.words);
+      std::vector<int> wanted = drawn_indices(count == 1 ? 0 : 3 * size.rows, size.words);
       if (wanted.size() > 1) wanted[1] = -1;
       const TopK out{host_view(best.data(), size.rows, count), blank(size.rows, count), host_indices(wanted),
-                     blank(size.rows, 1)};
+                     blank(size.rows, 3)};
       backend->top_k(hidden, weights, bias, out);
       for (int i = 0; i < size.rows; ++i) {
         expect_likeliest(std::span(best).subspan(static_cast<size_t>(i) * count, count),
                          out.log_probabilities.row_range(i, 1), expected.row(i));
-        if (wanted.empty() || wanted[i] < 0) continue;
-        EXPECT_TRUE(close(out.wanted_log_probabilities.row_range(i, 1), expected(i, wanted[i])));
+        for (int j = 0; j < out.wanted_a_row(); ++j) {
+          if (wanted[3 * i + j] < 0) continue;
+          EXPECT_TRUE(
+              close(out.wanted_log_probabilities.row_range(i, 1).col_range(j, 1), expected(i, wanted[3 * i + j])));
+        }
       }
     }
   }

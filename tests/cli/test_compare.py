@@ -159,8 +159,12 @@ def test_runs_keep_the_names_that_the_release_gave_them(heed, tmp_path, identity
     config = tmp_path / "config.json"
     config.write_text(json.dumps({"data": data, "tokenizer": tokenizer, "training": {"max_steps": 1}}))
     overrides = [f"--set={setting}" for setting in [*settings, "decoding.max_length_ratio=0"]]
+    # A run of the release is in the folder already, so the experiment keeps the release's recipe.
+    earlier = tmp_path / "out/runs/earlier-0/seed-1"
+    earlier.mkdir(parents=True)
+    (earlier / "config.json").write_bytes((STORED / "rnn/config.json").read_bytes())
     heed("compare", config, *overrides, "--out", tmp_path / "out", "--run", 1, "--threads", 1)
-    assert [folder.parent.name for folder in run_folders(tmp_path / "out")] == [f"baseline-{identity}"]
+    assert {path.name for path in (tmp_path / "out/runs").iterdir()} == {"earlier-0", f"baseline-{identity}"}
 
 
 def test_a_damaged_record_is_refused_by_its_name(heed, tmp_path):

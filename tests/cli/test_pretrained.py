@@ -57,7 +57,7 @@ def scores(model, sources, targets, folder, *options):
 
 
 def greedy(model, sources, *options):
-    arguments = ["--beam", 1, "--format", "jsonl", "--token-scores", *options]
+    arguments = ["--verbatim", "--beam", 1, "--format", "jsonl", "--token-scores", *options]
     return run_heed("translate", model, *arguments, stdin=as_text(sources)).objects
 
 

@@ -43,9 +43,9 @@ def test_a_libretranslate_client_works(server, expected):
 
 
 def test_lists_layout_and_alternatives(server, expected):
-    assert server.translate(LINES) == (200, {"translatedText": expected})
+    assert server.translate(LINES)[1]["translatedText"] == expected
     assert server.translate([]) == (200, {"translatedText": []})
-    layout = "\n{} {}\r\n\n{}\n"
+    layout = "\n  {} {} \r\n \n\t{}\n"
     assert server.translate([layout.format(*LINES), ""])[1] == {"translatedText": [layout.format(*expected), ""]}
     _, answer = server.translate(LINES[0], source="auto", target="de-AT", alternatives=2)
     assert answer["translatedText"] == expected[0]
@@ -136,7 +136,7 @@ def test_a_full_queue_gets_429_and_sigterm_finishes_what_was_taken(model, expect
     with kept_busy(model) as (server, long):
         assert server.request("GET", "/health")[0] == 200
         server.process.send_signal(signal.SIGTERM)
-        assert long.result() == (200, {"translatedText": expected * 60})
+        assert long.result()[1]["translatedText"] == expected * 60
         assert server.process.wait() == 128 + signal.SIGTERM
 
 

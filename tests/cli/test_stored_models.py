@@ -51,7 +51,9 @@ def test_it_resumes(stored, tmp_path):
     model, recorded = stored
     resumed = resume_a_copy(model, tmp_path)
     assert metrics(resumed)[: len(metrics(model))] == metrics(model)
-    assert json.loads((resumed / "config.json").read_text(encoding="utf-8"))["format_version"] == 2
+    before, after = (json.loads((folder / "config.json").read_text(encoding="utf-8")) for folder in (model, resumed))
+    assert after["format_version"] == 2
+    assert after["training"]["noise_share"] == before["training"].get("noise_share", 0)
     last = metrics(resumed, "valid")[-1]
     assert last["step"] == END
     assert last["loss"] == pytest.approx(recorded["final_loss"], rel=0.01)

@@ -19,7 +19,7 @@ def test_the_model_learns(heed, model):
 
 def test_metrics_have_running_totals_and_the_last_step(heed, tmp_path):
     config = write_config(tmp_path, training={"max_steps": None, "max_epochs": 2, "log_every": 7, "validate_every": 10})
-    result = heed("train", config, "--threads", 1)
+    result = heed("train", config, "--threads", 1, "--set", "training.noise_share=0")
     steps = metrics(tmp_path / "model", "train")
     last = steps[-1]["step"]
     assert [line["step"] for line in steps] == sorted({*range(7, last, 7), last})

@@ -32,7 +32,7 @@ SAVED_AS = {
     "UTF-16": TEXT.encode("utf-16"),
     "gzip": gzip.compress(TEXT.encode()),
     "NFD": unicodedata.normalize("NFD", TEXT).encode(),
-    "spaces": TEXT.replace("\n", " \t\n").replace(" the", "\tthe").encode(),
+    "spaces": TEXT.replace(" the", "\tthe").replace(" a ", "    a ").encode(),
     "breaks within a line": TEXT.replace(" the", "\u2028the").replace("sees ", "sees\r").encode(),
 }
 
@@ -60,7 +60,9 @@ def test_blank_lines_stay_blank(heed, model, expected):
 
 @pytest.mark.parametrize("long", ["the dog sees a cat " * 1000, "xq" * 500_000, "长" * 350_000], ids=len)
 def test_an_over_long_line_is_named_and_leaves_its_neighbours_alone(heed, model, long):
-    result = heed("translate", model, "--beam", 1, stdin=as_text([LINES[0], long, LINES[1]]))
+    if " " not in long:
+        assert heed("translate", model, stdin=long).lines == [long]
+    result = heed("translate", model, "--beam", 1, "--verbatim", stdin=as_text([LINES[0], long, LINES[1]]))
     first, middle, last = result.lines
     assert [first, last] == heed("translate", model, "--beam", 1, stdin=as_text(LINES[:2])).lines
     assert len(middle) > 1000
@@ -68,20 +70,22 @@ def test_an_over_long_line_is_named_and_leaves_its_neighbours_alone(heed, model,
     assert ("truncated" in result.err) == (" " not in long)
 
 
-def test_sentences_are_split_on_request_and_otherwise_pointed_out(heed, model, expected):
-    paragraph = " ".join(LINES * 3)
-    result = heed("translate", model, "--split-sentences", stdin=paragraph)
-    assert (result.lines, result.err) == ([" ".join(expected * 3)], "")
-    assert re.search("line 1: .*far longer.*--split-sentences", heed("translate", model, stdin=paragraph).err)
-    assert "15 more lines" in heed("translate", model, "--beam", 1, stdin=as_text([paragraph] * 25)).err
+def test_sentences_are_split_and_otherwise_pointed_out(heed, model, expected):
+    paragraph = " ".join(LINES[:5] * 4)
+    for options in ([], ["--verbatim", "--split-sentences"]):
+        result = heed("translate", model, *options, stdin=paragraph)
+        assert (result.lines, result.err) == ([" ".join(expected[:5] * 4)], "")
+    whole = ["translate", model, "--verbatim", "--beam", 1]
+    assert re.search("line 1: .*far longer.*--split-sentences", heed(*whole, stdin=paragraph).err)
+    assert "15 more lines" in heed(*whole, stdin=as_text([paragraph] * 25)).err
 
 
 def test_input_past_the_learned_positions_is_pointed_out(heed, tmp_path):
     config = write_config(tmp_path, model={"positions": "learned", "max_positions": 32}, training={"max_steps": 1})
     heed("train", config, "--threads", 1)
-    result = heed("translate", config, stdin=as_text(["We sing.", " ".join(LINES)]))
+    result = heed("translate", config, "--verbatim", stdin=as_text(["We sing.", " ".join(LINES)]))
     assert len(result.lines) == 2
-    assert re.fullmatch(r".*line 2: .*32 positions.*\n", result.err)
+    assert re.fullmatch(r".*line 2: .*32 positions.*\n.*1 line needs a look\n", result.err)
 
 
 def test_a_long_file_keeps_its_order(heed, model, tmp_path):
@@ -105,7 +109,7 @@ def test_a_line_on_an_open_pipe_is_answered_at_once(model, expected):
 def test_a_reader_that_leaves_ends_it_quietly(model):
     with start_heed("translate", model) as process:
         process.stdout.close()
-        process.stdin.write(TEXT.encode())
+        process.stdin.write(as_text(LINES[:5]).encode())
         assert process.wait(PATIENCE) == 128 + signal.SIGPIPE
         assert process.stderr.read() == b""
 

@@ -142,5 +142,5 @@ def test_a_new_formula_is_refused_for_a_trained_model(heed, tmp_path):
 def test_a_formula_that_fails_only_on_long_lines_gets_a_warning(heed, tmp_path):
     heed("train", write_config(tmp_path), "--set", f"{FORMULA}=dot(q, k) * sqrt(1 - j / 90)")
     long = write_lines(tmp_path / "long", ["The dog sings. " * 40])
-    assert "copied; " + FORMULA in heed("translate", tmp_path / "model", "-i", long).err
+    assert "copied; " + FORMULA in heed("translate", tmp_path / "model", "-i", long, "--whole-lines").err
     assert FORMULA in heed("score", tmp_path / "model", "--source", long, "--target", long).err

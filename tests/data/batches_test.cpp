@@ -1,5 +1,7 @@
 #include "data/batches.hpp"
 
+#include <fmt/core.h>
+
 #include <map>
 #include <set>
 
@@ -50,6 +52,36 @@ TEST_F(Batches, AnEpochHasEveryPairOnceAtAnyBatchSize) {
           << batch_tokens;
     }
   }
+}
+
+TEST_F(Batches, NoiseKeepsBothSidesInStepAndDependsOnlyOnTheStep) {
+  std::string rows = "X Z Q and a sentence that is far longer than the rest\tX Z Q und ein Satz, der viel länger ist\n";
+  for (int number = 1000; number < 1400; number += 2) {
+    rows +=
+        fmt::format("Anna pays {0}.\t{0} zahlt Anna.\n<b>pay</b> %s {1}\t{1} %s <b>zahlen</b>\n", number, number + 1);
+  }
+  const Corpus prepared = characters_of(RawCorpus(config({corpus("a.tsv", rows)})));
+  const BatchOptions options{.batch_tokens = 300, .noise_share = 0.5};
+  const auto copied_part = [](std::string text) {
+    std::erase_if(text,
+                  [](char byte) { return std::string_view("0123456789XZQ%<").find(byte) == std::string_view::npos; });
+    std::ranges::sort(text);
+    return text;
+  };
+  const Counts plain = each_once(prepared);
+  int changed = 0;
+  int with_tags = 0;
+  for (const auto& [row, count] : epoch_of(prepared, options, 0)) {
+    changed += plain.contains(row) ? 0 : count;
+    with_tags += row.find("</") == std::string::npos ? 0 : count;
+    EXPECT_EQ(copied_part(row.substr(0, row.find('\t'))), copied_part(row.substr(row.find('\t')))) << row;
+  }
+  EXPECT_NEAR(changed, 240, 60);
+  EXPECT_NEAR(with_tags, 50, 25);
+  BatchStream one(prepared, options);
+  BatchStream other(prepared, options);
+  tokens_of(one, 2);
+  EXPECT_EQ(tokens_of(one, 7), tokens_of(other, 7));
 }
 
 TEST_F(Batches, AreFullAndMixAFewLengths) {

@@ -41,9 +41,20 @@ TEST(Sentences, LoseNothingButSpaces) {
   }
 }
 
+TEST(Sentences, EndInEveryScript) {
+  for (const char* line :
+       {"မိုးရွာနေတယ်။|အိမ်မှာ နေမယ်။", "ባቡሩ መቼ ይመጣል፧|አመሰግናለሁ።", "सूर्यः उदेति॥|नदी वहति।|बालकः", "ខ្ញុំទៅផ្សារ។|គាត់នៅផ្ទះ។",
+        "ང་འགྲོ།|ཁོ་སྡོད།", "Τι κάνεις;|Καλά είμαι.", "წვიმს.|სახლში ვარ.", "هل أنت بخير؟|نعم."}) {
+    EXPECT_EQ(barred(replaced(line, "|", " ")), line);
+  }
+  EXPECT_EQ(barred("Անձրև է գալիս: Ես տանն եմ:", "hy"), "Անձրև է գալիս:|Ես տանն եմ:");
+  EXPECT_EQ(barred("Note: It rains; We stay."), "Note: It rains; We stay.");
+}
+
 TEST(Sentences, JoinAsTheirScriptDoes) {
-  EXPECT_EQ(join_sentences(Strings{"One.", "", "“Two.”", "Three."}), "One. “Two.” Three.");
-  EXPECT_EQ(join_sentences(Strings{"你好。", "“好。”", "Tom来了。"}), "你好。“好。”Tom来了。");
+  EXPECT_TRUE(needs_space_between("One.", "“Two.”"));
+  EXPECT_FALSE(needs_space_between("“好。”", "Tom来了。"));
+  EXPECT_FALSE(needs_space_between("", "One."));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "base/progress_bar.hpp"
 #include "base/random.hpp"
+#include "translate/alignment.hpp"
 #include "translate/translation.hpp"
 #include "translate/workers.hpp"
 
@@ -39,33 +40,43 @@ TEST(PlanBatches, SharesAFewSentencesAmongTheThreadsByTheirWork) {
   EXPECT_TRUE(plan_batches({}, {64, 1000}, 2).empty());
 }
 
-Segmented with_words(std::string text, const std::vector<int>& words) {
+TEST(PlanBatches, KeepsTheMarkedSentencesApart) {
+  EXPECT_THAT(plan_batches(std::vector{5, 6, 7}, {64, 1000}, 1, {false, true, false}),
+              ElementsAre(ElementsAre(1), ElementsAre(2, 0)));
+}
+
+Segmented of_letters(std::string text) {
   Segmented segmented{std::move(text), {}};
-  for (const int word : words) segmented.pieces.push_back({.word = word});
+  for (size_t at = 0; at < segmented.text.size(); at += 2)
+    segmented.pieces.push_back({.begin = at, .end = at + 1, .word = 0});
+  segmented.pieces.emplace_back();
   return segmented;
 }
 
-TEST(AlignWords, SumsOverPiecesAndIgnoresTheEndOfSentence) {
-  // The first target word's strongest single piece is in source word 0, but word 1's two pieces outweigh it.
-  const AttentionMap aligning{AttentionKind::cross, 0, 1, 3, 4, {.4, .3, .3, 0, .2, .1, 0, .7, 0, 0, 0, 1}, {}};
-  const AttentionMap last{AttentionKind::cross, 1, 1, 3, 4, {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1}, {}};
-  EXPECT_THAT(
-      align_words(std::vector{aligning, last}, with_words("a bc", {0, 1, 1, -1}), with_words("x y", {0, 1, -1})),
-      ElementsAre(WordLink{0, 1}, WordLink{1, 0}));
+TEST(Align, FollowsTheHeadsOnWhichWritingAndReadingAgree) {
+  // The order is reversed. The first head looks at the next piece's source, the second at the last one's, and the third
+  // always at "a".
+  AttentionMap map{AttentionKind::cross, 0, 3, 5, 5, std::vector<float>(75, 0.02F), {}};
+  for (int query = 0; query < 5; ++query) {
+    const std::array keys{(8 - query) % 5, 4 - query, 0};
+    for (int head = 0; head < 3; ++head) map.weights[(head * 5 + query) * 5 + keys.at(head)] = 0.92F;
+  }
+  const Alignment alignment = align(std::vector{map, map}, of_letters("a b c d"), of_letters("z y x w"));
+  for (size_t word = 0; word < 4; ++word) EXPECT_GT(alignment.weights_of({2 * word, 2 * word + 1})[3 - word], 0.9);
 }
 
-TEST(JoinParts, JoinsRankByRankAndShiftsTheAlignments) {
-  std::vector<TranslatedSegment> segments{
-      {0, {{.text = "a b", .score = -1, .alignment = {{0, 1}}}, {.text = "c", .score = -3}}},
-      {4, {{.text = "d e", .score = -2, .alignment = {{1, 0}}}}},
+TEST(JoinSegments, JoinsRankByRankAndKeepsWhatLiesBetween) {
+  const std::vector<TranslatedSegment> segments{
+      {{2, 5}, {{.text = "a b", .score = -1, .links = {{4, {0, 1}}, {2, {2, 3}}}}, {.text = "c", .score = -3}}},
+      {{7, 10}, {{.text = "d", .score = -2, .links = {{9, {0, 1}}}}}},
   };
-  const std::vector<Alternative> joined = join_segments(segments);
+  const std::vector<Alternative> joined = join_segments("- w x  y z ", segments, {.aligns = true});
   ASSERT_EQ(joined.size(), 2);
-  EXPECT_EQ(joined[0].text, "a b d e");
+  EXPECT_EQ(joined[0].text, "- a b  d ");
   EXPECT_EQ(joined[0].score, -1.5);
-  EXPECT_THAT(joined[0].alignment, ElementsAre(WordLink{0, 1}, WordLink{5, 2}));
-  EXPECT_EQ(joined[1].text, "c d e");
-  EXPECT_THAT(joined[1].alignment, ElementsAre(WordLink{5, 1}));
+  EXPECT_THAT(joined[0].alignment, ElementsAre(WordLink{0, 0}, WordLink{1, 2}, WordLink{2, 1}, WordLink{4, 3}));
+  EXPECT_EQ(joined[1].text, "- c  d ");
+  EXPECT_EQ(join_segments("- w x  y z ", segments, {.keeps_gaps = false})[0].text, "a b d");
 }
 
 TEST(FormatDuration, RoundsBeforeItSplits) {

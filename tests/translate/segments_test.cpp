@@ -15,20 +15,28 @@ const Tokenizer& characters() {
   return made.source();
 }
 
+CutLine cut_of(const std::string& line, bool split, LengthLimits limits = {}) {
+  const auto make = [&](Stretch stretch) {
+    return Segment{stretch, std::string(stretch.of(line)), characters().encode(stretch.of(line))};
+  };
+  CutLine cut;
+  LineCutter(0, "en", limits).cut(line, {0, line.size()}, split, make, cut);
+  return cut;
+}
+
 std::string without_spaces(std::string text) {
   std::erase(text, ' ');
   return text;
 }
 
 TEST(LineCutter, LosesNothingOfAnOverLongLineAndKeepsEachPartInBounds) {
-  const LineCutter cutter(characters(), "en", {.longest = 40, .trained = 20});
   const std::vector<std::string> bits{"a", "bc", "ä", "猫", "𝄞", "猫猫猫", " ", ". A"};
   Random random(7);
   for (int round = 0; round < 200; ++round) {
     std::string line;
     const size_t kinds = round % 2 == 0 ? bits.size() : bits.size() - 2;
     for (int count = 0; count < 60 + round; ++count) line += bits[random.below(kinds)];
-    const CutLine cut = cutter.cut(line, false);
+    const CutLine cut = cut_of(clean_text(line), false, {.longest = 40, .trained = 20});
     std::string joined;
     for (const Segment& segment : cut.segments) {
       EXPECT_EQ(clean_text(segment.text), segment.text);
@@ -36,23 +44,23 @@ TEST(LineCutter, LosesNothingOfAnOverLongLineAndKeepsEachPartInBounds) {
       joined += segment.text;
     }
     EXPECT_EQ(without_spaces(joined), without_spaces(line));
-    EXPECT_NE(cut.warning.find("too long"), std::string::npos);
+    EXPECT_TRUE(cut.was_too_long);
   }
 }
 
-TEST(LineCutter, NumbersTheWordsOfItsParts) {
-  const CutLine cut = LineCutter(characters(), "en", {}).cut(" Abc  cab abc. Cab abc. ", true);
+TEST(LineCutter, SaysWhereItsPartsAre) {
+  const CutLine cut = cut_of(" Abc cab abc.  Cab abc. ", true);
   ASSERT_EQ(cut.segments.size(), 2);
-  EXPECT_EQ(cut.segments[1].first_word, 3);
-  EXPECT_EQ(cut.warning, "");
+  EXPECT_EQ(cut.segments[1].in_line.begin, 15);
+  EXPECT_FALSE(cut.was_too_long);
 }
 
 TEST(LineCutter, BoundsTheWorkOnTextThatNeverEnds) {
-  const CutLine cut = LineCutter(characters(), "en", {}).cut(std::string(1'000'000, 'a'), false);
+  const CutLine cut = cut_of(std::string(1'000'000, 'a'), false);
   size_t pieces = 0;
   for (const Segment& segment : cut.segments) pieces += segment.ids.size();
   EXPECT_NEAR(pieces, longest_sentence, 100);
-  EXPECT_NE(cut.warning.find("truncated"), std::string::npos);
+  EXPECT_TRUE(cut.left_out);
 }
 
 }  // namespace

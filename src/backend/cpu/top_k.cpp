@@ -95,8 +95,10 @@ void scan_block(const View logits, int first, const RowFindings& findings, const
     store(top, findings.tops(row));
     store(sum, findings.sums(row));
 
-    const int word = out.wanted.empty() ? -1 : out.wanted[row] - first;
-    if (word >= 0 && word < logits.cols) *row_of(out.wanted_log_probabilities, row) = values[word];
+    for (int i = 0; i < out.wanted_a_row(); ++i) {
+      const int word = out.wanted[row * out.wanted_a_row() + i] - first;
+      if (word >= 0 && word < logits.cols) row_of(out.wanted_log_probabilities, row)[i] = values[word];
+    }
     if (out.k() == 0) continue;
     for (const int token : barred) values[token - first] = lowest;
     keep_best(values, logits.cols, first, barred.empty() ? largest : largest_of(values, logits.cols),
@@ -139,9 +141,12 @@ void CpuBackend::top_k(const View& hidden, const Packed& weights, const View& bi
     const float normaliser = top + std::log(sum);
     for (int i = 0; i < out.k(); ++i) {
       row_of<int>(out.tokens, row)[i] = best[i].token;
-      row_of(out.log_probabilities, row)[i] = best[i].log_probability > lowest ? best[i].log_probability - normaliser : NAN;
+      row_of(out.log_probabilities, row)[i] =
+          best[i].log_probability > lowest ? best[i].log_probability - normaliser : NAN;
     }
-    if (!out.wanted.empty() && out.wanted[row] >= 0) *row_of(out.wanted_log_probabilities, row) -= normaliser;
+    for (int i = 0; i < out.wanted_a_row(); ++i) {
+      if (out.wanted[row * out.wanted_a_row() + i] >= 0) row_of(out.wanted_log_probabilities, row)[i] -= normaliser;
+    }
   }
 }
 

@@ -55,7 +55,10 @@ void ReferenceBackend::top_k(const View& hidden, const Packed& weights, const Vi
       products = times_packed(hidden.row_range(t, std::min(tokens_at_once, hidden.rows - t)), weights);
     }
     FloatRow log_p = log_softmax(products.row(t % tokens_at_once) + row(bias));
-    if (!wanted.empty() && wanted[t] >= 0) column(out.wanted_log_probabilities)[t] = log_p[wanted[t]];
+    for (int i = 0; i < out.wanted_a_row(); ++i) {
+      const int token = wanted[t * out.wanted_a_row() + i];
+      if (token >= 0) row(out.wanted_log_probabilities, t)[i] = log_p[token];
+    }
     if (out.k() == 0) continue;
     for (const int token : list(out.barred)) log_p[token] = std::numeric_limits<float>::lowest();
 
@@ -63,7 +66,8 @@ void ReferenceBackend::top_k(const View& hidden, const Packed& weights, const Vi
     for (int token = 0; token < weights.cols; ++token) keep_if_better(best, {token, log_p[token]});
     for (int rank = 0; rank < out.k(); ++rank) {
       elements<int>(out.tokens.row_range(t, 1))[rank] = best[rank].token;
-      row(out.log_probabilities, t)[rank] = best[rank].log_probability > std::numeric_limits<float>::lowest() ? best[rank].log_probability : NAN;
+      row(out.log_probabilities, t)[rank] =
+          best[rank].log_probability > std::numeric_limits<float>::lowest() ? best[rank].log_probability : NAN;
     }
   }
 }

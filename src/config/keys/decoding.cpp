@@ -36,4 +36,10 @@ void decoding_keys(const Section& key, SearchConfig& search) {
   sampling_keys(key / "sampling", search.sampling);
 }
 
+void text_keys(const Section& key, TextConfig& text) {
+  key("verbatim", &text.verbatim,
+      "Whether each line goes to the model as it is, as suits a task that is not translation.", policy::usage);
+  key("protect", &text.protect, "Regular expressions for more text that must come through unchanged.", policy::usage);
+}
+
 }  // namespace heed

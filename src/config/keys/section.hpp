@@ -68,5 +68,6 @@ void self_attention_keys(const Section& key, SelfAttentionConfig& attention, Use
 void cross_attention_keys(const Section& key, CrossAttentionConfig& attention, Use rnn);
 void training_keys(const Section& key, TrainingConfig& training);
 void decoding_keys(const Section& key, SearchConfig& search);
+void text_keys(const Section& key, TextConfig& text);
 
 }  // namespace heed

@@ -40,6 +40,12 @@ void tokenizer_keys(const Section& key, TokenizerConfig& tokenizer) {
       "Above 0, training cuts each word in varying ways. For `bpe` this is the chance of skipping a merge, and for "
       "`unigram` it is the smoothing exponent.",
       policy::noise.with(FineTune::own));
+  key("split_digits", &tokenizer.split_digits,
+      "Whether a tokenizer that heed trains gives each digit a piece of its own, so that any number can be copied.",
+      policy::units.with(Export::no_effect))
+      .default_by(
+          Stage::before_size, [](const Config&, const RunFacts&) { return std::optional(1.0); },
+          "It is on for a new run.");
   if (tokenizer.source) unit_keys(key / "source", *tokenizer.source);
   if (tokenizer.target) unit_keys(key / "target", *tokenizer.target);
 }

@@ -63,6 +63,11 @@ std::optional<double> validation_interval_for_fine_tuning(const Config& config, 
   return 200;
 }
 
+std::optional<double> noise_for_new_models(const Config& config, const RunFacts& /*run*/) {
+  if (!config.training.init_from.empty() || config.text.verbatim) return {};
+  return 0.04;
+}
+
 // A new piece has far to go, and T5's embeddings are hundreds of times larger than those of other models.
 std::optional<double> new_piece_rate_for_embeddings(const Config& /*config*/, const RunFacts& run) {
   if (run.embedding_size == 0) return {};
@@ -153,6 +158,12 @@ void training_keys(const Section& key, TrainingConfig& training) {
       "at each step.",
       policy::training)
       .default_by(Stage::before_size, output_share_shortcut, "With Muon it is 0.1, except in fine-tuning.");
+  key("noise_share", &training.noise_share, zero_to_one,
+      "This share of the pairs in a batch is changed to look like real text: with other numbers, names to copy, "
+      "capitals or typing mistakes.",
+      policy::training)
+      .default_by(Stage::before_size, noise_for_new_models,
+                  "It is 0.04 for a new run, except in fine-tuning and with `text.verbatim`.");
   optimizer_keys(key, training);
   schedule_keys(key, training);
   key("validate_every", &training.validate_every, count_from(1), "The number of steps between validations.",

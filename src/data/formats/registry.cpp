@@ -13,9 +13,10 @@
 namespace heed {
 
 // Each is defined in its format's own file.
-PairReader read_table, read_xlsx, read_json_lines, read_tmx, read_po, read_mo, read_xliff, read_test_set_pairs;
-FormatTest looks_like_xlsx, looks_like_json_lines, looks_like_tmx, looks_like_po, looks_like_mo, looks_like_xliff,
-    looks_like_test_set;
+PairReader read_table, read_xlsx, read_json_lines, read_tbx, read_tmx, read_po, read_mo, read_xliff,
+    read_test_set_pairs;
+FormatTest looks_like_xlsx, looks_like_json_lines, looks_like_tbx, looks_like_tmx, looks_like_po, looks_like_mo,
+    looks_like_xliff, looks_like_test_set;
 
 std::vector<CorpusFormat>& corpus_formats() {
   static std::vector<CorpusFormat> all{
@@ -25,7 +26,8 @@ std::vector<CorpusFormat>& corpus_formats() {
       {"jsonl", {".jsonl", ".ndjson", ".json"}, read_json_lines, looks_like_json_lines},
       {"xliff", {".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"}, read_xliff, looks_like_xliff},
       {"sgm", {".sgm", ".sgml"}, read_test_set_pairs, looks_like_test_set},
-      // TMX takes any XML that the two above have not recognised.
+      {"tbx", {".tbx"}, read_tbx, looks_like_tbx},
+      // TMX takes any XML that the three above have not recognised.
       {"tmx", {".tmx"}, read_tmx, looks_like_tmx},
       {"po", {".po"}, read_po, looks_like_po},
       {"mo", {".mo", ".gmo"}, read_mo, looks_like_mo},

@@ -44,8 +44,10 @@ const TokenizerClass& class_of(const ForeignSettings& settings, const ForeignSet
 }
 
 [[noreturn]] void refuse_class(const ForeignFolder& folder, const TokenizerClass& kind) {
-  refuse("{}: the weights have more languages than the {} of {}. Download the model's own tokenizer_config.json, which names its tokenizer",
-         folder.path.string(), kind.language_count, kind.name);
+  refuse(
+      "{}: the weights have more languages than the {} of {}. Download the model's own tokenizer_config.json, which "
+      "names its tokenizer",
+      folder.path.string(), kind.language_count, kind.name);
 }
 
 /// M2M100 wraps its codes, as in "__de__".
@@ -58,7 +60,9 @@ ForeignVocabulary with_listed_tags(const ForeignFolder& folder, const TokenizerC
   ForeignVocabulary vocabulary{folder.read(fairseq_pieces_file)};
   std::vector<std::string>& pieces = vocabulary.pieces;
   if (is_m2m) {
-    if (!folder.has("vocab.json")) refuse("{} has no vocab.json, which M2M100 needs; if it is NLLB, it needs its tokenizer_config.json", folder.path.string());
+    if (!folder.has("vocab.json"))
+      refuse("{} has no vocab.json, which M2M100 needs; if it is NLLB, it needs its tokenizer_config.json",
+             folder.path.string());
     pieces = read_piece_ids(folder, "vocab.json", size);
     while (pieces.back().empty()) pieces.pop_back();
     check_coverage(folder, fairseq_pieces_file, pieces);

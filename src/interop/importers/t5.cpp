@@ -58,7 +58,7 @@ TensorNames t5_names(bool is_gated) {
 }
 
 std::string t5_activation(const ForeignSettings& settings, bool is_mt5) {
-  const std::string name = settings.text("feed_forward_proj", is_mt5 ? "gated-gelu" : "relu");
+  std::string name = settings.text("feed_forward_proj", is_mt5 ? "gated-gelu" : "relu");
   if (name == "relu" || name == "gelu") return name;
   if (name == "gated-gelu") return "geglu_tanh";
   if (name == "gated-silu") return "swiglu";

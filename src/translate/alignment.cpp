@@ -1,0 +1,136 @@
+#include "translate/alignment.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+namespace heed {
+namespace {
+
+/// This is [T, S].
+using Weights = std::vector<float>;
+
+void normalise_rows(Weights& weights, size_t sources) {
+  for (auto row = weights.begin(); row != weights.end(); row += static_cast<ptrdiff_t>(sources)) {
+    const std::span own(row, sources);
+    const float sum = std::accumulate(own.begin(), own.end(), 0.0F);
+    for (float& weight : own) weight = sum > 0 ? weight / sum : 1 / static_cast<float>(sources);
+  }
+}
+
+/// Attention that has nothing to look at rests on a few pieces, such as the full stop. Dividing each column by its sum
+/// takes it off them.
+void balance(Weights& weights, size_t sources) {
+  constexpr float unaligned_share = 0.3F;
+  normalise_rows(weights, sources);
+  for (int round = 0; round < 3; ++round) {
+    std::vector<float> sums(sources, unaligned_share);
+    for (size_t row = 0; row < weights.size(); row += sources) {
+      for (size_t source = 0; source < sources; ++source) sums[source] += weights[row + source];
+    }
+    for (size_t row = 0; row < weights.size(); row += sources) {
+      for (size_t source = 0; source < sources; ++source) weights[row + source] /= sums[source];
+    }
+    normalise_rows(weights, sources);
+  }
+}
+
+/// Gives each head's weights at the step that writes a piece, or with a delay of 1 at the step that reads it.
+std::vector<Weights> heads_of(std::span<const AttentionMap> maps, std::span<const int> queries,
+                              std::span<const int> keys, int delay) {
+  std::vector<Weights> heads;
+  for (const AttentionMap& map : maps) {
+    for (int head = 0; head < map.heads && map.kind == AttentionKind::cross; ++head) {
+      Weights& weights = heads.emplace_back();
+      weights.reserve(queries.size() * keys.size());
+      for (const int query : queries) {
+        for (const int key : keys) weights.push_back(map.weight(head, query + delay, key));
+      }
+    }
+  }
+  return heads;
+}
+
+/// Some heads look at a piece's source when they write it, and others when they read it (Chen et al. 2020). Which they
+/// are differs by model, so each head counts by the fourth power of its agreement with the estimate so far. The two
+/// kinds must agree, and so their sums are multiplied.
+Weights consensus(const std::array<std::vector<Weights>, 2>& kinds, size_t targets, size_t sources) {
+  Weights estimate(targets * sources, 1);
+  for (int round = 0; round < 4; ++round) {
+    Weights product(estimate.size(), 1);
+    for (const std::vector<Weights>& heads : kinds) {
+      Weights sum(estimate.size(), 1e-12F);
+      for (const Weights& head : heads) {
+        const float agreement =
+            round == 0 ? 1 : std::transform_reduce(head.begin(), head.end(), estimate.begin(), 0.0F);
+        const float share = std::pow(agreement, 4.0F);
+        for (size_t at = 0; at < sum.size(); ++at) sum[at] += share * head[at];
+      }
+      std::ranges::transform(product, sum, product.begin(), std::multiplies());
+    }
+    estimate = std::move(product);
+    balance(estimate, sources);
+  }
+  return estimate;
+}
+
+/// Without attention, the best guess is that the order stays.
+Weights diagonal(size_t targets, size_t sources) {
+  Weights weights(targets * sources);
+  for (size_t target = 0; target < targets; ++target)
+    weights[target * sources + (2 * target + 1) * sources / (2 * targets)] = 1;
+  return weights;
+}
+
+std::vector<int> pieces_of_text(const Segmented& segmented) {
+  std::vector<int> indices;
+  for (int index = 0; index < std::ssize(segmented.pieces); ++index) {
+    const Piece& piece = segmented.pieces[index];
+    if (piece.word >= 0 && piece.begin < segmented.text.size()) indices.push_back(index);
+  }
+  return indices;
+}
+
+}  // namespace
+
+std::vector<float> Alignment::weights_of(Stretch target) const {
+  const size_t sources = source_places.size();
+  Weights sum(sources);
+  for (size_t piece = 0; piece < target_pieces.size(); ++piece) {
+    const Stretch own = target_pieces[piece];
+    if (!target.holds(own.begin) && !own.holds(target.begin)) continue;
+    for (size_t source = 0; source < sources; ++source) sum[source] += weights[piece * sources + source];
+  }
+  normalise_rows(sum, sources);
+  return sum;
+}
+
+Alignment align(std::span<const AttentionMap> maps, const Segmented& source, const Segmented& target) {
+  const std::vector<int> keys = pieces_of_text(source);
+  const std::vector<int> queries = pieces_of_text(target);
+  Alignment alignment;
+  if (keys.empty()) return alignment;
+  for (const int key : keys) alignment.source_places.push_back(source.pieces[key].begin);
+  for (const int query : queries)
+    alignment.target_pieces.push_back({target.pieces[query].begin, target.pieces[query].end});
+  // A lone layer is busy with the next piece when it reads one.
+  const bool has_layers = std::ranges::count(maps, AttentionKind::cross, &AttentionMap::kind) > 1;
+  const std::array kinds{heads_of(maps, queries, keys, 0), heads_of(maps, queries, keys, has_layers ? 1 : 0)};
+  alignment.weights =
+      kinds[0].empty() ? diagonal(queries.size(), keys.size()) : consensus(kinds, queries.size(), keys.size());
+  return alignment;
+}
+
+const AttentionMap* aligning_layer(std::span<const AttentionMap> maps) {
+  std::vector<const AttentionMap*> cross;
+  for (const AttentionMap& map : maps) {
+    if (map.kind == AttentionKind::cross) cross.push_back(&map);
+  }
+  if (cross.empty()) return nullptr;
+  std::ranges::sort(cross, {}, &AttentionMap::layer);
+  return cross[cross.size() > 1 ? cross.size() - 2 : 0];
+}
+
+}  // namespace heed
