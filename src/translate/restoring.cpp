@@ -225,8 +225,10 @@ class Restorer {
       return (is_alphanumeric(character) && !is_cjk(character)) || marks.find(character) != std::u32string_view::npos;
     };
     const bool is_address = before.held != none && held_[before.held].text.find('/') != std::string::npos;
-    if ((own.held != none && held_[own.held].space_before && is_word_or(last, U".,;:!?-")) ||
-        (before.held != none && held_[before.held].space_after && is_word_or(next, is_address ? U"-(/" : U"("))) {
+    if ((own.held != none && (held_[own.held].space_before || held_[own.held].place == 0) &&
+         is_word_or(last, U".,;:!?-")) ||
+        (before.held != none && (held_[before.held].space_after || is_address) &&
+         is_word_or(next, is_address ? U"-(/" : U"("))) {
       space_ = " ";
     }
   }

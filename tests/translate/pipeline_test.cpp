@@ -7,6 +7,7 @@
 #include "base/progress_bar.hpp"
 #include "base/random.hpp"
 #include "translate/alignment.hpp"
+#include "translate/restoring.hpp"
 #include "translate/translation.hpp"
 #include "translate/workers.hpp"
 
@@ -63,6 +64,12 @@ TEST(Align, FollowsTheHeadsOnWhichWritingAndReadingAgree) {
   }
   const Alignment alignment = align(std::vector{map, map}, of_letters("a b c d"), of_letters("z y x w"));
   for (size_t word = 0; word < 4; ++word) EXPECT_GT(alignment.weights_of({2 * word, 2 * word + 1})[3 - word], 0.9);
+}
+
+TEST(Restore, KeepsAnAddressApartFromTheWordsThatTheModelGluedToIt) {
+  const Held address{.text = "https://a.org/b", .place = 4, .stand_in = "X", .space_after = false};
+  const Segment segment{.text = "see X", .origins = std::vector<Origin>(5), .held = {address}};
+  EXPECT_EQ(restore(segment, {.text = "Web-X-Seite"}, "de", false).text, "Web- https://a.org/b -Seite");
 }
 
 TEST(JoinSegments, JoinsRankByRankAndKeepsWhatLiesBetween) {
