@@ -57,8 +57,8 @@ std::vector<std::pair<std::string, size_t>> digit_groups(std::string_view text) 
     for (; after < text.size() && is_digit(next = next_character(text, after)); end = after) {
       digits += static_cast<char>('0' + u_charDigitValue(static_cast<UChar32>(next)));
     }
-    begin == thousands_at&& digits.size() == 3 ? void(groups.back().first += digits)
-                                               : groups.push_back({digits, begin});
+    if (begin != thousands_at || digits.size() != 3) groups.emplace_back("", begin);
+    groups.back().first += digits;
     const bool separates = is_spacing(next) || std::u32string_view(U".,'’٬").find(next) != std::u32string_view::npos;
     thousands_at = separates && digits.size() <= 3 ? after : std::string_view::npos;
   }
