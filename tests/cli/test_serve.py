@@ -32,6 +32,12 @@ def no_proxy(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 
+def without_warning(response):
+    """The small model repeats itself on some of LINES, and the server then says so."""
+    status, answer = response
+    return status, {key: value for key, value in answer.items() if key != "warning"}
+
+
 def test_a_libretranslate_client_works(server, expected):
     client = LibreTranslateAPI(server.url)
     assert client.translate(LINES[0], "en", "de") == expected[0]
@@ -43,7 +49,7 @@ def test_a_libretranslate_client_works(server, expected):
 
 
 def test_lists_layout_and_alternatives(server, expected):
-    assert server.translate(LINES)[1]["translatedText"] == expected
+    assert without_warning(server.translate(LINES)) == (200, {"translatedText": expected})
     assert server.translate([]) == (200, {"translatedText": []})
     layout = "\n  {} {} \r\n \n\t{}\n"
     assert server.translate([layout.format(*LINES), ""])[1] == {"translatedText": [layout.format(*expected), ""]}
@@ -136,7 +142,7 @@ def test_a_full_queue_gets_429_and_sigterm_finishes_what_was_taken(model, expect
     with kept_busy(model) as (server, long):
         assert server.request("GET", "/health")[0] == 200
         server.process.send_signal(signal.SIGTERM)
-        assert long.result()[1]["translatedText"] == expected * 60
+        assert without_warning(long.result()) == (200, {"translatedText": expected * 60})
         assert server.process.wait() == 128 + signal.SIGTERM
 
 
