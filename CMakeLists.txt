@@ -16,7 +16,7 @@ include(cmake/layers.cmake)
 
 # A layer may include only from those before it. tests/scripts/test_layers.py reads this list, and checks the includes.
 set(HEED_LAYERS base text io tokenizer metrics tensor backend autodiff nn models search data config checkpoint interop
-                translate evaluate report train experiment server api cli)
+                translate document evaluate report train experiment server api cli)
 foreach(layer IN LISTS HEED_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()

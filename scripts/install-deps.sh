@@ -19,6 +19,7 @@ for group in "$@"; do
       packages+=(cmake dpkg-dev file g++ make ninja-build pkg-config libcpp-httplib-dev libicu-dev)
       packages+=(libcli11-dev libeigen3-dev libexpat1-dev libfmt-dev libhwy-dev libsentencepiece-dev libspdlog-dev)
       packages+=(libarchive-dev libre2-dev libutf8proc-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+      packages+=(libcld2-dev libgumbo-dev libmd4c-dev)
       ;;
     mpi) packages+=(libopenmpi-dev openmpi-bin) ;;
     download) packages+=(ca-certificates curl) ;;

@@ -65,6 +65,29 @@ struct Translation {
   const std::string& text() const { return hypotheses.front().text; }
 };
 
+struct DocumentSettings {
+  /// This is a name that --input-format takes, such as "html". If it is empty, the file's name decides.
+  std::string format;
+  /// This works as --encoding does.
+  std::string encoding;
+  /// `n_best` only widens the beam here.
+  TranslateOptions decoding;
+  /// This is told the share of the work that is done, by one thread at a time. It may throw to stop the work.
+  std::function<void(double)> on_progress;
+};
+
+struct DocumentWarning {
+  /// This counts from 1. In a Word document it counts paragraphs.
+  std::int64_t line = 0;
+  std::string message;
+};
+
+struct TranslatedDocument {
+  /// These are the bytes of the translated file.
+  std::string content;
+  std::vector<DocumentWarning> warnings;
+};
+
 /// Holds a loaded model, which copies share. Any number of threads may call it: calls take turns, and each uses all
 /// the model's threads.
 class Translator {
@@ -82,6 +105,12 @@ class Translator {
   /// Returns one result for each line, in order. Batching makes this much faster than a call for each.
   std::vector<Translation> translate_all(const std::vector<std::string>& lines,
                                          const TranslateOptions& options = {}) const;
+  /// Translates the bytes of a file, whose `name` tells the format and stands in messages.
+  TranslatedDocument translate_document(const std::string& content, const std::string& name,
+                                        const DocumentSettings& settings = {}) const;
+  /// Does the same from one file to another, which changes only if all goes well.
+  std::vector<DocumentWarning> translate_file(const std::filesystem::path& input, const std::filesystem::path& output,
+                                              const DocumentSettings& settings = {}) const;
   /// Returns the natural logarithm of each target's probability, given its source.
   std::vector<double> score(const std::vector<std::string>& sources, const std::vector<std::string>& targets) const;
 

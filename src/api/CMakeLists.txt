@@ -1,5 +1,5 @@
 add_library(heed_library SHARED api.cpp)
-target_link_libraries(heed_library PRIVATE heed_train)
+target_link_libraries(heed_library PRIVATE heed_document heed_train)
 target_include_directories(heed_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(heed_library INTERFACE cxx_std_17)

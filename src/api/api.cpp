@@ -2,9 +2,12 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "checkpoint/model_files.hpp"
 #include "config/config_file.hpp"
+#include "document/files.hpp"
 #include "evaluate/evaluation.hpp"
 #include "heed/heed.hpp"
+#include "io/output_file.hpp"
 #include "text/unicode.hpp"
 #include "train/train.hpp"
 #include "translate/loading.hpp"
@@ -93,6 +96,33 @@ std::vector<Translation> Translator::translate_all(const std::vector<std::string
     for (Alternative& one : line.alternatives) result.hypotheses.push_back({std::move(one.text), one.score});
   }
   return results;
+}
+
+TranslatedDocument Translator::translate_document(const std::string& content, const std::string& name,
+                                                  const DocumentSettings& settings) const {
+  const TextTranslator& translator = *state_->translator;
+  const DocumentFormat* format =
+      settings.format.empty() || settings.format == "auto" ? format_of_file(name) : &format_called(settings.format);
+  if (format == nullptr) refuse("the name \"{}\" does not tell the document's format; give the format", name);
+  Document document(content, *format, {name, translator.languages(state_->languages), settings.encoding});
+  TranslatedDocument result{translated(document, translator, inner_options(settings.decoding, translator.config()),
+                                       state_->languages, settings.on_progress)};
+  for (const Passage* passage : document.passages()) {
+    for (const std::string& warning : passage->warnings) result.warnings.push_back({passage->line, warning});
+  }
+  return result;
+}
+
+std::vector<DocumentWarning> Translator::translate_file(const std::filesystem::path& input,
+                                                        const std::filesystem::path& output,
+                                                        const DocumentSettings& settings) const {
+  refuse_model_file(output, std::array{state_->translator->config().output});
+  const std::string content = read_document(input);
+  OutputFile file(output, std::array{input});
+  TranslatedDocument result = translate_document(content, input.string(), settings);
+  file.write(result.content);
+  file.finish();
+  return std::move(result.warnings);
 }
 
 std::vector<double> Translator::score(const std::vector<std::string>& sources,

@@ -3,6 +3,7 @@
 #include "base/os/signals.hpp"
 #include "cli/command.hpp"
 #include "cli/common_options.hpp"
+#include "document/source.hpp"
 #include "server/server.hpp"
 
 namespace heed::cli {
@@ -21,6 +22,14 @@ class Serve final : public Command {
     app.add_option("--max-body", wanted_.max_body, "Bytes in a request. Default: 1048576")
         ->type_name("N")
         ->transform(whole_number(1, 1 << 30));
+    app.add_option("--max-upload", wanted_.max_upload, "Bytes in a request with a file. Default: 16777216")
+        ->type_name("N")
+        ->transform(whole_number(1, largest_file));
+    app.add_option("--file-lifetime", wanted_.file_lifetime, "How long a translated file is kept. Default: 1800")
+        ->type_name("SECONDS")
+        ->transform(whole_number(1, 86400));
+    add_path(app, "--suggestions", "FILE", wanted_.suggestions,
+             "Add clients' better translations to this JSON Lines file");
     app.add_option("--max-queue", wanted_.max_queue, "Requests in hand at once. Default: 128")
         ->type_name("N")
         ->transform(whole_number(1, 900));

@@ -5,8 +5,8 @@
 #include "base/error.hpp"
 #include "interop/foreign_weights.hpp"
 #include "interop/pickle.hpp"
-#include "io/archive_source.hpp"
 #include "io/mapped_zip.hpp"
+#include "io/zip_file.hpp"
 
 namespace heed {
 namespace {

@@ -198,21 +198,4 @@ std::optional<double> ArchiveSource::progress() const {
   return *taken * static_cast<double>(archive_filter_bytes(archive_.get(), -1)) / static_cast<double>(position_);
 }
 
-std::map<std::string, std::string> unzip(std::string_view bytes, const std::string& name, size_t most_bytes) {
-  ArchiveSource archive(memory_source(bytes, name), Packing::zip);
-  std::map<std::string, std::string> members;
-  size_t room = most_bytes;
-  while (const std::optional<Member> member = archive.next_member()) {
-    std::string content;
-    content.reserve(std::min({static_cast<size_t>(member->size), room, bytes.size()}) + ByteSource::block_size);
-    while (archive.read(content)) {
-      if (content.size() > room) refuse("{} unpacks to over {} bytes, which is the limit for it", name, most_bytes);
-    }
-    room -= content.size();
-    if (content.size() < ByteSource::block_size) content.shrink_to_fit();
-    members[member->name.string()] = std::move(content);
-  }
-  return members;
-}
-
 }  // namespace heed

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <exception>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -65,8 +64,5 @@ class ArchiveSource : public ByteSource {
   int64_t member_given_ = 0;
   int64_t unpacked_ = 0;
 };
-
-/// Unpacks all the members of a zip file, and refuses if they come to over `most_bytes`.
-std::map<std::string, std::string> unzip(std::string_view bytes, const std::string& name, size_t most_bytes);
 
 }  // namespace heed

@@ -31,7 +31,7 @@ std::string dump(const Json& value) { return value.dump(-1, ' ', false, Json::er
 
 }  // namespace
 
-Json parse_json(std::string_view text, std::string_view name) {
+void check_json(std::string_view text, std::string_view name) {
   std::istringstream stream{std::string(text)};
   const auto fail_at = [&](size_t at, std::string_view cause) {
     refuse("{}, line {}: {}", name, 1 + std::ranges::count(text.substr(0, at), '\n'), cause);
@@ -63,8 +63,11 @@ Json parse_json(std::string_view text, std::string_view name) {
   } catch (const Json::exception& error) {
     fail("not valid JSON: " + cause_of(error));
   }
-  stream.seekg(0);
-  return Json::parse(stream, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+}
+
+Json parse_json(std::string_view text, std::string_view name) {
+  check_json(text, name);
+  return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
 }
 
 std::string json_text(const OrderedJson& value, bool indented) {
@@ -72,6 +75,8 @@ std::string json_text(const OrderedJson& value, bool indented) {
 }
 
 std::string json_string(std::string_view text) { return dump(Json(text)); }
+
+std::string json_unquoted(std::string_view quoted) { return Json::parse(quoted).get<std::string>(); }
 
 std::string json_excerpt(const Json& value) { return shortened(dump(value), 60); }
 

@@ -43,8 +43,10 @@ int64_t count_of(char wanted, std::string_view text) {
 
 }  // namespace
 
-TextStream::TextStream(const Path& path, const std::string& encoding)
-    : bytes_(path), encoding_(ascii_lowercase(encoding)) {
+TextStream::TextStream(const Path& path, const std::string& encoding) : TextStream(ByteStream(path), encoding) {}
+
+TextStream::TextStream(ByteStream bytes, const std::string& encoding)
+    : bytes_(std::move(bytes)), encoding_(ascii_lowercase(encoding)) {
   if (!is_utf8_name(encoding_)) converter_.emplace(encoding);
 }
 

@@ -12,7 +12,7 @@ namespace heed {
 class TextStream {
  public:
   TextStream(const Path& path, const std::string& encoding);
-  explicit TextStream(ByteStream bytes) : bytes_(std::move(bytes)) {}
+  explicit TextStream(ByteStream bytes, const std::string& encoding = {});
 
   /// Returns the first bytes, undecoded but without zeros or a byte-order mark, so that ASCII reads as itself in any
   /// encoding. Each CR becomes LF. Like assume(), it may be called only before the first read().

@@ -66,12 +66,13 @@ class Body {
     };
     const auto start_part = [&](const auto& part) {
       size += part.name.size() + sizeof(FormFields::value_type);
-      if (size <= limit) filling = &body.parts.emplace(part.name, "")->second;
+      if (size <= limit && part.name == "file") filling = &body.file.emplace(Upload{part.filename}).content;
+      if (size <= limit && part.name != "file") filling = &body.parts.emplace(part.name, "")->second;
       return take("", 0);
     };
     is_whole_ = request_.is_multipart_form_data() ? reader_(start_part, take) : reader_(take);
     if (size > limit) {
-      throw HttpError(413, fmt::format("the request is larger than {} bytes; send the text in parts", limit));
+      throw HttpError(413, fmt::format("the request is larger than {} bytes; send it in parts", limit));
     }
     if (!is_whole_) throw HttpError(400, bad_body);
     return body;
@@ -123,10 +124,22 @@ void send_last(const HttpResponse& answer, const Request& request, Response& res
   response.set_content_provider(answer.content.size(), answer.type, provide);
 }
 
+/// A reverse proxy tells in these headers what the client asked for. Each may be a list, whose first is the client's.
+std::string base_url(const Request& request) {
+  const auto told = [&](const char* header, const std::string& otherwise) {
+    const std::string value = request.get_header_value(header);
+    return value.empty() ? otherwise : value.substr(0, value.find(','));
+  };
+  const std::string url =
+      fmt::format("{}://{}{}", told("X-Forwarded-Proto", "http"), told("X-Forwarded-Host", told("Host", "localhost")),
+                  told("X-Forwarded-Prefix", ""));
+  return url.substr(0, url.find_last_not_of('/') + 1);
+}
+
 class Listener {
  public:
-  Listener(const ServerOptions& options, const HttpHandler& handler)
-      : options_(options), handler_(handler), threads_(options.max_queue + spare_connections) {
+  Listener(const ServerOptions& options, const HttpHandler& handler, const std::function<void()>& tidy)
+      : options_(options), handler_(handler), tidy_(tidy), threads_(options.max_queue + spare_connections) {
     http_.new_task_queue = [this] { return new Dispatcher(*this); };
     http_.set_tcp_nodelay(true).set_idle_interval(glance);
     http_.set_keep_alive_max_count(1000).set_keep_alive_timeout(longest_idle.count());
@@ -181,10 +194,13 @@ class Listener {
     explicit Dispatcher(Listener& listener) : listener_(listener) {}
     Queued enqueue(std::function<void()> connection) override {
       listener_.threads_.add(std::move(connection));
-      listener_.stop_if_signalled();
+      on_idle();
       return static_cast<Queued>(true);
     }
-    void on_idle() override { listener_.stop_if_signalled(); }
+    void on_idle() override {
+      listener_.tidy_();
+      listener_.stop_if_signalled();
+    }
     void shutdown() override { listener_.threads_.finish(); }
 
    private:
@@ -209,7 +225,8 @@ class Listener {
                                            .query = mark == std::string::npos ? "" : request.target.substr(mark + 1),
                                            .content_type = request.get_header_value("Content-Type"),
                                            .authorization = request.get_header_value("Authorization"),
-                                           .read_body = [&] { return body.read(options_.max_body); },
+                                           .base_url = base_url(request),
+                                           .read_body = [&](size_t limit) { return body.read(limit); },
                                            .check_wanted = [&] { check_wanted(peer); }});
     if (answer.status == 429) response.set_header("Retry-After", "1");
     if (!body.finish()) {
@@ -221,6 +238,7 @@ class Listener {
     writable(request).method = request.get_param_value("method");
     // A client that kept its connection would keep its thread from those that wait.
     if (threads_.is_crowded()) response.set_header("Connection", "close");
+    for (const auto& [name, value] : answer.headers) response.set_header(name, value);
     if (!answer.content.empty()) response.set_content(answer.content, answer.type);
   }
 
@@ -246,6 +264,7 @@ class Listener {
 
   const ServerOptions& options_;
   const HttpHandler& handler_;
+  const std::function<void()>& tidy_;
   std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
   httplib::Server http_;
   ConnectionThreads threads_;
@@ -253,8 +272,8 @@ class Listener {
 
 }  // namespace
 
-void serve_http(const ServerOptions& options, const HttpHandler& handler) {
-  Listener listener(options, handler);
+void serve_http(const ServerOptions& options, const HttpHandler& handler, const std::function<void()>& tidy) {
+  Listener listener(options, handler, tidy);
   const int port = listener.bind();
   const bool is_local = options.host.starts_with("127.") || options.host == "localhost" || options.host == "::1";
   if (!is_local && options.api_key.empty())

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "server/options.hpp"
 #include "server/request.hpp"
@@ -13,6 +15,8 @@ struct HttpBody {
   std::string text;
   /// A multipart form has these, and no text.
   FormFields parts;
+  /// Its part "file" is here instead.
+  std::optional<Upload> file;
 };
 
 struct HttpRequest {
@@ -22,8 +26,11 @@ struct HttpRequest {
   std::string query;
   std::string content_type;
   std::string authorization;
-  /// Call this at most once. It throws for a body that is too large or malformed. One that is not read is skipped.
-  std::function<HttpBody()> read_body;
+  /// The client reached the server's root by this URL, which has no slash at its end.
+  std::string base_url;
+  /// Call this at most once. It throws for a body that is over the limit, or malformed. One that is not read is
+  /// skipped.
+  std::function<HttpBody(size_t limit)> read_body;
   WantedCheck check_wanted;
 };
 
@@ -31,13 +38,14 @@ struct HttpResponse {
   std::string content;
   std::string type = "application/json";
   int status = 200;
+  std::vector<std::pair<std::string, std::string>> headers;
 };
 
 /// Many threads call this at once. What it throws becomes an error's answer.
 using HttpHandler = std::function<HttpResponse(const HttpRequest&)>;
 
 /// Answers requests until a stop signal. Those in hand then have `options.stop_timeout` seconds, and the process ends
-/// one second after that at the latest.
-void serve_http(const ServerOptions& options, const HttpHandler& handler);
+/// one second after that at the latest. `tidy` is called many times a second.
+void serve_http(const ServerOptions& options, const HttpHandler& handler, const std::function<void()>& tidy);
 
 }  // namespace heed

@@ -78,6 +78,7 @@ TranslateRequest request_from_form(const FormFields& fields) {
   for (const auto& [name, value] : fields) {
     if (valid_utf8_prefix(value) < value.size()) refuse("a parameter is not UTF-8; send text as UTF-8");
     if (name == "q") request.texts.push_back(value);
+    if (name == "s") request.suggestion = value;
     if (name == "source") request.source = value;
     if (name == "target") request.target = value;
     if (name == "format") request.format = value;

@@ -35,6 +35,14 @@ struct TranslateRequest {
   std::string format;
   std::string api_key;
   int alternatives = 0;
+  /// /suggest has this as `s`.
+  std::string suggestion;
+};
+
+struct Upload {
+  /// This is as the client gave it, and must never become a path.
+  std::string name;
+  std::string content;
 };
 
 using FormFields = std::multimap<std::string, std::string>;

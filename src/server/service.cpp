@@ -1,37 +1,20 @@
 #include "server/service.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "base/error.hpp"
-#include "base/log.hpp"
+#include "document/document.hpp"
 #include "io/json.hpp"
 #include "report/attention_files.hpp"
 #include "text/clean.hpp"
-#include "text/languages.hpp"
+#include "text/unicode.hpp"
 
 namespace heed {
 namespace {
-
-std::string code_or(const std::string& language, const char* unknown) { return language.empty() ? unknown : language; }
-
-std::string pair_name(const Languages& pair) {
-  return code_or(pair.source, "source") + " to " + code_or(pair.target, "target");
-}
-
-std::string served_text(const TextTranslator& translator) {
-  return translator.is_multilingual() ? translator.tokenizers().parts().languages.describe()
-                                      : pair_name(translator.language_pairs()[0]);
-}
-
-bool leaves_open(const std::string& asked) { return asked.empty() || asked == "auto"; }
-
-/// Returns 0 if the model cannot serve the language, and more the better it does.
-int suitability(const std::string& asked, const std::string& served) {
-  return leaves_open(asked) || served.empty() ? 1 : 2 * language_match(asked, served);
-}
 
 /// Holds a text as its lines and the line ends between them, so that its layout survives.
 struct Paragraphs {
@@ -67,138 +50,197 @@ struct Paragraphs {
   }
 };
 
-void check_request(const TranslateRequest& request) {
-  if (request.texts.empty() && !request.is_list) refuse("the parameter q, with the text to translate, is missing");
-  if (!request.format.empty() && request.format != "text") refuse("heed translates plain text only; send format=text");
+/// Holds what a request's texts come to.
+struct Answers {
+  /// Each text has its translations, best first.
+  std::vector<std::vector<std::string>> translations;
+  std::string warning;
+};
+
+void translate_plain(const TranslateRequest& request, const ModelChoice& choice, std::span<const size_t> indices,
+                     const WantedCheck& check_wanted, Answers& answers) {
+  std::vector<SourceLine> lines;
+  std::vector<Paragraphs> texts;
+  for (const size_t index : indices) texts.emplace_back(request.texts[index], choice.languages, lines);
+  const std::vector<TranslatedLine> results =
+      choice.model->batcher.translate(lines, request.alternatives + 1, check_wanted);
+  for (size_t text = 0; text < texts.size(); ++text) answers.translations[indices[text]] = texts[text].join(results);
+  for (const TranslatedLine& line : results) {
+    if (!line.warnings.empty()) answers.warning = line.warning();
+  }
 }
+
+/// Returns the documents' translations. `warning` gets the last one that a passage has.
+std::vector<std::string> translate_documents(std::deque<Document>& documents, const ModelChoice& choice,
+                                             const WantedCheck& check_wanted, std::string& warning) {
+  std::vector<Passage*> passages;
+  for (Document& document : documents) std::ranges::copy(document.passages(), std::back_inserter(passages));
+  translate_passages(passages, [&](std::vector<SourceLine> lines, const ProgressCallback& /*on_progress*/) {
+    for (SourceLine& line : lines) line.languages = choice.languages;
+    return choice.model->batcher.translate(lines, 1, check_wanted);
+  });
+  std::vector<std::string> results;
+  for (Document& document : documents) results.push_back(document.put_back());
+  for (const Passage* passage : passages) {
+    if (!passage->warnings.empty()) warning = passage->warnings.back();
+  }
+  return results;
+}
+
+DocumentOptions options_for(const ModelChoice& choice, std::string name) {
+  return {std::move(name), choice.model->translator->languages(choice.languages)};
+}
+
+void translate_html(const TranslateRequest& request, const ModelChoice& choice, std::span<const size_t> indices,
+                    const WantedCheck& check_wanted, Answers& answers) {
+  DocumentOptions options = options_for(choice, "q");
+  options.encoding = "utf-8";
+  std::deque<Document> documents;
+  for (const size_t index : indices) documents.emplace_back(request.texts[index], format_called("html"), options);
+  std::vector<std::string> results = translate_documents(documents, choice, check_wanted, answers.warning);
+  for (size_t text = 0; text < results.size(); ++text) answers.translations[indices[text]] = {std::move(results[text])};
+}
+
+void check_request(const TranslateRequest& request) {
+  if (request.texts.empty() && !request.is_list) refuse("the parameter q, with the text, is missing");
+  if (!request.format.empty() && request.format != "text" && request.format != "html")
+    refuse("that format is not supported; send format=text or format=html");
+}
+
+std::string joined(std::span<const std::string> texts) {
+  constexpr size_t enough = 4096;
+  std::string all;
+  for (auto text = texts.begin(); text != texts.end() && all.size() < enough; ++text) all += *text + '\n';
+  return all;
+}
+
+std::vector<std::string> file_endings() {
+  std::vector<std::string> endings;
+  for (const DocumentFormat& format : document_formats()) {
+    for (std::string_view rest = format.endings; !rest.empty(); rest.remove_prefix(rest.find(' ') + 1))
+      endings.emplace_back(rest.substr(0, rest.find(' ')));
+  }
+  return endings;
+}
+
+Json described(const std::string& code) { return {{"code", code}, {"name", language_name(code)}}; }
+Json described(const DetectedLanguage& found) { return {{"language", found.code}, {"confidence", found.confidence}}; }
 
 }  // namespace
 
-Service::ServedModel::ServedModel(const Path& path, const LoadSettings& loading, bool split_sentences)
-    : translator(load_translator(path, loading)),
-      languages{language_tag(translator->config().data.languages.source),
-                language_tag(translator->config().data.languages.target)},
-      batcher(*translator, {.search = translator->config().decoding,
-                            .sentences = split_sentences ? Sentences::split : Sentences::whole}) {}
-
-Service::Service(std::span<const Path> models, const LoadSettings& loading, bool split_sentences) {
-  if (models.size() > 1 && (!loading.aids.glossary.empty() || !loading.aids.memory.empty())) {
-    refuse("a glossary or a memory is for one pair of languages, so serve one model with it");
-  }
-  std::map<std::string, Path> served;
-  for (const Path& path : models) {
-    const ServedModel& model = models_.emplace_back(path, loading, split_sentences);
-    if (model.translator->is_multilingual()) {
-      log::info("{} translates {}", path.string(), served_text(*model.translator));
-      continue;
-    }
-    const Languages& pair = model.languages;
-    if (const auto [earlier, is_new] = served.emplace(pair_name(pair), path); !is_new) {
-      refuse("{} and {} both translate {}, so a request could not choose; serve one of them", earlier->second.string(),
-             path.string(), pair_name(pair));
-    }
-    log::info("{} translates {}", path.string(), pair_name(pair));
-    if (pair.source.empty() || pair.target.empty()) {
-      log::warn(
-          "clients will want its languages: add --set data.source_language=en --set data.target_language=de, or the "
-          "like");
-    }
-  }
-}
-
-Service::Match Service::match_of(ServedModel& model, const TranslateRequest& request) {
-  if (!model.translator->is_multilingual()) {
-    return {&model,
-            suitability(request.source, model.languages.source) * suitability(request.target, model.languages.target)};
-  }
-  const Languages asked{leaves_open(request.source) ? "" : request.source,
-                        leaves_open(request.target) ? "" : request.target};
-  const LanguageMarks& marks = model.translator->tokenizers().parts().languages;
-  std::optional<LanguageChoice> choice = marks.find(asked.or_else(model.languages));
-  if (!choice) return {&model, 0};
-  // A model may take any source, whose name then serves only to split sentences. The translator keeps what it is given.
-  if (marks.tags.empty() && !marks.lists_source(choice->languages.source)) {
-    choice->languages.source = is_language(asked.source) ? language_tag(asked.source).substr(0, 2) : "";
-  }
-  // This is below the fit of any language that a model is made for, and above that of an unknown one.
-  constexpr int multilingual_fit = 3;
-  return {&model, multilingual_fit, choice->languages};
-}
-
-Service::Match Service::model_for(const TranslateRequest& request) {
-  std::vector<Match> matches;
-  for (ServedModel& model : models_) matches.push_back(match_of(model, request));
-  const Match& best = *std::ranges::max_element(matches, {}, &Match::fit);
-  const bool is_clear =
-      best.model->translator->is_multilingual() || std::ranges::count(matches, best.fit, &Match::fit) == 1;
-  if (best.fit > 0 && is_clear) return best;
-  std::string pairs;
-  bool needs_names = best.fit > 0;
-  for (const ServedModel& model : models_) {
-    pairs += (pairs.empty() ? "" : ", ") + served_text(*model.translator);
-    needs_names |= model.translator->is_multilingual() && (leaves_open(request.source) || leaves_open(request.target));
-  }
-  refuse("{}; this server translates {}",
-         needs_names ? "heed does not detect languages, so name source and target"
-                     : "that pair of languages is not supported",
-         pairs);
-}
-
 std::string Service::languages() const {
-  std::vector<std::string> codes;
-  std::map<std::string, std::vector<std::string>> targets;
-  std::set<std::pair<std::string, std::string>> seen;
-  for (const ServedModel& model : models_) {
-    for (const Languages& pair : model.translator->language_pairs()) {
-      const auto [source, target] = pair.or_else({"source", "target"});
-      for (const std::string& code : {source, target}) {
-        if (targets.try_emplace(code).second) codes.push_back(code);
-      }
-      if (models_.size() == 1 || seen.emplace(source, target).second) targets[source].push_back(target);
-    }
-  }
   Json list = Json::array();
-  for (const std::string& code : codes)
-    list.push_back({{"code", code}, {"name", language_name(code)}, {"targets", targets[code]}});
+  for (const auto& [code, targets] : models_.languages()) list.emplace_back(described(code))["targets"] = targets;
   return list.dump();
+}
+
+std::string Service::settings(const ServerOptions& options) const {
+  const auto& all = models_.languages();
+  const bool has_key = !options.api_key.empty();
+  const Json pair{{"source", described(all.empty() ? "source" : all[0].first)},
+                  {"target", described(all.empty() ? "target" : all[0].second.at(0))}};
+  return Json{{"charLimit", -1},
+              {"frontendTimeout", 500},
+              {"apiKeys", has_key},
+              {"keyRequired", has_key},
+              {"suggestions", !options.suggestions.empty()},
+              {"filesTranslation", true},
+              {"supportedFilesFormat", file_endings()},
+              {"language", pair}}
+      .dump();
+}
+
+std::string Service::detect(const TranslateRequest& request, const WantedCheck& /*check_wanted*/) {
+  check_request(request);
+  Json list = Json::array();
+  for (const DetectedLanguage& found : models_.detect(joined(request.texts))) list.push_back(described(found));
+  return list.dump();
+}
+
+std::vector<ModelChoice> Service::choices_for(const TranslateRequest& request) {
+  const Languages asked{request.source, request.target};
+  if (ascii_lowercase(request.source) != "auto") return std::vector(request.texts.size(), models_.choose(asked));
+  std::vector<std::string> samples = request.texts;
+  for (std::string& sample : samples) {
+    if (request.format == "html") sample = Document(sample, format_called("html"), {"q", {}, "utf-8"}).sample();
+  }
+  const std::string context = samples.size() > 1 ? joined(samples) : "";
+  const std::vector<DetectedLanguage> around = detect_languages(context);
+  std::vector<ModelChoice> choices;
+  choices.reserve(samples.size());
+  for (const std::string& sample : samples)
+    choices.push_back(
+        models_.choose(asked, sample, around.empty() || !around[0].is_reliable ? nullptr : around.data()));
+  return choices;
 }
 
 std::string Service::translate(const TranslateRequest& request, const WantedCheck& check_wanted) {
   check_request(request);
-  const Match match = model_for(request);
-  ServedModel& model = *match.model;
-  std::vector<SourceLine> lines;
-  std::vector<Paragraphs> texts;
-  texts.reserve(request.texts.size());
-  for (const std::string& text : request.texts) texts.emplace_back(text, match.languages, lines);
-  const std::vector<TranslatedLine> results = model.batcher.translate(lines, request.alternatives + 1, check_wanted);
+  const std::vector<ModelChoice> choices = choices_for(request);
+  Answers answers;
+  std::map<std::pair<const ServedModel*, std::string>, std::vector<size_t>> batches;
+  for (size_t index = 0; index < choices.size(); ++index) {
+    const ModelChoice& choice = choices[index];
+    answers.translations.push_back({request.texts[index]});
+    if (choice.model != nullptr) batches[{choice.model, choice.languages.source}].push_back(index);
+  }
+  for (const auto& [model, indices] : batches)
+    (request.format == "html" ? translate_html : translate_plain)(request, choices[indices[0]], indices, check_wanted,
+                                                                  answers);
 
   Json answer{{"translatedText", Json::array()}};
-  for (const Paragraphs& text : texts) {
-    const std::vector<std::string> joined = text.join(results);
-    answer["translatedText"].push_back(joined.front());
-    if (request.alternatives > 0) answer["alternatives"].push_back(std::vector(joined.begin() + 1, joined.end()));
-    // The language is assumed and not detected, hence the confidence.
-    if (request.source == "auto") {
-      answer["detectedLanguage"].push_back(
-          {{"language", code_or(match.languages.or_else(model.languages).source, "source")}, {"confidence", 0}});
-    }
+  for (size_t index = 0; index < choices.size(); ++index) {
+    const std::vector<std::string>& texts = answers.translations[index];
+    answer["translatedText"].push_back(texts.front());
+    if (request.alternatives > 0) answer["alternatives"].push_back(std::vector(texts.begin() + 1, texts.end()));
+    if (!choices[index].detected.code.empty()) answer["detectedLanguage"].push_back(described(choices[index].detected));
+    if (!choices[index].warning.empty()) answers.warning = choices[index].warning;
   }
   if (!request.is_list) {
     for (Json& value : answer) value = Json(value[0]);
   }
-  for (const TranslatedLine& line : results) {
-    if (!line.warnings.empty()) answer["warning"] = line.warning();
-  }
+  if (!answers.warning.empty()) answer["warning"] = answers.warning;
   return answer.dump();
+}
+
+TranslatedFile Service::translate_file(const TranslateRequest& request, Upload upload,
+                                       const WantedCheck& check_wanted) {
+  // Only the last part of the name is used, and only as text.
+  std::string name = upload.name.substr(upload.name.find_last_of("/\\") + 1);
+  constexpr size_t longest_name = 200;
+  if (name.size() > longest_name || valid_utf8_prefix(name) < name.size())
+    refuse("the file's name must be UTF-8, of at most {} bytes; rename it", longest_name);
+  name = clean_text(name);
+  const std::string ending = Path(name).extension().string();
+  const std::vector<std::string> endings = file_endings();
+  if (std::ranges::count(endings, ascii_lowercase(ending)) == 0)
+    refuse("the file's format is not supported; its name must end in one of {}", fmt::join(endings, " "));
+  const DocumentFormat& format = *format_of_file(name);
+
+  // A document takes many times its size in memory, so files take turns.
+  std::unique_lock turn(file_turn_, std::defer_lock);
+  while (!turn.try_lock_for(glance)) check_wanted();
+  const bool detects = ascii_lowercase(request.source) == "auto";
+  const ModelChoice choice = models_.choose({request.source, request.target},
+                                            detects ? Document(upload.content, format, {name}).sample() : "");
+  if (choice.model == nullptr) refuse("{} is in {} already", name, language_name(choice.detected.code));
+  const DocumentOptions options = options_for(choice, name);
+  std::deque<Document> documents;
+  documents.emplace_back(std::move(upload.content), format, options);
+  TranslatedFile file{.name = fmt::format("{}_{}{}", Path(name).stem().string(),
+                                          options.languages.or_else({"", "translated"}).target, ending)};
+  file.content = std::move(translate_documents(documents, choice, check_wanted, file.warning)[0]);
+  if (!choice.warning.empty()) file.warning = choice.warning;
+  return file;
 }
 
 std::string Service::attention(const TranslateRequest& request, const WantedCheck& check_wanted) {
   check_request(request);
   if (request.texts.size() != 1 || is_blank(request.texts[0])) refuse("q must be one sentence");
-  const Match match = model_for(request);
+  ModelChoice choice = models_.choose({request.source, request.target}, request.texts[0]);
+  if (choice.model == nullptr) choice = models_.choose({"", request.target});
   return attention_json(
-      match.model->batcher.attend({.text = request.texts[0], .languages = match.languages}, check_wanted));
+      choice.model->batcher.attend({.text = request.texts[0], .languages = choice.languages}, check_wanted));
 }
 
 }  // namespace heed

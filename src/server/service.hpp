@@ -1,51 +1,41 @@
 #pragma once
 
-#include <deque>
-#include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 
-#include "server/batcher.hpp"
+#include "server/options.hpp"
 #include "server/request.hpp"
-#include "translate/loading.hpp"
+#include "server/served_models.hpp"
 
 namespace heed {
+
+struct TranslatedFile {
+  /// This is such as "notes_de.txt".
+  std::string name;
+  std::string content;
+  std::string warning;
+};
 
 /// Makes the server's answers as JSON, and knows nothing of HTTP. It is thread-safe. docs/serving.md describes the
 /// answers.
 class Service {
  public:
-  /// Refuses two models for one pair of languages. A multilingual model yields to one of that pair alone, and to those
-  /// before it.
-  Service(std::span<const Path> models, const LoadSettings& loading, bool split_sentences);
+  Service(std::span<const Path> models, const LoadSettings& loading, bool split_sentences)
+      : models_(models, loading, split_sentences) {}
 
   std::string languages() const;
+  std::string settings(const ServerOptions& options) const;
+  std::string detect(const TranslateRequest& request, const WantedCheck& check_wanted);
   std::string translate(const TranslateRequest& request, const WantedCheck& check_wanted);
+  TranslatedFile translate_file(const TranslateRequest& request, Upload upload, const WantedCheck& check_wanted);
   std::string attention(const TranslateRequest& request, const WantedCheck& check_wanted);
 
  private:
-  struct ServedModel {
-    ServedModel(const Path& path, const LoadSettings& loading, bool split_sentences);
+  std::vector<ModelChoice> choices_for(const TranslateRequest& request);
 
-    std::unique_ptr<TextTranslator> translator;
-    /// A language that the model's config does not name is empty, and matches any request. For a multilingual model
-    /// these are the languages of a request that leaves them open.
-    Languages languages;
-    Batcher batcher;
-  };
-
-  struct Match {
-    ServedModel* model;
-    /// This is 0 if the model cannot serve the request, and more the better it does.
-    int fit;
-    /// Only a multilingual model has these.
-    Languages languages;
-  };
-
-  static Match match_of(ServedModel& model, const TranslateRequest& request);
-  Match model_for(const TranslateRequest& request);
-
-  std::deque<ServedModel> models_;
+  ServedModels models_;
+  std::timed_mutex file_turn_;
 };
 
 }  // namespace heed

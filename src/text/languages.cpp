@@ -7,6 +7,7 @@
 #include <map>
 
 #include "text/unicode.hpp"
+#include "text/words.hpp"
 
 namespace heed {
 namespace {
@@ -106,6 +107,25 @@ std::string iso_code(std::string_view name) {
   if (usual.contains(code)) code = usual.at(code);
   const std::string_view script = full.getScript();
   return script == bare.getScript() ? code : code + "-" + ascii_lowercase(script);
+}
+
+std::string bcp47_tag(std::string_view name) {
+  std::string tag = language_tag(name);
+  for (size_t dash = tag.find('-'); dash != std::string::npos; dash = tag.find('-', dash + 1)) {
+    const size_t size = std::min(tag.find('-', dash + 1), tag.size()) - dash - 1;
+    // A region has two capitals, and a script starts with one.
+    const size_t capitals = size == 2 ? 2 : size == 4 ? 1 : 0;
+    tag.replace(dash + 1, capitals, uppercase(tag.substr(dash + 1, capitals)));
+  }
+  return tag;
+}
+
+bool is_same_language(std::string_view first, std::string_view second) {
+  return language_match(first, second) > 0 || (!first.empty() && iso_code(first) == iso_code(second));
+}
+
+bool is_written_right_to_left(std::string_view name) {
+  return !name.empty() && icu::Locale(iso_code(name).c_str()).isRightToLeft() != 0;
 }
 
 bool is_language(std::string_view name) {

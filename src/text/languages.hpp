@@ -24,6 +24,14 @@ std::string language_tag(std::string_view name);
 /// gives "ar", and "zh-TW" gives "zh-hant".
 std::string iso_code(std::string_view name);
 
+/// Gives language_tag() with the capitals of BCP 47, such as "pt-BR" and "zh-Hant".
+std::string bcp47_tag(std::string_view name);
+
+/// Tells whether two tags mean one language, whatever their regions.
+bool is_same_language(std::string_view first, std::string_view second);
+
+bool is_written_right_to_left(std::string_view name);
+
 /// Tells whether `name` is the tag or name of a language that is known here.
 bool is_language(std::string_view name);
 

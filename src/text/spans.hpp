@@ -20,7 +20,9 @@ enum class SpanKind {
   /// It is no part of the sentence, as an emoji, a row of dots or a tag with no partner is not.
   mark,
   opening_tag,
-  closing_tag
+  closing_tag,
+  /// It ends a sentence, unless the next letter is a small one. Only documents have these.
+  line_break
 };
 
 constexpr bool is_word(SpanKind kind) { return kind == SpanKind::word || kind == SpanKind::unnumbered; }

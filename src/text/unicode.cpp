@@ -77,6 +77,13 @@ bool is_digit(char32_t character) {
   return character < 0x80 ? character >= '0' && character <= '9' : u_isdigit(static_cast<UChar32>(character)) != 0;
 }
 
+bool has_letters(std::string_view text) {
+  for (size_t position = 0; position < text.size();) {
+    if (is_letter(next_character(text, position))) return true;
+  }
+  return false;
+}
+
 int display_width(std::string_view text) {
   int width = 0;
   for (size_t position = 0; position < text.size();) {

@@ -34,6 +34,7 @@ constexpr bool is_no_break_space(char32_t character) { return character == 0xA0 
 bool is_letter(char32_t character);
 bool is_digit(char32_t character);
 inline bool is_alphanumeric(char32_t character) { return is_letter(character) || is_digit(character); }
+bool has_letters(std::string_view text);
 
 /// Counts columns on a terminal: two for a Chinese character, and none for a combining mark.
 int display_width(std::string_view text);

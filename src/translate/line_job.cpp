@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "text/clean.hpp"
+#include "text/codes.hpp"
 #include "text/sentences.hpp"
 #include "text/unicode.hpp"
 #include "translate/output_checks.hpp"
@@ -40,7 +41,7 @@ LineJob::LineJob(const SourceLine& line, size_t start, const LineRules& rules, c
     requests_ = requests_for({{.in_line = stretch_of(text, line_), .text = match->target, .match = match}});
     return;
   }
-  if (!is_verbatim()) mask_line();
+  if (!is_verbatim()) mask_line(line.has_codes);
 
   // A tab parts the cells of a table.
   const std::string_view shape = is_verbatim() ? line_ : masked_;
@@ -66,9 +67,12 @@ LineJob::LineJob(const SourceLine& line, size_t start, const LineRules& rules, c
   requests_ = requests_for(std::move(cut.segments));
 }
 
-void LineJob::mask_line() {
+void LineJob::mask_line(bool has_codes) {
   masked_ = line_;
-  spans_ = (*rules_.span_finder)(std::string_view(line_).substr(start_), !rules_.route->reads_entities);
+  const std::string_view text = std::string_view(line_).substr(start_);
+  const bool finds_entities = !rules_.route->reads_entities;
+  spans_ = has_codes ? spans_with_codes(text, *rules_.span_finder, finds_entities)
+                     : (*rules_.span_finder)(text, finds_entities);
   for (Span& span : spans_) {
     span.begin += start_;
     span.end += start_;
@@ -81,7 +85,7 @@ void LineJob::mask_line() {
   // A wide gap parts columns as a tab does, and so does a row of dots before a page number.
   for (size_t at = line_.find("   "); at != std::string::npos; at = line_.find("   ", line_.find_first_not_of(' ', at)))
     masked_[at] = '\t';
-  for (const Span& span : spans_) {
+  for (Span& span : spans_) {
     constexpr size_t longest_mask = 8;
     const size_t size = span.end - span.begin;
     masked_.replace(span.begin, size, size, ' ');
@@ -90,6 +94,9 @@ void LineJob::mask_line() {
     const std::string_view after = std::string_view(line_).substr(span.end, 2);
     if (line_[span.begin] == '.' && !span.is_word() && is_digit(first_character(trim(after))))
       masked_[span.begin] = '\t';
+    if (span.kind != SpanKind::line_break) continue;
+    span.kind = SpanKind::mark;
+    if (!is_small_letter(first_character(std::string_view(line_).substr(span.end)))) masked_[span.begin] = '\t';
   }
   // In the middle of a sentence they are only spaces.
   for (size_t at = masked_.find('\t'), next = 0; at != std::string::npos; at = masked_.find('\t', next)) {

@@ -35,7 +35,7 @@ class LineJob {
 
  private:
   bool is_verbatim() const { return rules_.span_finder == nullptr; }
-  void mask_line();
+  void mask_line(bool has_codes);
   bool should_split(Stretch stretch) const;
   Stretch with_whole_spans(Stretch stretch) const;
   Segment make_segment(Stretch stretch) const;

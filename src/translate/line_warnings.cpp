@@ -14,7 +14,7 @@ void LineWarnings::add(int64_t line, const std::string& warning) {
   std::string kind = warning.substr(0, warning.find('"'));
   std::erase_if(kind, [](char letter) { return letter >= '0' && letter <= '9'; });
   if (++counts_[kind] <= shown_of_a_kind) {
-    log::warn("{}, line {}: {}", file_, line, warning);
+    log::warn("{}, {} {}: {}", file_, unit_, line, warning);
   } else {
     ++held_back_;
   }
@@ -26,10 +26,11 @@ void LineWarnings::add(int64_t line, const TranslatedLine& translation) {
 }
 
 void LineWarnings::finish() const {
-  if (from_memory_ > 0) log::info("{}: lines with text from the memory: {}", file_, from_memory_);
+  if (from_memory_ > 0) log::info("{}: {}s with text from the memory: {}", file_, unit_, from_memory_);
   if (held_back_ > 0)
-    log::warn("{}: {} more lines had such warnings; --format jsonl shows them all", file_, held_back_);
-  if (lines_ > 0) log::warn("{}: {} {} a look", file_, lines_, lines_ == 1 ? "line needs" : "lines need");
+    log::warn("{}: {} more {}s had such warnings; for plain lines, --format jsonl shows them all", file_, held_back_,
+              unit_);
+  if (lines_ > 0) log::warn("{}: {} {}{} a look", file_, lines_, unit_, lines_ == 1 ? " needs" : "s need");
 }
 
 }  // namespace heed

@@ -11,7 +11,8 @@ namespace heed {
 /// Logs what happened to single lines of a file, without flooding the log when it happens to many.
 class LineWarnings {
  public:
-  explicit LineWarnings(std::string file) : file_(std::move(file)) {}
+  /// `unit` is what the file's numbers count.
+  explicit LineWarnings(std::string file, const char* unit = "line") : file_(std::move(file)), unit_(unit) {}
 
   /// An empty warning is ignored.
   void add(int64_t line, const std::string& warning);
@@ -21,6 +22,7 @@ class LineWarnings {
 
  private:
   std::string file_;
+  const char* unit_;
   /// Warnings are counted by their words, without their numbers and what they quote.
   std::map<std::string, int64_t> counts_;
   int64_t held_back_ = 0;

@@ -43,6 +43,8 @@ struct SourceLine {
   int64_t number = 0;
   /// An empty language stands for that of the config.
   Languages languages;
+  /// The line is from a document, and has its markup as codes. It never goes to the model verbatim.
+  bool has_codes = false;
 };
 
 struct TranslatedLine {

@@ -9,8 +9,7 @@ namespace {
 constexpr std::string_view unknown_tag = ">>?<<";
 
 bool suits(const std::string& wanted, const std::string& known) {
-  return wanted.empty() ||
-         (!known.empty() && (language_match(wanted, known) > 0 || iso_code(wanted) == iso_code(known)));
+  return wanted.empty() || is_same_language(wanted, known);
 }
 
 bool has_character(const Tokenizer& tokenizer, bool (*is_wanted)(char32_t)) {

@@ -118,10 +118,11 @@ std::vector<TranslatedLine> TextTranslator::translate(std::span<const SourceLine
   workers_.for_each(lines.size(), [&](size_t index) {
     // A tag at the start of a line holds for each of its sentences.
     const SourceLine& line = lines[index];
-    const std::string_view tag = routes_.line_tag(trim(line.text));
+    const std::string_view tag = line.has_codes ? "" : routes_.line_tag(trim(line.text));
     const Route& route = routes_(line.languages, tag);
     // A model without letters does not translate language, and a line of digits is just what it expects.
-    LineRules rules{&route, config_.text.verbatim || !route.has_letters ? nullptr : &span_finder_};
+    const bool is_verbatim = !line.has_codes && (config_.text.verbatim || !route.has_letters);
+    LineRules rules{&route, is_verbatim ? nullptr : &span_finder_};
     rules.trained_sentences = config_.trained_sentences;
     if ((glossary_ || memory_) && tag.empty() && route.languages.target == routes_({}).languages.target) {
       rules.glossary = glossary_.get();

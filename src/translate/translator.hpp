@@ -58,6 +58,9 @@ class TextTranslator {
   /// Throws InputError unless the model can translate these languages, which may be empty as those of a line may.
   void check(const Languages& languages) const { routes_(languages); }
 
+  /// Fills in the languages that are left open, as far as the model knows them. Throws as check() does.
+  const Languages& languages(const Languages& asked = {}) const { return routes_(asked).languages; }
+
   /// Returns one result for each line, in order. Lines are valid UTF-8, and need no cleaning.
   std::vector<TranslatedLine> translate(std::span<const SourceLine> lines, const DecodeOptions& options,
                                         const ProgressCallback& on_progress = {}) const;

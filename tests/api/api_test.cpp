@@ -36,6 +36,23 @@ TEST(Library, ScoresAgreeWithTheSearch) {
   EXPECT_NEAR(heed::evaluate({"a b c d e"}, {{"a b c d f"}}).ter, 20, 1e-9);
 }
 
+TEST(Library, TranslatesDocuments) {
+  const heed::Translator translator(stored / "transformer", {.threads = 1});
+  double share = 0;
+  const heed::TranslatedDocument page = translator.translate_document(
+      "<p>We sing.</p>\n<p>Привет</p>", "a.html", {.on_progress = [&](double now) { share = now; }});
+  EXPECT_EQ(page.content, "<p>" + translator.translate("We sing.") + "</p>\n<p>Привет</p>");
+  ASSERT_EQ(page.warnings.size(), 1);
+  EXPECT_EQ(page.warnings[0].line, 2);
+  EXPECT_EQ(share, 1);
+  EXPECT_THAT([&] { translator.translate_document("a", "a.odt"); },
+              ThrowsMessage<heed::InputError>(HasSubstr("format")));
+
+  const heed::testing::ScratchFolder folder;
+  translator.translate_file(folder.write("in", R"(["We sing."])"), folder.path() / "out", {.format = "json"});
+  EXPECT_EQ(heed::read_file(folder.path() / "out"), "[\"" + translator.translate("We sing.") + "\"]");
+}
+
 TEST(Library, BadInputThrowsInputError) {
   EXPECT_THAT([] { heed::Translator("missing"); }, ThrowsMessage<heed::InputError>(HasSubstr("missing")));
   const heed::Translator translator(stored / "cnn", {.int8 = true, .threads = 1});

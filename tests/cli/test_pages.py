@@ -84,10 +84,25 @@ def test_the_servers_page(heed, model, page):
         page.press("#text", "Enter")
         expect(page.get_by_role("alert")).to_contain_text("API key")
         page.fill("#key", "sesame")
-        page.click("button")
+        page.click("#form button")
         expect(page.locator(".source")).to_have_text(HOSTILE)
         sentence = "The dog sees the cat."
         page.fill("#text", sentence)
         page.press("#text", "Enter")
         expect(page.locator("#translation")).to_have_text(heed("translate", model, stdin=sentence).lines[0])
         expect(page.locator("#attention svg")).to_contain_text("▁dog")
+
+
+def test_the_servers_page_translates_a_file(model, page, tmp_path):
+    with serving(model) as server:
+        page.goto(server.url)
+        expect(page.locator("#endings")).to_contain_text(".docx")
+        page.set_input_files("#file", write_lines(tmp_path / "<img src=x>.json", ["{"]))
+        page.get_by_role("button", name="Translate the file").click()
+        expect(page.locator("#file-message")).to_contain_text("<img src=x>.json, line 1")
+        page.set_input_files("#file", write_lines(tmp_path / "my notes.md", ["# We sing."]))
+        page.get_by_role("button", name="Translate the file").click()
+        with page.expect_download() as saving:
+            page.get_by_role("link", name="Save my notes_de.md").click()
+        assert saving.value.suggested_filename == "my notes_de.md"
+        assert saving.value.path().read_text() == "# Wir singen.\n"

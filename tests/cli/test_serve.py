@@ -90,7 +90,7 @@ def test_concurrent_clients_each_get_their_own_answer(server, expected):
         ('{"q":' + "[" * 50_000, "nest"),
         ("q=caf%E9", "UTF-8"),
         ("q=a&source=de&target=en", "en to de"),
-        ("q=a&format=html", "plain text"),
+        ("q=a&format=rtf", "format=html"),
         ("q=a&alternatives=99", "alternatives"),
     ],
     ids=range(9),

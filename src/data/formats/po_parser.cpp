@@ -24,8 +24,8 @@ char take_escape(std::string_view& text) {
     return static_cast<char>(value);
   }
   text.remove_prefix(1);
-  if (letter == 'n') return '\n';
-  return std::string_view("abfrtv").find(letter) == std::string_view::npos ? letter : ' ';
+  const size_t control = std::string_view("abtnvfr").find(letter);
+  return control == std::string_view::npos ? letter : static_cast<char>('\a' + control);
 }
 
 // Returns false unless `text` is quoted strings alone.
@@ -75,9 +75,15 @@ class PoParser {
       const size_t quote = std::min(line.find('"'), line.size());
       keyword_ = clean_text(line.substr(0, quote));
       line.remove_prefix(quote);
+      if (entry_.strings.contains(keyword_))
+        refuse("{}, line {}: {} comes twice in one entry; each needs a msgid and a msgstr", lines_.name(),
+               lines_.line_number(), keyword_);
       if (keyword_ == "msgid") entry_.line = lines_.line_number();
     }
     if (keyword_ == "domain") return;
+    entry_.last_line = lines_.line_number();
+    if (entry_.first_line == 0) entry_.first_line = entry_.last_line;
+    if (entry_.msgstr_line == 0 && keyword_.starts_with("msgstr")) entry_.msgstr_line = entry_.last_line;
     constexpr size_t most_forms = 32;
     std::string& value = entry_.strings[keyword_];
     if (!is_po_keyword(keyword_) || !append_strings(line, value) || value.size() > longest_line ||
@@ -88,15 +94,19 @@ class PoParser {
   }
 
   void take_comment(std::string_view line) {
-    if (line.starts_with("#,") && line.find("fuzzy") != std::string_view::npos) entry_.fuzzy = true;
-    if (line.starts_with("#~")) entry_.fuzzy = false;  // The flag was this obsolete entry's.
+    if (line.starts_with("#,")) {
+      entry_.flags += line.substr(1);
+      entry_.flags_line = lines_.line_number();
+      entry_.fuzzy |= line.find("fuzzy") != std::string_view::npos;
+    }
+    if (line.starts_with("#|") && entry_.first_line == 0) entry_.first_line = lines_.line_number();
+    if (line.starts_with("#~") && entry_.strings.empty()) entry_ = {};  // The flags were this obsolete entry's.
     if (line.starts_with("#~ msgid ")) ++obsolete_;
   }
 
   void finish_entry() {
     if (!entry_.strings.empty() || entry_.fuzzy) (*take_)(entry_);
-    entry_.strings.clear();
-    entry_.fuzzy = false;
+    entry_ = {};
     keyword_.clear();
   }
 

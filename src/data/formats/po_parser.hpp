@@ -19,6 +19,13 @@ struct PoEntry {
   bool fuzzy = false;
   /// The msgid is on this line.
   int64_t line = 0;
+  /// These are the lines of its flags, or 0; of its first keyword or previous msgid; and of its msgstr's start and end.
+  int64_t flags_line = 0;
+  int64_t first_line = 0;
+  int64_t msgstr_line = 0;
+  int64_t last_line = 0;
+  /// The comments that begin with "#," list these, such as "fuzzy, c-format".
+  std::string flags;
 };
 
 /// Streams a catalogue's entries through `take`, in the encoding that its header declares. The header is the entry

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "io/archive_source.hpp"
 #include "io/lines.hpp"
+#include "io/zip_file.hpp"
 #include "text/character_references.hpp"
 #include "text/clean.hpp"
 #include "text/unicode.hpp"

@@ -18,8 +18,11 @@ namespace {
 /// Feeds a handler from Expat, which opens no file itself.
 class ExpatParser {
  public:
-  ExpatParser(XmlHandler& handler, std::string name)
-      : handler_(&handler), name_(std::move(name)), parser_(XML_ParserCreate("UTF-8"), XML_ParserFree) {
+  ExpatParser(XmlHandler& handler, std::string name, int deepest = deepest_nesting)
+      : handler_(&handler),
+        name_(std::move(name)),
+        deepest_(deepest),
+        parser_(XML_ParserCreate("UTF-8"), XML_ParserFree) {
     if (!parser_) throw std::bad_alloc();
     XML_SetUserData(parser_.get(), this);
     XML_SetStartElementHandler(parser_.get(), [](void* data, const XML_Char* element, const XML_Char** attributes) {
@@ -64,7 +67,10 @@ class ExpatParser {
   static void guarded(void* data, const Step& step) {
     auto& self = *static_cast<ExpatParser*>(data);
     try {
-      if (!self.failure_) step(self);
+      if (self.failure_) return;
+      const auto begin = static_cast<size_t>(XML_GetCurrentByteIndex(self.parser_.get()));
+      self.handler_->locate({begin, begin + XML_GetCurrentByteCount(self.parser_.get())});
+      step(self);
     } catch (...) {
       self.failure_ = std::current_exception();
       XML_StopParser(self.parser_.get(), XML_FALSE);
@@ -74,7 +80,7 @@ class ExpatParser {
   int64_t line() const { return static_cast<int64_t>(XML_GetCurrentLineNumber(parser_.get())); }
 
   void open(const XmlTag& tag) {
-    if (++depth_ > deepest_nesting) refuse("{}, line {}: nested more than {} deep", name_, tag.line, deepest_nesting);
+    if (++depth_ > deepest_) refuse("{}, line {}: nested more than {} deep", name_, tag.line, deepest_);
     handler_->open(tag, depth_);
   }
 
@@ -86,6 +92,7 @@ class ExpatParser {
 
   XmlHandler* handler_;
   std::string name_;
+  int deepest_;
   std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_;
   std::exception_ptr failure_;
   int depth_ = 0;
@@ -169,6 +176,13 @@ void parse_xml(TextStream& stream, XmlHandler& handler) {
     started = started || !text.empty();
     parser.parse(text, !more);
   }
+}
+
+void parse_xml(std::string_view text, const std::string& name, XmlHandler& handler, int deepest) {
+  ExpatParser parser(handler, name, deepest);
+  constexpr size_t block = size_t{1} << 20U;
+  for (; text.size() > block; text.remove_prefix(block)) parser.parse(text.substr(0, block), false);
+  parser.parse(text, true);
 }
 
 }  // namespace heed

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "io/text_stream.hpp"
+#include "text/words.hpp"
 
 namespace heed {
 
@@ -27,6 +28,8 @@ class XmlHandler {
   virtual void close(std::string_view element, int depth) = 0;
   /// One stretch of text may come in several calls.
   virtual void add_text(std::string_view text) = 0;
+  /// Before each of those calls, this is told the bytes that cause it. The end of an empty element has none.
+  virtual void locate(Stretch /*bytes*/) {}
 };
 
 /// Returns the name of the element with which `head` begins, after any declarations and comments, or "".
@@ -38,5 +41,8 @@ void assume_xml_encoding(TextStream& stream);
 /// Streams a document through `handler`, in the encoding that it declares. No external entity or DTD is ever loaded.
 /// A fault throws InputError with the file's name and the line.
 void parse_xml(TextStream& stream, XmlHandler& handler);
+
+/// Parses UTF-8 in the same way, and mends nothing, so that the places which the handler is told are those of `text`.
+void parse_xml(std::string_view text, const std::string& name, XmlHandler& handler, int deepest);
 
 }  // namespace heed

@@ -1,0 +1,1 @@
+heed_tests(document heed_document)
