@@ -119,7 +119,7 @@ def main() -> None:
                 results.setdefault(name, []).append((time.perf_counter() - start, peak))
         for name, runs in results.items():
             seconds, peak = min(runs)
-            ratios = f"{seconds / min(results['lines'])[0]:.2f} of lines, {seconds / min(results['untagged'])[0]:.2f} of untagged"
+            ratios = ", ".join(f"{seconds / min(results[peer])[0]:.2f} of {peer}" for peer in ("lines", "untagged"))
             print(f"{megabytes:g} MB  {name:9}{seconds:7.1f} s  {ratios}  {peak:5.0f} MiB", flush=True)
 
 

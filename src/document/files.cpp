@@ -82,6 +82,9 @@ bool is_binary(const Path& path) {
 
 /// Returns null for a file that is only copied.
 const DocumentFormat* format_in_folder(const Path& path, const DocumentFormat* given, const std::string& source) {
+  constexpr std::array for_programs{"CMakeLists.txt", "composer.json",    "manifest.json", "package-lock.json",
+                                    "package.json",   "requirements.txt", "robots.txt",    "tsconfig.json"};
+  if (std::ranges::count(for_programs, path.filename().string()) > 0) return nullptr;
   const DocumentFormat* lines = document_formats().data();
   const DocumentFormat* named = format_of_file(path);
   const std::string ending = without_compression_ending(path).extension().string();
@@ -122,6 +125,10 @@ std::string read_document(const Path& path) {
 
 void translate_document(const TextTranslator& translator, const DecodeOptions& options, const DocumentFiles& files) {
   translator.check(options);
+  const DocumentFormat* named = format_of_file(files.output);
+  if (named != nullptr && named->is_text != files.format->is_text)
+    refuse("the translation is {} as the input is, so {} is the wrong name for it", files.format->name,
+           files.output.string());
   DocumentProgress progress;
   translate_one(translator, options, files, progress, progress.for_part(0, 1, ""));
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "text/unicode.hpp"
+
 namespace heed {
 
 void add_text(Inlines& inlines, std::string_view text) {
@@ -30,6 +32,8 @@ std::string plain_text(const Inlines& inlines) {
   }
   return text;
 }
+
+bool is_script(std::string_view text) { return text.size() <= 4 || !has_letters(text); }
 
 void Passage::keep_source(std::string_view fault) {
   translation.clear();

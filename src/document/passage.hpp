@@ -22,6 +22,8 @@ enum class InlineKind : uint8_t {
   mark,
   /// It is a word if it stands apart like one, and otherwise a mark.
   placeholder,
+  /// It is a short superscript or subscript. It makes a word with a number or a symbol, and is otherwise a mark.
+  script,
   /// It ends the sentence, unless the next letter is a small one.
   line_break
 };
@@ -45,6 +47,8 @@ void add_text(Inlines& inlines, std::string_view text);
 void add_flowing_text(Inlines& inlines, std::string_view text);
 /// Joins the text, and leaves out the markup.
 std::string plain_text(const Inlines& inlines);
+/// Tells whether raised or lowered text is a sign, such as "2", "[12]" or "th", and not words to translate.
+bool is_script(std::string_view text);
 
 /// A passage is a paragraph, a cell, a message or any other text of a document that is translated by itself.
 struct Passage {

@@ -58,12 +58,37 @@ bool stands_apart(const std::vector<Atom>& atoms, size_t index) {
          std::u32string_view(U".!?").find(before) == std::u32string_view::npos;
 }
 
+/// If the last atom ends in a number or a symbol, as in "10", "km" or "CO", this makes that a word of its own.
+bool take_base(std::vector<Atom>& atoms) {
+  static const re2::LazyRE2 base{R"((?:^|[^\pL\pN])(\pL?\pN[\pN.,]*|\pL|[cdkm]m|[A-Z][A-Za-z]?[A-Z]*)$)"};
+  if (atoms.empty() || atoms.back().kind != InlineKind::text)
+    return !atoms.empty() && atoms.back().kind == InlineKind::word;
+  const std::string_view text = atoms.back().text;
+  const std::optional<Stretch> found = find_match(*base, text);
+  if (!found) return false;
+  atoms.pop_back();
+  add_atoms(text.substr(0, found->begin), atoms);
+  atoms.push_back({InlineKind::word, nullptr, found->of(text)});
+  return true;
+}
+
 std::vector<Atom> atoms_of(const Inlines& inlines) {
   std::vector<Atom> atoms;
   std::vector<size_t> open;
   for (const Inline& part : inlines) {
     if (part.kind == InlineKind::text) {
-      add_atoms(part.text, atoms);
+      // The rest of a formula, as in "H<sub>2</sub>O", stays with it.
+      static const re2::LazyRE2 rest{R"([A-Z][A-Za-z\d]*)"};
+      const bool follows_script =
+          &part != inlines.data() && (&part)[-1].kind == InlineKind::script && atoms.back().kind == InlineKind::word;
+      const size_t size = follows_script ? leading_match(*rest, part.text) : 0;
+      if (size > 0) atoms.push_back({InlineKind::word, nullptr, std::string_view(part.text).substr(0, size)});
+      add_atoms(std::string_view(part.text).substr(size), atoms);
+      continue;
+    }
+    if (part.kind == InlineKind::script) {
+      const InlineKind kind = take_base(atoms) ? InlineKind::word : InlineKind::mark;
+      atoms.push_back({kind, &part});
       continue;
     }
     const bool is_paired = part.kind == InlineKind::opening || part.kind == InlineKind::closing;
@@ -80,6 +105,21 @@ std::vector<Atom> atoms_of(const Inlines& inlines) {
       atoms[index].kind = stands_apart(atoms, index) ? InlineKind::word : InlineKind::mark;
   }
   return atoms;
+}
+
+/// A model reads a no-break space as a plain one. Where one tied a number to the next word, it does so again.
+std::string with_tied_numbers(std::string_view source, std::string translation) {
+  static const re2::LazyRE2 tied{R"((\d+[\x{A0}\x{202F}]))"};
+  constexpr size_t longest = 4096;
+  for (auto found = find_match(*tied, source); found && source.size() < longest;
+       found = find_match(*tied, source, found->end)) {
+    const std::string_view own = found->of(source);
+    const std::string plain = std::string(own.substr(0, own.find_first_not_of("0123456789"))) + ' ';
+    const size_t at = translation.find(plain);
+    if (at != std::string::npos && translation.find(own) == std::string::npos)
+      translation.replace(at, plain.size(), own);
+  }
+  return translation;
 }
 
 /// Holds a passage as the lines that it gives.
@@ -100,15 +140,12 @@ class PassageLines {
   std::vector<Line>& lines() { return lines_; }
 
   void finish() {
-    static const re2::LazyRE2 choice{R"(\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,)"};
     size_t done = 0;
     bool is_changed = false;
     for (const Line& line : lines_) {
-      const std::string& text = line.result->alternatives.front().text;
+      const std::string text = with_tied_numbers(line.text, line.result->alternatives.front().text);
       std::ranges::copy(line.result->warnings, std::back_inserter(passage_.warnings));
       std::ranges::copy(line.result->matches, std::back_inserter(passage_.matches));
-      if (find_match(*choice, line.text))
-        passage_.warnings.emplace_back("the text within a plural or select placeholder was not translated");
       if (text == line.text) continue;
       is_changed = true;
       copy({done, line.run.begin});
@@ -163,6 +200,11 @@ class PassageLines {
       line.text += code_text(kind, line.codes.size());
       line.codes.emplace_back(Run{index, end}, kind);
     }
+    // Such a placeholder is protected whole, which it cannot be once codes cut it.
+    static const re2::LazyRE2 choice{R"(\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,)"};
+    if (!find_match(*choice, line.text)) return;
+    passage_.warnings.emplace_back("the text of a plural or select placeholder was not translated");
+    if (!line.codes.empty()) lines_.pop_back();
   }
 
   void copy(Run run) {

@@ -41,8 +41,8 @@ void Source::refuse_at(size_t place, std::string_view fault) const {
 
 void Source::check_source_language(std::string_view declared, size_t place) const {
   if (!names_another(declared, languages.source)) return;
-  refuse_at(place, fmt::format("the document says that it is in {} ({}), and the model translates from {}; use another "
-                               "model or --source-language, or correct the declaration",
+  refuse_at(place, fmt::format("the document says that it is in {} ({}), and the model translates from {}; choose "
+                               "another model or source language, or correct the declaration",
                                language_name(declared), declared, language_name(languages.source)));
 }
 
@@ -50,8 +50,8 @@ bool Source::check_target_language(std::string_view declared, size_t place) cons
   if (languages.target.empty() || is_same_language(declared.substr(0, declared.find_first_of(".@")), languages.target))
     return false;
   if (!names_another(declared, languages.target) || is_same_language(declared, languages.source)) return true;
-  refuse_at(place, fmt::format("the file is for translations into {} ({}), and the model writes {}; use another model "
-                               "or --target-language, or correct the declaration",
+  refuse_at(place, fmt::format("the file is for translations into {} ({}), and the model writes {}; choose another "
+                               "model or target language, or correct the declaration",
                                language_name(declared), declared, language_name(languages.target)));
 }
 

@@ -86,6 +86,8 @@ void refuse_if_not_text(std::string_view head, const std::string& name) {
     refuse("{} is an old office document, such as .xls, or has a password; save it as .xlsx, CSV or text, with none",
            name);
   }
+  if (head.starts_with("%PDF-1.") || head.starts_with("%PDF-2."))
+    refuse("{} is a PDF file, which heed does not read; save its text as .docx or .txt", name);
   if (head.starts_with("7z\xBC\xAF") || head.starts_with("Rar!\x1A") || head.starts_with("\x04\x22\x4D\x18") ||
       head.starts_with("\x1F\x9D")) {
     refuse("{} is a kind of archive that heed does not read; unpack it first", name);

@@ -141,7 +141,8 @@ void TextStream::refuse_bytes() const {
   }
   refuse(
       "{}, line {}: not valid {}. If the whole file has another encoding, such as windows-1252 or gbk, name it with "
-      "--encoding, or with \"encoding\" beside the file's name in the config; otherwise mend the line",
+      "--encoding, or with \"encoding\" beside the file's name in the config; otherwise save it as UTF-8, or mend the "
+      "line",
       name(), line, converter_ ? encoding_ : "UTF-8");
 }
 

@@ -239,7 +239,7 @@ class Listener {
     // A client that kept its connection would keep its thread from those that wait.
     if (threads_.is_crowded()) response.set_header("Connection", "close");
     for (const auto& [name, value] : answer.headers) response.set_header(name, value);
-    if (!answer.content.empty()) response.set_content(answer.content, answer.type);
+    if (answer.status != 204) response.set_content(answer.content, answer.type);
   }
 
   HttpResponse answer_to(const HttpRequest& request) const {

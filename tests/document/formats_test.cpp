@@ -14,7 +14,6 @@ namespace heed::testing {
 namespace {
 
 using ::testing::HasSubstr;
-using ::testing::Not;
 
 const Path samples = HEED_SOURCE_DIR "/tests/document/samples";
 
@@ -152,6 +151,39 @@ TEST(Documents, TextThatLooksLikeACodeAndVeryManyCodesComeThrough) {
   EXPECT_TRUE(shouted_as("html", repeated("a <b>b</b><br>", 6000)) == repeated("A <b>B</b><br>", 6000));
 }
 
+/// Returns the lines that a model would get, with a letter for each code.
+std::vector<std::string> lines_of(std::string_view format, const std::string& bytes) {
+  std::vector<std::string> lines;
+  rewritten(bytes, format, [&](const std::string& line) {
+    std::string& shown = lines.emplace_back();
+    for (size_t begin = 0, end = 0; begin < line.size(); begin = end) {
+      const std::optional<SpanKind> kind = code_kind(next_character(line, end));
+      shown += kind ? std::string{'[', "WUMOCB"[static_cast<int>(*kind)], ']'} : line.substr(begin, end - begin);
+    }
+    return line;
+  });
+  return lines;
+}
+
+TEST(Documents, TheModelSeesOnlyWhatIsProse) {
+  using ::testing::ElementsAre;
+  EXPECT_THAT(lines_of("html", "It has 10<sup>6</sup> dogs<sup>1</sup> in H<sub>2</sub>O now"),
+              ElementsAre("It has [W][W] dogs[M] in [W][W][W] now"));
+  EXPECT_THAT(lines_of("html", "<p title='{% x %}'>{% if a > b %}Hello {{ u }}.{% else %}Bye{% endif %}"),
+              ElementsAre("Hello [W].[B]Bye"));
+  EXPECT_THAT(refusal_of("html", "a <?php echo $a->b; ?>"), HasSubstr("PHP"));
+  EXPECT_THAT(lines_of("html", "<a href=a>One</a> | <a href=b>Two</a>"), ElementsAre("One", "Two"));
+  EXPECT_THAT(lines_of("markdown", "[TOC]\n\n!!! note \"A\"\n    One\n\nTerm\n: Two\n\nimport A from 'a'"),
+              ElementsAre("One", "Term[B][M] Two"));
+  EXPECT_THAT(lines_of("json", R"({"@@locale": "en", "a": "One"})"), ElementsAre("One"));
+  EXPECT_THAT(lines_of("html", "{n, plural, other {<b>a</b> dogs}}"), ElementsAre());
+  std::string cues;
+  for (const char* text : {"We want peace", "Thank the", "Doctor and", "go home", "{\\an8}EXIT"})
+    cues += std::string("1\n00:00:01,000 --> 00:00:02,000\n") + text + "\n\n";
+  EXPECT_THAT(lines_of("srt", cues), ElementsAre("We want peace", "Thank the Doctor and go home", "EXIT"));
+  EXPECT_EQ(rewritten("5&nbsp;dogs", "html", [](const auto&) { return "5 Hunde"; }), "5\u00A0Hunde");
+}
+
 TEST(Documents, ACatalogueGetsAsManyPluralsAsItsLanguageHas) {
   const std::string pot = read_file(samples / "messages.pot");
   EXPECT_THAT(shouted_as("po", pot, {"en", "ru"}),
@@ -220,7 +252,7 @@ TEST(Documents, DeepNestingIsRefused) {
 
 TEST(Documents, OneThatDeclaresAnotherLanguageIsRefused) {
   EXPECT_THAT(refusal_of("html", "\n<html lang=fr-CA>a"), HasSubstr("line 2: the document says that it is in French"));
-  EXPECT_THAT(shouted_as("html", "<html lang='{{ lang }}'>a"), Not(HasSubstr("{{")));
+  EXPECT_THAT(shouted_as("html", "<html lang='{{ lang }}'>a"), HasSubstr("'{{ lang }}'"));
   EXPECT_THAT(refusal_of("xliff", "<xliff version='2.0' srcLang='fr'/>"), HasSubstr("French"));
   EXPECT_THAT(refusal_of("xliff", "<xliff version='1.2'><file target-language='fr'/></xliff>"),
               HasSubstr("into French"));

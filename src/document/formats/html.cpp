@@ -101,23 +101,32 @@ class HtmlPage::Reader {
       if (node.type == GUMBO_NODE_ELEMENT || node.type == GUMBO_NODE_TEMPLATE) {
         visit_element(node, scope, depth + 1);
       } else if (node.type == GUMBO_NODE_COMMENT || node.type == GUMBO_NODE_CDATA || !scope.translates) {
-        add(InlineKind::mark, stretch_of(node.v.text.original_text), node.type != GUMBO_NODE_COMMENT);
+        const Stretch own = stretch_of(node.v.text.original_text);
+        if (own.of(source_.text).starts_with("<?") && !own.of(source_.text).ends_with("?>") && scope.translates &&
+            own.of(source_.text).find('$') != std::string_view::npos)
+          source_.refuse_at(own.begin,
+                            "this is PHP, which heed cannot tell from the text; translate the page that it makes");
+        add(InlineKind::mark, own, node.type != GUMBO_NODE_COMMENT);
       } else {
         add_text_node(node);
       }
     }
   }
 
-  /// The parser passes over a tag that has no place, such as </body>, so one stretch of text may hold several.
+  /// The parser passes over a tag that has no place, such as </body>, and takes a template's tags for text.
   void add_text_node(const GumboNode& node) {
-    static const re2::LazyRE2 stray_tag{R"(<[/!?A-Za-z][^>]*>?)"};
+    static const re2::LazyRE2 stray_tag{R"((?s)\{%.*?%\}|\{#.*?#\}|<%.*?%>|\{\{[^{}]*\}\}|<[/!?A-Za-z][^>]*>?)"};
+    static const re2::LazyRE2 template_tag{R"((?s)\{%.*?%\}|\{#.*?#\}|<%.*?%>|\{\{[^{}]*\}\})"};
+    const re2::RE2& markup = node.parent->v.element.tag == GUMBO_TAG_TITLE ? *template_tag : *stray_tag;
     Stretch rest = stretch_of(node.v.text.original_text);
     const std::string_view text = source_.text.substr(0, rest.end);
-    auto tag = node.parent->v.element.tag == GUMBO_TAG_TITLE ? std::nullopt : find_match(*stray_tag, text, rest.begin);
+    auto tag = find_match(markup, text, rest.begin);
     if (!tag) return tokens_.push_back({{InlineKind::text, node.v.text.text, rest}});
-    for (; rest.begin < rest.end; tag = find_match(*stray_tag, text, rest.begin)) {
+    for (; rest.begin < rest.end; tag = find_match(markup, text, rest.begin)) {
       const Stretch own{rest.begin, tag ? tag->begin : rest.end};
-      tokens_.push_back({{InlineKind::text, resolve_html_references(own.of(text)), own}});
+      if (own.begin < own.end) tokens_.push_back({{InlineKind::text, resolve_html_references(own.of(text)), own}});
+      if (tag && leading_match(*template_tag, tag->of(text)) > 0)
+        add(tag->of(text).starts_with("{{") ? InlineKind::word : InlineKind::line_break, *tag);
       rest.begin = tag ? tag->end : rest.end;
     }
   }
@@ -170,14 +179,18 @@ class HtmlPage::Reader {
     }
     visit_children(element.children, scope, depth);
     if (!is_closed) return;
-    const std::string_view inside = Stretch{start.end, end.begin}.of(source_.text);
-    if (is_inline && name == "sup" && tokens_.size() - first < 12 && inside.find('<') != std::string_view::npos &&
-        std::none_of(tokens_.begin() + static_cast<ptrdiff_t>(first), tokens_.end(),
-                     [](const Token& token) { return token.is_boundary || has_letters(token.part.text); })) {
+    const auto within = std::span(tokens_).subspan(first);
+    if (is_inline && (name == "sup" || name == "sub") && within.size() < 12 && is_short_script(within)) {
       tokens_.resize(first);
-      return add(InlineKind::mark, {start.begin, end.end});
+      return add(InlineKind::script, {start.begin, end.end});
     }
     add(InlineKind::closing, end, !is_inline);
+  }
+
+  static bool is_short_script(std::span<const Token> tokens) {
+    std::string text;
+    for (const Token& token : tokens) text += token.part.text;
+    return std::ranges::none_of(tokens, &Token::is_boundary) && is_script(text);
   }
 
   void visit_attributes(const GumboElement& element, Stretch tag) {
@@ -189,6 +202,8 @@ class HtmlPage::Reader {
       const std::string_view name = attribute.name;
       const Stretch value = stretch_of(attribute.original_value);
       if (!tag.holds(value.begin) || attribute.original_value.data == attribute.original_name.data) continue;
+      static const re2::LazyRE2 template_start{R"(\{[{%]|<[%?])"};
+      if (find_match(*template_start, attribute.value)) continue;
       if (name == "lang" || name == "xml:lang") {
         if (is_root || element.tag == GUMBO_TAG_BODY) source_.check_source_language(attribute.value, tag.begin);
         if (!target.empty()) page_.settings_.emplace_back(value, '"' + page_.escaped(target, true) + '"');

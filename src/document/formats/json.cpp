@@ -2,6 +2,7 @@
 
 #include "document/formats/formats.hpp"
 #include "document/patterns.hpp"
+#include "text/unicode.hpp"
 
 namespace heed {
 namespace {
@@ -14,9 +15,14 @@ class JsonMessages final : public Cut {
     // In valid JSON these tokens tell the strings, and a colon shows that the last one was a key.
     static const re2::LazyRE2 token{R"("(?:[^"\\]|\\.)*"|:|//[^\r\n]*|/\*(?s:.*?)\*/)"};
     std::vector<Stretch> values;
+    bool is_setting = false;
     for (auto found = find_match(*token, source.text); found; found = find_match(*token, source.text, found->end)) {
-      if (source.text[found->begin] == '"') values.push_back(*found);
-      if (source.text[found->begin] == ':') values.pop_back();
+      // Flutter's keys such as "@@locale" are settings.
+      if (source.text[found->begin] == '"' && !std::exchange(is_setting, false)) values.push_back(*found);
+      if (source.text[found->begin] != ':') continue;
+      is_setting = values.back().of(source.text).starts_with("\"@@") &&
+                   trim(source.text.substr(found->end, 64)).starts_with('"');
+      values.pop_back();
     }
     for (const Stretch value : values) {
       Passage& passage = passages.emplace_back(Passage{.line = source.line_at(value.begin)});

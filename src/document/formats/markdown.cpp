@@ -78,7 +78,7 @@ class InlineReader {
 
   bool take_text(const Event& event) {
     static const re2::LazyRE2 line_end{R"([ \t]*\\?\r?\n[ \t>]*)"};
-    static const re2::LazyRE2 own_line{R"(\[\^[^\]\s]+\]:|:::|!!! |\{%|\$\$)"};
+    static const re2::LazyRE2 own_line{R"(\[\^[^\]\s]+\]:|:[ \t]|:::|!!! |\{%|\$\$)"};
     if (event.is_text(MD_TEXT_BR)) return take(InlineKind::line_break, leading_match(*line_end, rest()));
     if (event.is_text(MD_TEXT_SOFTBR)) {
       const size_t size = leading_match(*line_end, rest());
@@ -110,9 +110,12 @@ class InlineReader {
   /// and bare addresses.
   void take_words(size_t end) {
     static const re2::LazyRE2 dialect{
-        R"(\[\^[^\]\s]+\]:?|\[![A-Za-z]+\]|\{[#.:%][^{}]*\}|(?:\B:::+ ?|\B!!! )\w*|\{\{[^{}]*\}\}|\[\[[^\[\]]+\]\]|)"
+        R"(\[\^[^\]\s]+\]:?|\[![A-Za-z]+\]|\{[#.:%][^{}]*\}|\B:::+ ?\w*|\B!!! .*|\[TOC\]|\B\([\w-]+\)=|)"
+        R"(\{\{[^{}]*\}\}|\[\[[^\[\]]+\]\]|)"
         R"(\$\$[^$]+\$\$|\B\$[^\s$](?:[^$]*[^\s$])?\$\B|\b(?:https?://|www\.)[^\s<]*[^\s<.,;:!?)'"]|\B:[a-z][a-z\d_+-]+:\B)"};
     const std::string_view text = text_.substr(0, end);
+    if (!inlines.empty() && inlines.back().kind == InlineKind::line_break && rest().starts_with(": "))
+      take(InlineKind::mark, 1);
     for (auto found = find_match(*dialect, text, at_); found; found = find_match(*dialect, text, at_)) {
       add_flowing_text(inlines, Stretch{at_, found->begin}.of(text));
       at_ = found->begin;
@@ -139,7 +142,10 @@ class InlineReader {
     for (; end < std::min(events_.size(), next_ + farthest) && depth >= 0 && !is_its_end(events_[end]); ++end)
       depth += events_[end].kind == Event::Kind::enter ? 1 : events_[end].kind == Event::Kind::leave ? -1 : 0;
     const bool is_closed = lead == 1 && depth == 0 && end < events_.size() && is_its_end(events_[end]);
-    const bool is_kept = is_untranslated_element(name) || own.find("translate=\"no\"") != std::string_view::npos;
+    const bool is_raised = is_closed && (name == "sup" || name == "sub") &&
+                           is_script(Stretch{at_ + own.size(), events_[end].place->begin}.of(text_));
+    const bool is_kept =
+        is_raised || is_untranslated_element(name) || own.find("translate=\"no\"") != std::string_view::npos;
     const size_t size = is_closed && is_kept ? events_[end].place->end - at_ : own.size();
     const bool closes = !open_tags_.empty() && open_tags_.back() == at_;
     if (closes) open_tags_.pop_back();
@@ -151,11 +157,12 @@ class InlineReader {
            (!events_[next_].place || events_[next_].place->begin < at_ + size)) {
       ++next_;
     }
-    return take(is_closed && is_kept ? InlineKind::word
-                : opens              ? InlineKind::opening
-                : closes             ? InlineKind::closing
-                : name == "br"       ? InlineKind::line_break
-                                     : InlineKind::mark,
+    return take(is_raised              ? InlineKind::script
+                : is_closed && is_kept ? InlineKind::word
+                : opens                ? InlineKind::opening
+                : closes               ? InlineKind::closing
+                : name == "br"         ? InlineKind::line_break
+                                       : InlineKind::mark,
                 size);
   }
 
@@ -309,7 +316,9 @@ class Markdown final : public Cut {
   void add_block() {
     InlineReader reader(source_.text, events_);
     if (!reader.read()) return keep_block();
-    if (has_letters(plain_text(reader.inlines)) && !reader.stretch.of(source_.text).starts_with("$$")) {
+    // A formula and MDX's JavaScript are paragraphs to CommonMark.
+    static const re2::LazyRE2 no_prose{R"(\$\$|import .* from ['"]|export (?:const|default|function) )"};
+    if (has_letters(plain_text(reader.inlines)) && leading_match(*no_prose, reader.stretch.of(source_.text)) == 0) {
       blocks_.emplace_back(
           &passages_.emplace_back(Passage{std::move(reader.inlines), source_.line_at(reader.stretch.begin)}),
           reader.stretch);

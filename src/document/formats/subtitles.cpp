@@ -204,6 +204,16 @@ class Subtitles final : public Cut {
     const auto has_mark = [](const Turn& each) {
       return std::ranges::count(each.words, InlineKind::mark, &Inline::kind) > 0;
     };
+    // A sign that has a place of its own on the screen is no part of the speech.
+    const auto is_placed = [](const Turn& each) {
+      return each.before.find("{\\an") != std::string::npos || each.before.find("{\\pos") != std::string::npos;
+    };
+    // Many subtitles leave out the full stop, so a capital begins a sentence, unless a comma or a word such as "the"
+    // came before.
+    static const re2::LazyRE2 opens{R"(\p{Lu}\p{Ll}|A )"};
+    static const re2::LazyRE2 is_unfinished{R"((?:[,;]|\s\p{Ll}{1,3})\s*$)"};
+    if (is_placed(before) != is_placed(turn) || (leading_match(*opens, next) > 0 && !find_match(*is_unfinished, said)))
+      return false;
     return !turn.has_speaker && before.cue != turn.cue && has_letters(said) && !has_mark(before) && !has_mark(turn) &&
            std::abs(cues_[turn.cue].start_seconds - cues_[before.cue].end_seconds) <= longest_pause &&
            said.size() + next.size() <= longest_sentence && !find_match(*ends_sentence, said) && has_letters(next) &&

@@ -187,10 +187,18 @@ class WordPart::Reader {
   void add_run(const XmlNode& run, std::vector<Piece>& pieces) const {
     const XmlNode* properties = run.child("rPr");
     const Piece blank = with_properties(properties);
+    const auto value_of = [&](const char* name) {
+      const XmlNode* property = properties != nullptr ? properties->child(name) : nullptr;
+      return property != nullptr ? property->attribute(part_.prefix_ + "val") : "";
+    };
+    const bool is_shifted = value_of("vertAlign").ends_with("script");
+    const bool is_code = value_of("rStyle").find("Code") != std::string::npos || value_of("rStyle") == "VerbatimChar";
     for (const XmlNode& node : run.children) {
       if (node.is_text() || &node == properties || is(node, "lastRenderedPageBreak") || is(node, "softHyphen"))
         continue;
-      if (is(node, "t") || is(node, "noBreakHyphen")) {
+      const bool is_whole = is(node, "t") && !node.children.empty() && !trim(node.children[0].text).empty() &&
+                            (is_code || (is_shifted && is_script(node.children[0].text)));
+      if (!is_whole && (is(node, "t") || is(node, "noBreakHyphen"))) {
         pieces.push_back(blank);
         pieces.back().text = is(node, "noBreakHyphen") ? "\u2011" : node.children.empty() ? "" : node.children[0].text;
         continue;
@@ -198,7 +206,11 @@ class WordPart::Reader {
       const bool breaks = is(node, "tab") || is(node, "br") || is(node, "cr") || is(node, "ptab");
       const std::string start =
           fmt::format("<{}r>{}", part_.prefix_, properties != nullptr ? source_of(*properties) : "");
-      pieces.push_back({.inlines = {{breaks ? InlineKind::line_break : InlineKind::mark, start, node.outer}}});
+      const InlineKind kind = breaks      ? InlineKind::line_break
+                              : !is_whole ? InlineKind::mark
+                              : is_code   ? InlineKind::word
+                                          : InlineKind::script;
+      pieces.push_back({.inlines = {{kind, start, node.outer}}});
     }
   }
 

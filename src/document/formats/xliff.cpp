@@ -130,6 +130,12 @@ class Xliff final : public Cut {
       const std::string state = is_version_2_ ? element.attribute("state") : target->attribute("state");
       if ((state != "new" && state != "needs-translation" && state != "initial") ||
           target->inner.of(source_.text) != source->inner.of(source_.text)) {
+        const auto is_gap = [](const XmlNode& node) {
+          return node.attribute("mtype") == "seg" && node.children.empty();
+        };
+        if (std::ranges::any_of(target->children, is_gap))
+          passages_.push_back({.line = source_.line_at(target->outer.begin),
+                               .warnings = {"this target is partly filled, so its empty segments were left"}});
         return;
       }
     }
