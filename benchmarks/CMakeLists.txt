@@ -5,6 +5,9 @@ target_compile_options(fma_peak PRIVATE -O2 -ffp-contract=fast)
 add_executable(layer_cost layer_cost.cpp)
 target_link_libraries(layer_cost PRIVATE heed_models heed_backend)
 
+add_executable(gpu_counts gpu_counts.cpp)
+target_link_libraries(gpu_counts PRIVATE heed_train)
+
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND)
   message(STATUS "Google Benchmark was not found, so kernel_benchmarks is left out")

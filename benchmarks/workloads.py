@@ -62,12 +62,12 @@ def corpus_lines(corpus: Corpus, split: str) -> list[list[str]]:
 
 def prepare_training_data(shape: Shape, work: Path) -> Path:
     """A folder with tokenizer.model, and train and valid as .source and .target. No system has a pair to drop."""
-    import sentencepiece  # Late, since the options are checked before anything is installed.
-
     size = shape.settings()["tokenizer"]["size"]
     folder = work / f"{shape.corpus.name}-{size}"
     if folder.is_dir():
         return folder
+    import sentencepiece  # Late, since the options are checked before anything is installed.
+
     sources, targets = (side[:MAX_PAIRS] for side in corpus_lines(shape.corpus, shape.corpus.train))
     partial = folder.with_suffix(".partial")
     partial.mkdir(parents=True, exist_ok=True)

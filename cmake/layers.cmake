@@ -14,11 +14,12 @@ function(heed_layer name)
   target_link_libraries(heed_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
 endfunction()
 
-# heed_embed(TARGET file...) lets the target's sources write #include "embedded/FILE.inc" for a file of the current
-# folder's assets/, as a string literal.
-function(heed_embed target)
-  foreach(name IN LISTS ARGN)
-    set(asset ${CMAKE_CURRENT_SOURCE_DIR}/assets/${name})
+# heed_embed(TARGET FOLDER PATTERN) lets the target's sources write #include "embedded/FILE.inc" for each matching file of
+# the folder, as a string literal.
+function(heed_embed target folder pattern)
+  file(GLOB assets CONFIGURE_DEPENDS ${folder}/${pattern})
+  foreach(asset IN LISTS assets)
+    get_filename_component(name ${asset} NAME)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
     file(READ ${asset} content)
     file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"asset(@content@)asset\"\n" @ONLY)

@@ -22,6 +22,7 @@ def main() -> None:
     )
     translator = ctranslate2.Translator(
         export,
+        device=settings.get("device", "cpu"),
         compute_type=settings["precision"],
         inter_threads=settings["workers"],
         intra_threads=settings["threads"],

@@ -36,6 +36,8 @@ struct LoadOptions {
   std::vector<std::string> protect{};
   std::filesystem::path glossary{};
   std::filesystem::path memory{};
+  /// This works as --device does.
+  std::string device = "cpu";
 };
 
 struct TranslateOptions {
@@ -151,6 +153,8 @@ struct TrainOptions {
   std::vector<std::string> settings;
   /// This is called after each step, on the caller's thread. Returning false saves the run and pauses it.
   std::function<bool(const Progress&)> on_progress;
+  /// This works as --device does.
+  std::string device = "cpu";
 };
 
 struct TrainResult {

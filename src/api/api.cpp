@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "backend/registry.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "checkpoint/model_files.hpp"
@@ -56,6 +57,7 @@ Translator::Translator(const std::filesystem::path& model, const LoadOptions& op
           State{load_translator(model, {.overrides = options.settings,
                                         .precision = options.int8 ? Precision::int8 : Precision::float32,
                                         .threads = threads_for(options.threads),
+                                        .device = &named_device(options.device),
                                         .text = {options.verbatim, options.protect},
                                         .aids = {options.glossary, options.memory}})})) {}
 
@@ -155,7 +157,7 @@ Scores evaluate(const std::vector<std::string>& hypotheses, const std::vector<st
 
 TrainResult train(const std::filesystem::path& config, const TrainOptions& options) {
   std::atomic<bool> stop = false;
-  TrainerOptions inner{.threads = threads_for(options.threads), .stop = &stop};
+  TrainerOptions inner{.device = &named_device(options.device), .threads = threads_for(options.threads), .stop = &stop};
   if (options.existing == TrainOptions::Existing::resume) inner.existing = ExistingRun::resume;
   if (options.existing == TrainOptions::Existing::overwrite) inner.existing = ExistingRun::overwrite;
   inner.on_progress = [&](const TrainingProgress& now) {

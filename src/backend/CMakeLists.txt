@@ -1,4 +1,4 @@
-add_library(heed_backend STATIC host_backend.cpp registry.cpp)
+add_library(heed_backend STATIC cards.cpp host_backend.cpp registry.cpp)
 target_link_libraries(heed_backend PUBLIC heed_tensor)
 
 # heed_backend(NAME third-party...) compiles the back end in the current folder, as the target heed_NAME, and defines

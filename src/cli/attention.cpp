@@ -34,6 +34,7 @@ class ShowAttention final : public Command {
     declare_encoding(app, request_.encoding);
     search_.declare(app);
     declare_languages(app, loading_);
+    declare_device(app, loading_.device);
     declare_settings(app, loading_.overrides, loading_.threads);
   }
 

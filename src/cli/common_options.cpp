@@ -3,6 +3,7 @@
 #include <charconv>
 #include <limits>
 
+#include "backend/registry.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "config/schema.hpp"
@@ -83,6 +84,18 @@ void declare_settings(CLI::App& app, Overrides& overrides, int& threads) {
   app.add_option("--threads", threads, "Default: every core")->type_name("N")->transform(whole_number(1, 1024));
 }
 
+constexpr const char* device_help = "cpu, cuda or opencl, or one card such as cuda:1. Default: cpu";
+
+void declare_device(CLI::App& app, std::string& name) {
+  app.add_option("--device", name, device_help)->type_name("NAME");
+}
+
+void declare_device(CLI::App& app, const Device*& device) {
+  const auto name = std::make_shared<std::string>("cpu");
+  declare_device(app, *name);
+  app.final_callback([name, &device] { device = &named_device(*name); });
+}
+
 void declare_languages(CLI::App& app, LoadSettings& loading) {
   app.add_option("--source-language", loading.languages.source, "For a multilingual model, such as en or eng_Latn")
       ->type_name("CODE");
@@ -93,8 +106,12 @@ void declare_languages(CLI::App& app, LoadSettings& loading) {
 
 void declare_loading(CLI::App& app, LoadSettings& loading) {
   add_choice<Precision>(app, "--precision", loading.precision,
-                        {{"float32", Precision::float32}, {"int8", Precision::int8}},
-                        "Of the weights in matrix products. Default: float32");
+                        {{"float32", Precision::float32},
+                         {"int8", Precision::int8},
+                         {"tf32", Precision::tf32},
+                         {"bfloat16", Precision::bfloat16}},
+                        "Of matrix products: int8 on the CPU, the last two on CUDA. Default: float32");
+  declare_device(app, loading.device);
   add_paths(app, "--ensemble", "MODEL", loading.ensemble, "More models with the same vocabulary, to use together");
   declare_languages(app, loading);
   declare_settings(app, loading.overrides, loading.threads);

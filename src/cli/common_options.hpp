@@ -48,6 +48,10 @@ CLI::Option* add_choice(CLI::App& app, const char* names, Target& target,
 /// Adds --set and --threads.
 void declare_settings(CLI::App& app, Overrides& overrides, int& threads);
 
+/// Adds --device. The second opens it too, as soon as the command line has been read.
+void declare_device(CLI::App& app, std::string& name);
+void declare_device(CLI::App& app, const Device*& device);
+
 /// Adds --source-language, --target-language and --source-prefix.
 void declare_languages(CLI::App& app, LoadSettings& loading);
 

@@ -43,6 +43,7 @@ class Compare final : public Command {
     app.add_option("--tokenize", tokenize_, "For BLEU. Default: as suits the references")
         ->type_name("13a|zh|char|intl|none");
     declare_encoding(app, shared_.encoding);
+    declare_device(app, shared_.device);
     declare_settings(app, shared_.overrides, shared_.threads);
   }
 

@@ -1,6 +1,7 @@
 #include <new>
 #include <system_error>
 
+#include "backend/registry.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/os/signals.hpp"
@@ -30,6 +31,9 @@ int report(const char* message, int status) {
 int main(int count, char** arguments) {
   using namespace heed::cli;
   heed::handle_signals();
+  struct Cards {
+    ~Cards() { heed::close_cards(); }
+  } const closed_at_the_end;
   try {
     return run(count, arguments);
   } catch (const heed::InputError& error) {

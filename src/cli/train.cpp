@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "backend/registry.hpp"
 #include "base/os/process.hpp"
 #include "base/os/signals.hpp"
 #include "cli/command.hpp"
@@ -24,15 +25,17 @@ class Train final : public Command {
         ->transform(whole_number(1, std::numeric_limits<int64_t>::max()));
     app.add_flag("--dry-run", dry_run_, "Check the config and the data, and estimate time and memory");
     app.add_flag("--profile", wanted_.profile, "Print a table of time by op at the end");
+    declare_device(app, device_);
     declare_settings(app, overrides_, wanted_.threads);
   }
 
   void run() override {
+    wanted_.device = &named_device(device_, rank_on_machine());
     const std::unique_ptr<Communicator> ranks = join_ranks();
     if (ranks && ranks->rank() > 0) {
       // Rank 0 decides when to stop, and needs this one until it has saved.
       stop_gently();
-      if (!dry_run_) follow(*ranks, wanted_.threads);
+      if (!dry_run_) follow(*ranks, wanted_.threads, wanted_.device);
       return;
     }
     wanted_.ranks = ranks.get();
@@ -57,6 +60,7 @@ class Train final : public Command {
  private:
   Path config_;
   Overrides overrides_;
+  std::string device_ = "cpu";
   bool resume_ = false;
   bool overwrite_ = false;
   bool dry_run_ = false;

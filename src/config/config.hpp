@@ -9,6 +9,7 @@
 #include "data/config.hpp"
 #include "nn/config.hpp"
 #include "search/config.hpp"
+#include "tensor/kinds.hpp"
 #include "tokenizer/config.hpp"
 
 namespace heed {
@@ -22,6 +23,7 @@ enum class ValidationMetric { bleu, chrf, loss };
 struct TrainingConfig {
   int batch_tokens = 2048;
   int shard_tokens = 0;
+  Precision precision = Precision::float32;
   float label_smoothing = 0.1F;
   float output_share = 1;
   float noise_share = 0;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <vector>
 
 #include "base/hash.hpp"
 #include "base/log.hpp"
+#include "base/os/cache_folder.hpp"
 #include "base/os/open_file.hpp"
 #include "base/random.hpp"
 #include "data/records.hpp"
@@ -19,16 +19,6 @@ namespace fs = std::filesystem;
 // Raise this whenever the same input would be read, cleaned, sampled or stored differently.
 constexpr uint64_t preparation_version = 5;
 constexpr std::string_view cache_extension = ".heed-cache";
-
-Path users_cache_folder() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here sets the environment
-    return Path(value == nullptr ? "" : value);
-  };
-  if (const Path base = variable("XDG_CACHE_HOME"); base.is_absolute()) return base / "heed";
-  const Path home = variable("HOME");
-  return home.empty() ? Path() : home / ".cache" / "heed";
-}
 
 std::shared_ptr<const Blob> open_intact(const Path& path) {
   try {
@@ -44,7 +34,7 @@ std::shared_ptr<const Blob> open_intact(const Path& path) {
 }  // namespace
 
 Cache::Cache(Path folder, Limits limits)
-    : folder_(folder.empty() ? users_cache_folder() : std::move(folder)), limits_(limits) {}
+    : folder_(folder.empty() ? usual_cache_folder() : std::move(folder)), limits_(limits) {}
 
 std::shared_ptr<const Blob> Cache::get(uint64_t key, const std::function<void(BlobWriter&)>& produce) const {
   const Path path =

@@ -28,10 +28,10 @@ void space_validations(Config& config, int64_t steps) {
 }
 
 // The steps are timed once and kept in `file`, so that later commands and a cluster's jobs all get the same number.
-int64_t steps_in_time(const Config& config, const Path& file, int threads) {
+int64_t steps_in_time(const Config& config, const Path& file, const CompareOptions& options) {
   namespace fs = std::filesystem;
   if (!fs::exists(file)) {
-    const int64_t timed = estimate_run(config, {.threads = threads}).steps;
+    const int64_t timed = estimate_run(config, options.trainer()).steps;
     const Path own = fmt::format("{}.{}", file.string(), unique_process_name());
     fs::create_directories(file.parent_path());
     write_file(own, nlohmann::ordered_json{{"steps", timed}}.dump() + '\n');
@@ -49,11 +49,11 @@ int64_t steps_in_time(const Config& config, const Path& file, int threads) {
 }
 
 int64_t baseline_steps(const Config& config, const CompareOptions& options) {
-  const Preparation prepared = prepare(config, {}, {options.threads});
+  const Preparation prepared = prepare(config, {}, options.hardware());
   if (config.training.max_minutes == 0)
     return step_limit(prepared.config.training, prepared.batches().batches_per_epoch());
   const Path file = options.out / "runs" / fmt::format("steps-{}.json", identity_of(config, prepared));
-  return steps_in_time(config, file, options.threads);
+  return steps_in_time(config, file, options);
 }
 
 }  // namespace

@@ -61,7 +61,8 @@ ComparedSystem& Evaluator::add_system(const std::string& name) {
 SystemRun& Evaluator::add_run(const Path& model, const std::string& label, const Overrides& overrides) {
   ComparedSystem& system = comparison_.systems.back();
   log::info("testing {}{}", system.name, label.empty() ? "" : ", " + label);
-  const auto translator = load_translator(model, {.overrides = overrides, .threads = options_.threads});
+  const auto translator = load_translator(
+      model, {.overrides = overrides, .threads = options_.threads, .device = &named_device(options_.device)});
   const Config& config = translator->config();
   const Tokenizers& tokenizers = translator->tokenizers();
   SystemRun run{.label = label, .origin = config.output.string(), .curves = read_curves(config.output)};

@@ -111,9 +111,9 @@ std::optional<Comparison> examine(const Plan& plan, const CompareOptions& option
   return comparison;
 }
 
-double seconds_for(const Candidate& candidate, int threads) {
+double seconds_for(const Candidate& candidate, const CompareOptions& options) {
   const log::Redirect silence([](log::Level, std::string_view) {});
-  return estimate_run(candidate.config, {.threads = threads}).seconds;
+  return estimate_run(candidate.config, options.trainer()).seconds;
 }
 
 }  // namespace
@@ -128,12 +128,12 @@ std::string run_experiment(const Path& config, const CompareOptions& options, co
     }
   }
   if (experiment.only_run) {
-    run_trials({numbered_trial(plan, *experiment.only_run)}, options.threads, experiment);
+    run_trials({numbered_trial(plan, *experiment.only_run)}, options, experiment);
     return "";
   }
   // The second round has the runs that had to wait for tuning.
-  const bool trained = run_trials(known_trials(plan), options.threads, experiment) &&
-                       run_trials(known_trials(plan), options.threads, experiment);
+  const bool trained =
+      run_trials(known_trials(plan), options, experiment) && run_trials(known_trials(plan), options, experiment);
   const std::optional<Comparison> comparison = trained ? examine(plan, options, out, experiment.stop) : std::nullopt;
   if (!comparison) {
     log::info("stopped; the same command goes on from here");
@@ -159,7 +159,7 @@ std::string describe_experiment(const Path& config, const CompareOptions& option
     const TrialState state = known ? trial.record().state : TrialState::unfinished;
     std::string time = state == TrialState::finished ? "finished" : "diverged";
     if (state == TrialState::unfinished) {
-      if (!seconds.contains(&candidate)) seconds[&candidate] = seconds_for(candidate, options.threads);
+      if (!seconds.contains(&candidate)) seconds[&candidate] = seconds_for(candidate, options);
       total += seconds[&candidate];
       time = format_duration(seconds[&candidate]);
     }
@@ -167,8 +167,9 @@ std::string describe_experiment(const Path& config, const CompareOptions& option
                            std::to_string(trial.seed()), time};
     for (size_t column = 0; column < cells.size(); ++column) table.columns[column].cells.push_back(cells[column]);
   }
-  return fmt::format("{}\n{} runs: about {} of training on {} threads, without validation and testing.\n",
-                     table.plain(), number, format_duration(total), options.threads);
+  return fmt::format("{}\n{} runs: about {} of training on {}, without validation and testing.\n", table.plain(),
+                     number, format_duration(total),
+                     options.device == "cpu" ? fmt::format("{} threads", options.threads) : "one card");
 }
 
 }  // namespace heed

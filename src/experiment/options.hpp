@@ -9,6 +9,8 @@
 #include "base/thread_pool.hpp"
 #include "experiment/experiment_file.hpp"
 #include "metrics/bleu_tokenizers.hpp"
+#include "train/preparation.hpp"
+#include "train/train.hpp"
 
 namespace heed {
 
@@ -22,6 +24,12 @@ struct CompareOptions {
   std::optional<BleuTokenizer> tokenizer;
   Overrides overrides;
   int threads = available_cores();
+  /// This is as --device takes it. Runs are spread over all the cards that it names, and the rest of the work uses the
+  /// first.
+  std::string device = "cpu";
+
+  TrainerOptions trainer() const { return {.device = &named_device(device), .threads = threads}; }
+  Hardware hardware() const { return hardware_of(&named_device(device), threads); }
 };
 
 enum class EqualBudget { steps, minutes };

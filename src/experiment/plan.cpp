@@ -103,7 +103,7 @@ void check_candidates(Plan& plan, std::span<Candidate* const> candidates, const 
   int64_t validation = 0;
   for (Candidate* candidate : candidates) {
     Config& config = candidate->config;
-    Preparation prepared = blaming(candidate->name, [&] { return prepare(config, {}, {options.threads}); });
+    Preparation prepared = blaming(candidate->name, [&] { return prepare(config, {}, options.hardware()); });
     if (candidate == candidates[0]) validation = prepared.record.validation_fingerprint;
     const bool other_test = by_validation
                                 ? prepared.record.validation_fingerprint != validation || !config.data.test.empty()
@@ -117,7 +117,7 @@ void check_candidates(Plan& plan, std::span<Candidate* const> candidates, const 
       plan.notes.push_back(same_model_note(*first->second, *candidate));
       log::warn("{}", plan.notes.back());
     }
-    candidate->bytes = prepared.workload(options.threads).bytes_needed();
+    candidate->bytes = prepared.workload(options.hardware()).bytes_needed();
     if (by_validation) plan.test = std::move(prepared.validation);
   }
   if (by_validation) {

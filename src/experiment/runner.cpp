@@ -34,8 +34,8 @@ class Scoreboard {
 
 class TrialRunner {
  public:
-  TrialRunner(std::vector<const Trial*> trials, int threads, const std::atomic<bool>* stop)
-      : trials_(std::move(trials)), threads_(threads), stop_(stop), scoreboard_(trials_.size()) {}
+  TrialRunner(std::vector<const Trial*> trials, const CompareOptions& options, const std::atomic<bool>* stop)
+      : trials_(std::move(trials)), options_(options), stop_(stop), scoreboard_(trials_.size()) {}
 
   bool stopped() const { return stop_ != nullptr && *stop_; }
 
@@ -43,9 +43,10 @@ class TrialRunner {
   void run_wave(size_t first, size_t end, int lanes) {
     std::atomic<size_t> next = first;
     ThreadPool(lanes).run([&](int lane) {
-      const int threads = thread_share(lane, lanes, threads_);
+      const int threads = std::max(thread_share(lane, lanes, options_.threads), 1);
       try {
-        for (size_t index = next++; index < end && !stopped(); index = next++) run_one(index, threads);
+        const Device& device = named_device(options_.device, lane);
+        for (size_t index = next++; index < end && !stopped(); index = next++) run_one(index, device, threads);
       } catch (...) {
         // What fails one run, such as a full disk, would fail the rest.
         next = end;
@@ -55,14 +56,15 @@ class TrialRunner {
   }
 
  private:
-  void run_one(size_t index, int threads) {
+  void run_one(size_t index, const Device& device, int threads) {
     const Trial& trial = *trials_[index];
     log::info("training {} ({} of {}) in {}", trial.name(), index + 1, trials_.size(), trial.folder().string());
     const auto on_progress = [&](const TrainingProgress& now) {
       if (now.phase == TrainingProgress::Phase::training) scoreboard_.advance(index, now.share_done);
       if (now.logged) log::info("step {}: loss {:.3f}, {:.0f} tokens/s", now.step, now.loss, now.tokens_a_second);
     };
-    const TrialRecord record = trial.advance({.threads = threads, .stop = stop_, .on_progress = on_progress});
+    const TrialRecord record =
+        trial.advance({.device = &device, .threads = threads, .stop = stop_, .on_progress = on_progress});
     scoreboard_.advance(index, 1);
     if (record.state == TrialRecord::State::diverged) log::warn("{}: {}", trial.name(), record.failure);
     if (record.state != TrialRecord::State::finished) return;
@@ -70,27 +72,29 @@ class TrialRunner {
   }
 
   std::vector<const Trial*> trials_;
-  int threads_;
+  const CompareOptions& options_;
   const std::atomic<bool>* stop_;
   Scoreboard scoreboard_;
 };
 
 // Returns how many of `runs` runs, of `bytes` each, can train side by side.
-int lane_count(size_t runs, double bytes, int threads, EqualBudget equal) {
+int lane_count(size_t runs, double bytes, const CompareOptions& options, EqualBudget equal) {
   // Runs against the clock must all have the same machine.
   if (equal == EqualBudget::minutes) return 1;
-  const double fitting = std::min({static_cast<double>(runs), static_cast<double>(threads), memory_limit() / bytes});
+  if (options.device != "cpu") return static_cast<int>(std::min<size_t>(runs, count_devices(options.device)));
+  const double fitting =
+      std::min({static_cast<double>(runs), static_cast<double>(options.threads), memory_limit() / bytes});
   return std::max(static_cast<int>(fitting), 1);
 }
 
 }  // namespace
 
-bool run_trials(const std::vector<Trial>& trials, int threads, const ExperimentOptions& options) {
+bool run_trials(const std::vector<Trial>& trials, const CompareOptions& shared, const ExperimentOptions& options) {
   std::vector<const Trial*> waiting;
   double bytes = 1;
   for (const Trial& trial : trials) {
-    const bool shared = std::ranges::count(waiting, trial.folder(), &Trial::folder) > 0;
-    if (shared || trial.record().state != TrialRecord::State::unfinished) continue;
+    const bool is_repeated = std::ranges::count(waiting, trial.folder(), &Trial::folder) > 0;
+    if (is_repeated || trial.record().state != TrialRecord::State::unfinished) continue;
     waiting.push_back(&trial);
     bytes = std::max(bytes, trial.candidate().bytes);
   }
@@ -98,10 +102,10 @@ bool run_trials(const std::vector<Trial>& trials, int threads, const ExperimentO
   if (options.on_training) options.on_training();
 
   const size_t count = waiting.size();
-  const int lanes = lane_count(count, bytes, threads, options.equal);
+  const int lanes = lane_count(count, bytes, shared, options.equal);
   // The runs left over get more threads each, so that no core idles at the end.
   const auto left_over = static_cast<int>(count % lanes);
-  TrialRunner runner(std::move(waiting), threads, options.stop);
+  TrialRunner runner(std::move(waiting), shared, options.stop);
   runner.run_wave(0, count - left_over, lanes);
   if (left_over > 0) runner.run_wave(count - left_over, count, left_over);
   return !runner.stopped();

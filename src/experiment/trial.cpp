@@ -88,7 +88,8 @@ TrialRecord Trial::advance(TrainerOptions options) const {
     const TrainingOutcome outcome = train_model(config_, options);
     if (!outcome.warning.empty()) log::write_to_stderr(log::Level::warning, name() + ": " + outcome.warning);
     if (outcome.ending != Ending::paused) result.state = TrialRecord::State::finished;
-    result.thread_seconds += (outcome.record.training_seconds - result.seconds) * options.threads;
+    result.thread_seconds += (outcome.record.training_seconds - result.seconds) *
+                             choose_device(options.device).training_threads(options.threads);
     result.seconds = outcome.record.training_seconds;
     result.best = outcome.record.best;
   } catch (const Diverged& error) {

@@ -1,2 +1,2 @@
 heed_layer(report USES evaluate)
-heed_embed(heed_report style.css explorer.js)
+heed_embed(heed_report assets *)

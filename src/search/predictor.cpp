@@ -66,8 +66,10 @@ void Predictor::finish() {
 }
 
 void Predictor::top_k(const TopKRequest& request) {
-  // So many rows at a time keep their logits in cache, however long a forced batch is.
-  const int rows_at_once = members_.size() == 1 ? 512 : 64;
+  // So many rows at a time keep their logits in cache, however long a forced batch is. A card takes more, since
+  // each part is waited for.
+  const int rows_at_once =
+      (members_.size() == 1 ? 512 : 64) * (members_[0]->context.backend().shares_host_memory() ? 1 : 16);
   const int all_rows = members_[0]->hidden.rows();
   const size_t k = request.k;
   const size_t width = request.wanted.size() / std::max(all_rows, 1);

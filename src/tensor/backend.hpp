@@ -35,8 +35,17 @@ class Backend {
 
   // Matrix products
 
+  /// Lets the products from here on round their factors, if the device has that precision.
+  virtual void set_precision(Precision /*precision*/) {}
   /// Computes c [M, N] = a [M, K] b [K, N], and then the epilogue.
   virtual void gemm(const Operand& a, const Operand& b, const Target& c, const Epilogue& epilogue) = 0;
+  /// Computes `count` products. Each of the three views holds that many matrices of one shape, one below the other.
+  virtual void gemm_stacked(const Operand& a, const Operand& b, const View& c, int count) {
+    for (int i = 0; i < count; ++i) {
+      const auto own = [&](const View& stack) { return stack.row_range(i * (stack.rows / count), stack.rows / count); };
+      gemm({own(a.view), a.transposed}, {own(b.view), b.transposed}, {own(c)}, {});
+    }
+  }
   /// Returns the number of floats that a packed [depth, cols] matrix takes.
   virtual size_t packed_size(int depth, int cols, Precision precision) = 0;
   /// Copies b [depth, N] into the layout and the precision of `packed`, as its columns from `first_col`. That is a
@@ -98,7 +107,7 @@ class Backend {
 
   /// Returns the number of floats that `saved` needs in the next two kernels.
   virtual size_t attention_saved_size(const SequenceOffsets& sequences, int heads) = 0;
-  /// Computes out [Q, D]. `saved` keeps the weights for the backward pass, and may be no matrix.
+  /// Computes out [Q, D]. `saved` keeps what the backward pass needs, and may be no matrix.
   virtual void attention(const DotAttention& attention, const SequenceOffsets& sequences, const View& out,
                          const View& saved) = 0;
   virtual void attention_backward(const DotAttention& attention, const SequenceOffsets& sequences, const View& saved,
@@ -137,7 +146,7 @@ class Backend {
   /// s is the root of the weights for entmax15. For sparsemax it is 1 where they are above 0, and otherwise 0.
   virtual void pair_entmax_backward(Entmax function, const View& weights, const Pairs& pairs, const View& gradient) = 0;
 
-  // The output layer. Neither kernel ever holds the whole [T, V] matrix of logits.
+  // The output layer. Both kernels hold the [T, V] logits for a bounded number of tokens at a time.
 
   /// Returns the number of floats that `scratch` needs in the next kernel.
   virtual size_t output_loss_scratch_size(const OutputLoss& loss) = 0;

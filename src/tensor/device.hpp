@@ -21,6 +21,17 @@ class Device {
   /// A round figure for the floating-point operations that one thread trains with in a second. It is not measured,
   /// because the same config would then get another recipe on a busy day.
   virtual double nominal_flops() const = 0;
+
+  virtual std::string description() const { return name(); }
+  virtual bool has(Precision precision) const {
+    return precision == Precision::float32 || precision == Precision::int8;
+  }
+  /// A card shares out each kernel by itself, so it wants one worker, and few and large calls.
+  virtual bool is_card() const { return false; }
+  /// Returns the size of a card's own memory.
+  virtual double card_bytes() const { return 0; }
+  /// Returns how many of a command's threads give this device work to train with.
+  int training_threads(int threads) const { return is_card() ? 1 : threads; }
 };
 
 using Devices = std::vector<std::unique_ptr<Device>>;

@@ -20,8 +20,6 @@ View host_view(Element* data, int rows, int cols) {
   return host_view(data, rows, cols, cols);
 }
 
-inline IndexView host_indices(std::span<const int> values) { return {values, host_buffer(values.data())}; }
-
 template <typename Element = float>
 Element* data_of(const View& view) {
   return reinterpret_cast<Element*>(view.buffer) + view.offset;

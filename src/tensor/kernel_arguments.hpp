@@ -11,16 +11,13 @@
 // The plain structs that cross the Backend interface. backend.hpp explains the letters in the shapes.
 namespace heed {
 
-/// A list of integers that exists twice. The span is the host's copy, from which a back end can plan its work, and
-/// the same integers lie in the device's `buffer` from element `offset`.
+/// A list of integers on the host. A back end plans its work from it, and copies during the call what its kernels need.
 struct IndexView : std::span<const int> {
-  Buffer buffer = nullptr;
-  ptrdiff_t offset = 0;
+  IndexView() = default;
+  explicit IndexView(std::span<const int> values) : span(values) {}
 
   int count() const { return static_cast<int>(size()); }
-  IndexView range(int first, int length) const { return {subspan(first, length), buffer, offset + first}; }
-  /// Returns the device's copy, as one row.
-  View view() const { return {buffer, offset, 1, count(), count(), ElementType::int32}; }
+  IndexView range(int first, int length) const { return IndexView(subspan(first, length)); }
 };
 
 /// The place for a kernel's result, which either replaces what is there or is added to it.

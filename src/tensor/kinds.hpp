@@ -2,8 +2,9 @@
 
 namespace heed {
 
-/// How the weights of matrix products are held for inference.
-enum class Precision { float32, int8 };
+/// How exact matrix products are. With int8 the weights are held so. With the last two all stays in float32, and a
+/// product may round its factors as it reads them.
+enum class Precision { float32, int8, tf32, bfloat16 };
 
 /// The functions that can be applied to each element of a matrix. elu_plus_one is x + 1 above 0, and exp(x) below.
 /// gelu_tanh is x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2, which is close to gelu.

@@ -9,9 +9,6 @@
 namespace heed {
 namespace {
 
-// A block can be large, because only the pages that are touched count as memory.
-constexpr size_t block_bytes = size_t{64} << 20U;
-
 size_t whole_lines(size_t bytes) { return round_up<size_t>(std::max<size_t>(bytes, 1), 64); }
 
 /// Tells AddressSanitizer which bytes are in use, so that it sees overruns and stale views inside the blocks.
@@ -26,11 +23,27 @@ void mark([[maybe_unused]] const Backend& backend, [[maybe_unused]] MemoryPool::
 
 }  // namespace
 
+size_t MemoryPool::next_block_bytes() const {
+  // On the host a block can be large, because only the pages that are touched count as memory.
+  if (backend_->shares_host_memory()) return size_t{64} << 20U;
+  constexpr size_t least = size_t{1} << 20U;
+  return whole_lines(std::max(blocks_.empty() ? fitted_ : reserved_ / 32, least));
+}
+
+// Elsewhere all that is reserved counts. Blocks are added as they are needed, and between steps one that fits the peak
+// takes their place. If it overflows by gaps alone, the next is a little larger, so that this comes to rest.
+void MemoryPool::fit_to_peak() {
+  if (backend_->shares_host_memory() || used_ > 0 || blocks_.size() < 2) return;
+  fitted_ = std::max(peak_ + peak_ / 6, fitted_ + fitted_ / 32);
+  clear();
+}
+
 MemoryPool::Piece MemoryPool::take(size_t bytes) {
   const size_t size = whole_lines(bytes);
   for (size_t index = 0;; ++index) {
     if (index == blocks_.size()) {
-      const size_t reserved = std::max(size, block_bytes);
+      const size_t reserved = std::max(size, next_block_bytes());
+      reserved_ += reserved;
       blocks_.push_back({backend_->allocate(reserved), reserved, {{0, reserved}}});
       mark(*backend_, {blocks_.back().buffer, 0}, reserved, false);
     }
@@ -64,6 +77,7 @@ void MemoryPool::give_back(Piece piece, size_t bytes) {
   } else {
     free.insert(next, freed);
   }
+  fit_to_peak();
 }
 
 void MemoryPool::clear() {
@@ -72,6 +86,7 @@ void MemoryPool::clear() {
     backend_->release(block.buffer, block.size);
   }
   blocks_.clear();
+  reserved_ = 0;
 }
 
 }  // namespace heed

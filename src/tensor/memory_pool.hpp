@@ -43,10 +43,15 @@ class MemoryPool {
     std::vector<Range> free;
   };
 
+  size_t next_block_bytes() const;
+  void fit_to_peak();
+
   Backend* backend_;
   std::vector<Block> blocks_;
   size_t used_ = 0;
   size_t peak_ = 0;
+  size_t reserved_ = 0;
+  size_t fitted_ = 0;
 };
 
 }  // namespace heed

@@ -27,8 +27,7 @@ class Tensor : public View {
 template <typename Item>
 using List = std::pmr::vector<Item>;
 
-/// An IndexView that shares in owning both copies. It comes from Workspace::indices(), and is cheap to copy, so every
-/// layer and the backward pass can use one upload.
+/// An IndexView that shares in owning its list. It comes from Workspace::indices(), and is cheap to copy.
 class Indices : public IndexView {
  public:
   Indices() = default;

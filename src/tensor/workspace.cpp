@@ -1,7 +1,5 @@
 #include "tensor/workspace.hpp"
 
-#include "tensor/host_view.hpp"
-
 namespace heed {
 namespace {
 
@@ -17,11 +15,11 @@ struct Lease {
   MemoryPool::Piece piece;
 };
 
-struct IndexCopies {
-  explicit IndexCopies(List<int>&& values) : host(std::move(values)) {}
+/// The wrapper keeps the allocator from passing itself on to the list.
+struct HeldList {
+  explicit HeldList(List<int>&& own) : values(std::move(own)) {}
 
-  List<int> host;
-  Tensor device;
+  List<int> values;
 };
 
 }  // namespace
@@ -73,13 +71,9 @@ View Workspace::constant(std::span<const float> values, int cols) {
 }
 
 Indices Workspace::indices(List<int>&& values) {
-  auto copies = share<IndexCopies>(std::move(values));
-  const std::span<const int> host = copies->host;
-  if (backend_->shares_host_memory()) return {host_indices(host), std::move(copies)};
-  copies->device = tensor(1, static_cast<int>(host.size()), ElementType::int32);
-  backend_->upload(std::as_bytes(host), copies->device);
-  const IndexView both{host, copies->device.buffer, copies->device.offset};
-  return {both, std::move(copies)};
+  auto owner = share<HeldList>(std::move(values));
+  const IndexView view(owner->values);
+  return {view, std::move(owner)};
 }
 
 Indices Workspace::indices(std::span<const int> values) {

@@ -73,7 +73,7 @@ class Workspace {
   Tensor upload(std::span<const float> values, int cols);
   /// Does the same only once, for values that a model keeps unchanged. They are known again by their address.
   View constant(std::span<const float> values, int cols);
-  /// Takes over a list, and gives the device its copy.
+  /// Takes over a list, for kernels to read.
   Indices indices(List<int>&& values);
   Indices indices(std::span<const int> values);
   /// Returns 0, step, 2 step, and so on.

@@ -16,8 +16,8 @@ struct Pace {
   double tokens_a_second;
 };
 
-Pace time_steps(const Preparation& prepared, BatchStream& batches, int threads) {
-  TrainStep train_step(prepared.config, prepared.corpus.tokenizers().shape(), choose_device(), threads);
+Pace time_steps(const Preparation& prepared, BatchStream& batches, const Hardware& hardware) {
+  TrainStep train_step(prepared.config, prepared.corpus.tokenizers().shape(), *hardware.device, hardware.threads);
   Batch batch;
   int64_t step = 0;
   const auto take_step = [&] {
@@ -38,11 +38,11 @@ Pace time_steps(const Preparation& prepared, BatchStream& batches, int threads) 
 
 RunEstimate estimate_run(const Config& config, const TrainerOptions& options) {
   const bool resuming = options.existing == ExistingRun::resume;
-  const Hardware hardware{.threads = options.threads, .device = &choose_device(options.device)};
+  const Hardware hardware = hardware_of(options.device, options.threads);
   const Preparation prepared = prepare(config, resuming ? Checkpoints(config.output).newest() : std::nullopt, hardware);
   const TrainingConfig& training = prepared.config.training;
   BatchStream batches = prepared.batches();
-  const Pace pace = time_steps(prepared, batches, options.threads);
+  const Pace pace = time_steps(prepared, batches, hardware);
 
   int64_t steps = step_limit(training, batches.batches_per_epoch());
   if (training.max_minutes > 0) {
@@ -54,7 +54,8 @@ RunEstimate estimate_run(const Config& config, const TrainerOptions& options) {
           .steps_an_epoch = batches.batches_per_epoch(),
           .tokens_a_second = pace.tokens_a_second,
           .seconds = static_cast<double>(steps) * pace.seconds_a_step,
-          .bytes = prepared.workload(options.threads).bytes_needed()};
+          .bytes = prepared.workload(hardware).bytes_needed(),
+          .bytes_at_hand = hardware.memory()};
 }
 
 Facts RunEstimate::facts() const {
@@ -63,7 +64,7 @@ Facts RunEstimate::facts() const {
           {"steps", fmt::format("{} ({:.1f} epochs of {} steps)", steps, epochs, steps_an_epoch)},
           {"speed", fmt::format("about {:.0f} target tokens a second", tokens_a_second)},
           {"time", fmt::format("about {}, without validation", format_duration(seconds))},
-          {"memory", fmt::format("about {}, of {}", format_bytes(bytes), format_bytes(memory_limit()))}};
+          {"memory", fmt::format("about {}, of {}", format_bytes(bytes), format_bytes(bytes_at_hand))}};
 }
 
 }  // namespace heed

@@ -17,6 +17,7 @@ struct RunEstimate {
   /// This leaves out the validations.
   double seconds = 0;
   double bytes = 0;
+  double bytes_at_hand = 0;
 
   Facts facts() const;
 };

@@ -39,7 +39,9 @@ const std::vector<Saving>& savings() {
       {"training.batch_tokens", [](Workload& work) { halve(work.config.training.batch_tokens); }},
       {"training.shard_tokens",
        [](Workload& work) {
-         if (work.config.training.shard_tokens > 0) halve(work.config.training.shard_tokens);
+         TrainingConfig& training = work.config.training;
+         if (work.on_card && training.shard_tokens == 0) training.shard_tokens = training.batch_tokens;
+         if (training.shard_tokens > 0) halve(training.shard_tokens);
        }},
       {"data.max_length", [](Workload& work) { halve(work.longest); }},
       {"--threads", [](Workload& work) { halve(work.threads); }},
@@ -67,14 +69,14 @@ std::string best_savings(const Workload& work, double needed) {
 double Workload::bytes_needed() const {
   constexpr double program_and_text = 40 * mebibyte;
   const double validation_copy = sizeof(float) * static_cast<double>(parameters_of(config.model, vocabulary).count());
-  return TrainStep::memory_needed(config, vocabulary, threads, longest) + validation_copy + program_and_text;
+  return TrainStep::memory_needed(config, vocabulary, threads, longest, on_card) + validation_copy + program_and_text;
 }
 
 void check_memory(const Workload& work, double limit) {
   const double needed = work.bytes_needed();
   if (needed <= limit) return;
-  refuse("this run needs about {} of memory, and can have at most {}; lower {}", format_bytes(needed),
-         format_bytes(limit), best_savings(work, needed));
+  refuse("this run needs about {} of {}memory, and can have at most {}; lower {}", format_bytes(needed),
+         work.on_card ? "the card's " : "", format_bytes(limit), best_savings(work, needed));
 }
 
 std::string format_bytes(double bytes) {

@@ -12,6 +12,8 @@ struct Workload {
   int threads = 1;
   /// The longest training sentence has this many pieces.
   int longest = 1;
+  /// The work then takes the card's memory, and not the host's.
+  bool on_card = false;
 
   /// Estimates a run's peak.
   double bytes_needed() const;

@@ -151,9 +151,10 @@ void log_model(const Config& config, const VocabularyShape& vocabulary) {
 
 }  // namespace
 
-Workload Preparation::workload(int threads) const {
+Workload Preparation::workload(const Hardware& hardware) const {
   const TokenStats& facts = corpus.facts();
-  return {config, corpus.tokenizers().shape(), threads, std::max(facts.source.longest, facts.target.longest)};
+  return {config, corpus.tokenizers().shape(), hardware.threads, std::max(facts.source.longest, facts.target.longest),
+          hardware.device->is_card()};
 }
 
 BatchStream Preparation::batches() const {
@@ -201,7 +202,7 @@ Preparation prepare(const Config& config, const std::optional<Checkpoint>& check
 
   // 5. Hand it over. The caller saves it, and gives each component its own part.
   Preparation prepared{recorded, std::move(corpus), std::move(validation), record, std::move(weights)};
-  check_memory(prepared.workload(hardware.threads));
+  check_memory(prepared.workload(hardware), hardware.memory());
   return prepared;
 }
 

@@ -66,7 +66,7 @@ TrainingOutcome train_model(Config config, const TrainerOptions& options) {
   const ModelFolderWriter folder(config.output);
   config.output = folder.name();
   std::optional<Checkpoint> checkpoint = checkpoint_to_resume(folder, options.existing);
-  const RootRank root(options.ranks, options.threads);
+  const RootRank root(options.ranks, device.training_threads(options.threads));
   if (options.ranks != nullptr)
     log::info("{} ranks, with {} threads in all", options.ranks->size(), root.all_threads());
   Preparation prepared = prepare(config, checkpoint, {options.threads, root.all_threads(), &device});

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <optional>
 
+#include "backend/registry.hpp"
 #include "base/float_mode.hpp"
 #include "base/progress_bar.hpp"
 #include "base/random.hpp"
@@ -37,8 +38,9 @@ WorkerRanks rank_workers(Communicator* ranks, int workers) {
 }
 
 /// A recurrence wants many sentences a step. Otherwise a shard is as small as keeps the products efficient.
-int shard_tokens(const Config& config) {
+int shard_tokens(const Config& config, bool on_card) {
   if (config.training.shard_tokens > 0) return config.training.shard_tokens;
+  if (on_card) return 16384;
   const bool recurs = config.model.decoder.type == DecoderType::rnn || config.model.encoder.type == EncoderType::rnn;
   return recurs ? 1024 : 512;
 }
@@ -79,14 +81,16 @@ class TrainStep::State {
       : ranks(communicator),
         training(config.training),
         seed(config.seed),
+        precision(usable_precision(device, training.precision)),
         model(config.model, vocabulary),
         trained(model.parameters(), training, vocabulary),
         backend(device.make_backend(1)),
-        optimiser(*backend, trained.all, training),
-        thread_pool(worker_count(training.batch_tokens / (ranks != nullptr ? ranks->size() : 1), threads)),
+        optimiser(*backend, trained.all, training, device.is_card()),
+        thread_pool(worker_count(training.batch_tokens / (ranks != nullptr ? ranks->size() : 1),
+                                 device.training_threads(threads))),
         worker_ranks(rank_workers(ranks, thread_pool.size())),
-        plan(worker_ranks.all, shard_tokens(config), source_cost(model)),
-        sums(*backend, thread_pool.size() + optimiser.chunk_count(), ElementType::float64),
+        plan(worker_ranks.all, shard_tokens(config, device.is_card()), source_cost(model)),
+        sums(*backend, thread_pool.size() + optimiser.sum_chunk_count(), ElementType::float64),
         zero_losses(thread_pool.size()) {
     if (training.output_share < 1) sample.emplace(vocabulary.target_size, training.output_share);
     initialise(trained.all, seed, optimiser.weights());
@@ -106,6 +110,7 @@ class TrainStep::State {
       const FlushSubnormals flush;
       TrainingWorker& worker = workers[member];
       worker.context.dropout_key = key;
+      worker.context.backend().set_precision(precision);
       worker.context.forget_gradients();
       plan.each_shard(worker_ranks.first + member, [&](std::span<const int> pairs) {
         model.add_loss(worker.context, batch, pairs, training.label_smoothing, sums.view(member, 1, 1),
@@ -113,28 +118,30 @@ class TrainStep::State {
         worker.context.backward();
       });
       worker.context.finish_gradients();
+      // Muon squares its matrices again and again, which would make much of a rounding.
+      worker.context.backend().set_precision(Precision::float32);
     });
   }
 
   template <typename Body>
-  void each_chunk(const Body& body) {
+  void each_chunk(size_t count, const Body& body) {
     std::atomic<size_t> next = 0;
     thread_pool.run([&](int member) {
       const FlushSubnormals flush;
-      for (size_t chunk = next++; chunk < optimiser.chunk_count(); chunk = next++) body(workers[member].context, chunk);
+      for (size_t chunk = next++; chunk < count; chunk = next++) body(workers[member].context, chunk);
     });
   }
 
   /// Leaves the sum of `terms` in the first of them, and the squared norms of its chunks in `sums`.
   void sum_gradients(std::span<const DeviceBuffer* const> terms) {
-    each_chunk([&](Context& context, size_t chunk) {
+    each_chunk(optimiser.sum_chunk_count(), [&](Context& context, size_t chunk) {
       optimiser.sum_gradients(context, chunk, terms, sums.view(workers.size() + chunk, 1, 1));
     });
   }
 
   /// Adds up `sums` in a fixed order. On one rank this is the only download that every step needs.
   Totals read_totals() {
-    const auto count = static_cast<int>(workers.size() + optimiser.chunk_count());
+    const auto count = static_cast<int>(workers.size() + optimiser.sum_chunk_count());
     const List<double> values = workers[0].context.download<double>("download loss and norm", sums.view(0, 1, count));
     const auto norms = values.begin() + std::ssize(workers);
     return {std::accumulate(values.begin(), norms, 0.0), std::sqrt(std::accumulate(norms, values.end(), 0.0))};
@@ -170,6 +177,7 @@ class TrainStep::State {
   ProfileEntry all_reduce{"all-reduce", 0, 0};
   const TrainingConfig training;
   uint64_t seed;
+  Precision precision;
   Model model;
   TrainedParameters trained;
   std::unique_ptr<Backend> backend;
@@ -191,11 +199,12 @@ TrainStep::TrainStep(const Config& config, const VocabularyShape& vocabulary, co
 
 TrainStep::~TrainStep() = default;
 
-double TrainStep::memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest) {
+double TrainStep::memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest,
+                                bool on_card) {
   const ParameterTable table = parameters_of(config.model, vocabulary);
-  const int workers = worker_count(config.training.batch_tokens, threads);
-  // The gradients and moments of frozen weights are never written, and so take no memory.
-  const size_t learning = config.training.adapter_rank > 0
+  const int workers = on_card ? 1 : worker_count(config.training.batch_tokens, threads);
+  // The gradients and moments of frozen weights are never written, and so take none of the host's memory.
+  const size_t learning = config.training.adapter_rank > 0 && !on_card
                               ? TrainedParameters(table, config.training, vocabulary).learning.count()
                               : table.flat_size();
   const double state = (config.training.average_share > 0 ? 2.0 : 1.0) * static_cast<double>(table.flat_size()) +
@@ -212,8 +221,9 @@ double TrainStep::memory_needed(const Config& config, const VocabularyShape& voc
     const int pairs = traits.is_linear ? 8 * block.stack.head_width(config.model.dim) : longest;
     token_floats += 1.0 * pairs * block.layers * block.stack.heads * (1.0 + traits.pair_floats);
   }
-  const int tokens = std::max(longest, std::min(shard_tokens(config), config.training.batch_tokens / workers));
-  const double logits = 1.0 * vocabulary.target_size * std::min(tokens, 256);
+  const int tokens = std::max(longest, std::min(shard_tokens(config, on_card), config.training.batch_tokens / workers));
+  const double logits = on_card ? std::min(1.0 * vocabulary.target_size * tokens, 1.0 * (1 << 25))
+                                : 1.0 * vocabulary.target_size * std::min(tokens, 256);
   return sizeof(float) * (state + workers * (tokens * token_floats + logits));
 }
 
@@ -248,7 +258,8 @@ UpdateResult TrainStep::update(const Batch& batch, int64_t step, double rate_fac
   const double clipping = clip > 0 && norm > clip ? clip / norm : 1;
   const Optimiser::Step plan{step, rate_factor, static_cast<float>(clipping / tokens)};
   s.optimiser.begin_step(s.workers[0].context);
-  s.each_chunk([&](Context& context, size_t chunk) { s.optimiser.update(context, chunk, *s.gradients[0], plan); });
+  s.each_chunk(s.optimiser.chunk_count(),
+               [&](Context& context, size_t chunk) { s.optimiser.update(context, chunk, *s.gradients[0], plan); });
   return {loss, norm, true};
 }
 
@@ -257,6 +268,12 @@ void TrainStep::release_scratch() {
     worker.context.pool().clear();
     worker.gradient.discard();
   }
+}
+
+size_t TrainStep::scratch_peak_bytes() const {
+  size_t bytes = 0;
+  for (TrainingWorker& worker : state_->workers) bytes += worker.context.pool().peak_bytes();
+  return bytes;
 }
 
 void TrainStep::start_profile() {

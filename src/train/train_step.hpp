@@ -36,7 +36,8 @@ class TrainStep {
   ~TrainStep();
 
   /// Estimates the bytes that such a TrainStep takes, on sentences of up to `longest` pieces.
-  static double memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest);
+  static double memory_needed(const Config& config, const VocabularyShape& vocabulary, int threads, int longest,
+                              bool on_card);
 
   const Device& device() const { return *device_; }
   const ParameterTable& parameters() const;
@@ -54,6 +55,8 @@ class TrainStep {
 
   /// Gives the workers' scratch memory back, to make room for validation.
   void release_scratch();
+  /// Returns the most of it that has been in use.
+  size_t scratch_peak_bytes() const;
 
   void start_profile();
   /// Returns the time by kernel since start_profile(), largest first.

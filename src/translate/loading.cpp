@@ -56,11 +56,12 @@ std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSet
       refuse("{} is both an input and the output; choose another output", aid.string());
   }
   const Device& device = choose_device(options.device);
+  const Precision precision = usable_precision(device, options.precision);
   std::vector<std::shared_ptr<const InferenceModel>> models;
   models.reserve(saved.size());
   for (const SavedModel& member : saved) {
     models.push_back(std::make_shared<InferenceModel>(member.config.model, member.tokenizers.shape(), *member.weights,
-                                                      options.precision, device, options.threads));
+                                                      precision, device, options.threads));
   }
   return std::make_unique<TextTranslator>(saved.front().config, saved.front().tokenizers, std::move(models),
                                           options.threads, options.aids);

@@ -21,10 +21,13 @@ constexpr int hypotheses_a_batch = 256;
 /// Each row may have this many source pieces, on average. Longer sentences make smaller batches, which bounds memory.
 constexpr int pieces_a_sentence = 48;
 constexpr BatchLimits scoring_batch{.sentences = 128, .pieces = 2048};
+/// A card wants batches this many times as large.
+constexpr int card_factor = 16;
 
 /// Returns how many source pieces a batch may have, if the threads' caches of keys and values are to stay small.
 int pieces_for_caches(const Models& models, int threads) {
-  const double room = std::max(176.0 / threads, 64.0) * (1 << 20);
+  const Device& device = models[0]->device();
+  const double room = device.is_card() ? device.card_bytes() / 16 : std::max(176.0 / threads, 64.0) * (1 << 20);
   // A source piece has one row in each layer's caches, and the beam's hypotheses about three more.
   constexpr double rows_a_piece = 4;
   double row_bytes = 0;
@@ -35,14 +38,14 @@ int pieces_for_caches(const Models& models, int threads) {
   }
   // Up to the size of Transformer-base, smaller batches would cost more time than their memory is worth.
   constexpr double base_row_bytes = 24 << 10;
-  if (row_bytes <= base_row_bytes) return std::numeric_limits<int>::max();
-  return static_cast<int>(room / (rows_a_piece * row_bytes));
+  if (row_bytes <= base_row_bytes && !device.is_card()) return std::numeric_limits<int>::max();
+  return static_cast<int>(std::min(room / (rows_a_piece * row_bytes), 1e9));
 }
 
-BatchLimits search_batch(const DecodeOptions& options, int most_pieces) {
+BatchLimits search_batch(const DecodeOptions& options, int most_pieces, bool on_card) {
   if (options.batch_size > 0) return {options.batch_size, options.batch_size * pieces_a_sentence};
   const int rows = options.search.sampling.enabled ? options.n_best : options.search.beam;
-  const int sentences = std::max(hypotheses_a_batch / rows, 1);
+  const int sentences = std::max(hypotheses_a_batch * (on_card ? card_factor : 1) / rows, 1);
   return {sentences, std::min(sentences * pieces_a_sentence, most_pieces)};
 }
 
@@ -163,8 +166,9 @@ void TextTranslator::search(std::span<SegmentRequest* const> requests, const Dec
     for (const int index : indices) batch.push_back(requests[index]);
     SegmentSearch(searcher, options).run(batch);
   };
-  workers_.for_each_batch(lengths, search_batch(options, pieces_for_caches(models_, threads_)), search_batch_of,
-                          on_progress, is_constrained);
+  workers_.for_each_batch(lengths,
+                          search_batch(options, pieces_for_caches(models_, threads_), models_[0]->device().is_card()),
+                          search_batch_of, on_progress, is_constrained);
 }
 
 std::vector<ScoredPair> TextTranslator::score(std::span<const TextPair> pairs,

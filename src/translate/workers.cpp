@@ -33,17 +33,21 @@ std::vector<std::vector<int>> plan_batches(std::span<const int> lengths, BatchLi
 }
 
 Workers::Workers(std::vector<const InferenceModel*> models, int threads)
-    : models_(std::move(models)), thread_pool_(threads), searchers_(threads) {}
+    : models_(std::move(models)),
+      thread_pool_(threads),
+      // While one batch is on a card, the host prepares the other. More would only make the batches smaller.
+      searchers_(models_[0]->device().is_card() ? std::min(threads, 2) : threads) {}
 
 void Workers::for_each(size_t count, const std::function<void(size_t)>& job) {
   constexpr size_t at_a_time = 32;
-  share_out(count, at_a_time, [&](int /*member*/, size_t index) { job(index); });
+  share_out(count, at_a_time, thread_pool_.size(), [&](int /*member*/, size_t index) { job(index); });
 }
 
 void Workers::for_each_batch(std::span<const int> lengths, BatchLimits limits, const BatchJob& job,
                              const ProgressCallback& on_progress, const std::vector<bool>& apart) {
-  const bool joint = 2 * std::ssize(lengths) <= thread_pool_.size();
-  const auto batches = plan_batches(lengths, limits, joint ? 1 : thread_pool_.size(), apart);
+  const int lanes = static_cast<int>(searchers_.size());
+  const bool joint = 2 * std::ssize(lengths) <= lanes;
+  const auto batches = plan_batches(lengths, limits, joint ? 1 : lanes, apart);
   if (joint) {
     const int threads = thread_pool_.size();
     for (const auto& batch : batches) job(searcher(joint_searcher_, threads), batch);
@@ -52,7 +56,7 @@ void Workers::for_each_batch(std::span<const int> lengths, BatchLimits limits, c
   const double total = std::accumulate(lengths.begin(), lengths.end(), 0.0);
   double done = 0;
   std::mutex progress_mutex;
-  share_out(batches.size(), 1, [&](int member, size_t number) {
+  share_out(batches.size(), 1, lanes, [&](int member, size_t number) {
     job(searcher(searchers_[member], 1), batches[number]);
     if (!on_progress) return;
     const std::scoped_lock lock(progress_mutex);
@@ -61,9 +65,10 @@ void Workers::for_each_batch(std::span<const int> lengths, BatchLimits limits, c
   });
 }
 
-void Workers::share_out(size_t count, size_t at_a_time, const std::function<void(int, size_t)>& job) {
+void Workers::share_out(size_t count, size_t at_a_time, int members, const std::function<void(int, size_t)>& job) {
   std::atomic<size_t> next = 0;
   const auto work = [&](int member) {
+    if (member >= members) return;
     try {
       for (size_t begin = next.fetch_add(at_a_time); begin < count; begin = next.fetch_add(at_a_time)) {
         for (size_t index = begin; index < std::min(begin + at_a_time, count); ++index) job(member, index);

@@ -39,8 +39,8 @@ class Workers {
                       const ProgressCallback& on_progress, const std::vector<bool>& apart = {});
 
  private:
-  /// Calls job(member, index), and leaves the rest undone once one has thrown.
-  void share_out(size_t count, size_t at_a_time, const std::function<void(int, size_t)>& job);
+  /// Calls job(member, index) on the first `members` threads, and leaves the rest undone once one has thrown.
+  void share_out(size_t count, size_t at_a_time, int members, const std::function<void(int, size_t)>& job);
   Searcher& searcher(std::unique_ptr<Searcher>& slot, int threads) const;
 
   std::vector<const InferenceModel*> models_;

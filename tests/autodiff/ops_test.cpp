@@ -36,7 +36,7 @@ constexpr std::array pair_offsets{0, 1, 4, 6, 7, 10};
 constexpr std::array pair_keys{2, 0, 4, 1, 4, 3, 2, 0, 1, 2};
 
 /// The tests' device shares the host's memory, so these lists need no context.
-Indices fixed(std::span<const int> values) { return {host_indices(values), nullptr}; }
+Indices fixed(std::span<const int> values) { return {IndexView(values), nullptr}; }
 const PairList pairs{fixed(pair_offsets), fixed(pair_keys)};
 const Indices row_keys = fixed(picks);
 constexpr Dropout some_dropout{0.3F, 1};

@@ -34,8 +34,8 @@ TEST_P(Kernels, AttentionWithinSequences) {
   // The long sentence takes three bands of the widest vectors.
   const std::vector own_offsets{0, 1, 6, 75, 83};
   const std::vector other_offsets{0, 35, 36, 43, 59};
-  const IndexView own = host_indices(own_offsets);
-  const IndexView other = host_indices(other_offsets);
+  const IndexView own = IndexView(own_offsets);
+  const IndexView other = IndexView(other_offsets);
   const std::vector<std::tuple<SequenceOffsets, int, int>> cases{
       {{own, own}, 2, 3},          {{own, other}, 2, 16},        {{other, own}, 1, 37},
       {{own, own, true}, 1, 32},   {{own, own, false, 1}, 3, 1}, {{own, own, false, 40}, 1, 8},
@@ -70,7 +70,7 @@ TEST_P(Kernels, AttentionWithinSequences) {
 
 TEST_P(Kernels, AttentionSurvivesHugeScores) {
   const std::vector offsets{0, 20};
-  const SequenceOffsets sequences{host_indices(offsets), host_indices(offsets), true};
+  const SequenceOffsets sequences{IndexView(offsets), IndexView(offsets), true};
   const Matrix x = drawn(20, 8, 100);
   const View out = blank(20, 8);
   backend->attention({holding(x), holding(0 - x), holding(x), 1, 1}, sequences, out, {});
@@ -80,8 +80,7 @@ TEST_P(Kernels, AttentionSurvivesHugeScores) {
 TEST_P(Kernels, ARadiusKeepsLinearMemory) {
   const auto saved = [&](int length) {
     const std::vector offsets{0, length};
-    return static_cast<double>(
-        backend->attention_saved_size({host_indices(offsets), host_indices(offsets), false, 8}, 2));
+    return static_cast<double>(backend->attention_saved_size({IndexView(offsets), IndexView(offsets), false, 8}, 2));
   };
   EXPECT_LT(saved(4096), 4.1 * saved(1024));
 }
@@ -99,7 +98,7 @@ struct SomePairs {
       queries.resize(keys.size(), static_cast<int>(offsets.size()) - 1);
       offsets.push_back(static_cast<int>(keys.size()));
     }
-    pairs = {host_indices(offsets), host_indices(keys)};
+    pairs = {IndexView(offsets), IndexView(keys)};
   }
 
   /// [queries, keys], from a value for each pair.

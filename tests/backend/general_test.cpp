@@ -100,8 +100,8 @@ TEST_P(Kernels, GatherAndScatter) {
     const Matrix rows = drawn(5, cols);
     const View gathered = blank(5, cols);
     const View sums = holding(table);
-    backend->gather(holding(table), host_indices(indices), gathered);
-    backend->scatter_add(holding(rows), host_indices(indices), sums);
+    backend->gather(holding(table), IndexView(indices), gathered);
+    backend->scatter_add(holding(rows), IndexView(indices), sums);
     EXPECT_TRUE(close(gathered, matmul(choice, table), 0));
     EXPECT_TRUE(close(sums, table + matmul(choice.t(), rows)));
   }

@@ -20,7 +20,7 @@ TEST_P(Kernels, DropoutIsFairAndUncorrelated) {
   for (const float rate : {0.1F, 0.5F}) {
     // With mean 0 and variance 1, a sum of n elements, or of n products, has the deviation sqrt(n).
     const auto noise = [&](uint64_t key) {
-      const Matrix factors = factors_of(*backend, {rate, key, host_indices(keys)}, side);
+      const Matrix factors = factors_of(*backend, {rate, key, IndexView(keys)}, side);
       EXPECT_TRUE(close(factors * (factors - 1 / (1 - rate)), Matrix(side, side)));
       return (factors - 1) * std::sqrt((1 - rate) / rate);
     };
@@ -38,11 +38,11 @@ TEST_P(Kernels, DropoutIsFairAndUncorrelated) {
 
 TEST_P(Kernels, DropoutDependsOnKeysAndColumnAloneOnEveryInstructionSet) {
   const std::vector keys{7, -3, 1 << 30, 0};
-  const Matrix factors = factors_of(*reference_device().make_backend(1), {0.3F, 9, host_indices(keys)}, 100);
+  const Matrix factors = factors_of(*reference_device().make_backend(1), {0.3F, 9, IndexView(keys)}, 100);
   for (const int cols : odd_widths) {
     const Matrix x = drawn(3, cols);
     const View y = blank(3, cols);
-    backend->dropout(holding(x), {0.3F, 9, host_indices(std::vector{0, 7, -3})}, y);
+    backend->dropout(holding(x), {0.3F, 9, IndexView(std::vector{0, 7, -3})}, y);
     EXPECT_TRUE(close(y, x * factors.rows_at(std::vector{3, 0, 1}).col_range(0, cols)));
   }
 }
@@ -53,7 +53,7 @@ TEST_P(Kernels, ResidualNorm) {
   for (const int cols : odd_widths) {
     for (const bool full : {false, true}) {
       SCOPED_TRACE(::testing::Message() << cols << (full ? " columns, with a residual and dropout" : " columns"));
-      const DropoutMask mask{full ? 0.25F : 0, 5, host_indices(keys)};
+      const DropoutMask mask{full ? 0.25F : 0, 5, IndexView(keys)};
       const Matrix factors = factors_of(*backend, mask, cols);
       Matrix residual = full ? drawn(rows, cols) + 3 : Matrix(rows, cols);
       Matrix branch = drawn(rows, cols);

@@ -29,7 +29,7 @@ TEST_P(Kernels, OutputLoss) {
     const Matrix logits = matmul(hidden, weights.t()) + bias;
     const double expected = plain::cross_entropy(logits, targets, smoothing);
 
-    const heed::OutputLoss loss{holding(hidden), holding(weights), holding(bias), host_indices(targets), smoothing};
+    const heed::OutputLoss loss{holding(hidden), holding(weights), holding(bias), IndexView(targets), smoothing};
     const OutputLossGradients d{blank(size.rows, size.dim), ones_like(weights), ones_like(bias)};
     const size_t floats = backend->output_loss_scratch_size(loss);
     double total = 0;
@@ -72,7 +72,7 @@ TEST_P(Kernels, TopKAndWantedTokens) {
       std::vector<int> best(static_cast<size_t>(size.rows) * count);
       std::vector<int> wanted = drawn_indices(count == 1 ? 0 : 3 * size.rows, size.words);
       if (wanted.size() > 1) wanted[1] = -1;
-      const TopK out{host_view(best.data(), size.rows, count), blank(size.rows, count), host_indices(wanted),
+      const TopK out{host_view(best.data(), size.rows, count), blank(size.rows, count), IndexView(wanted),
                      blank(size.rows, 3)};
       backend->top_k(hidden, weights, bias, out);
       for (int i = 0; i < size.rows; ++i) {

@@ -143,7 +143,7 @@ TEST_P(Kernels, GatherFromAPackedTable) {
   const std::vector ids{149, 0, -1, 64, 31, 31, 32};
   for (const auto& [precision, tolerance] : {std::pair(Precision::float32, 0.0), std::pair(Precision::int8, 0.02)}) {
     const View out = blank(7, 21);
-    backend->gather_packed(packed(table.t(), precision), host_indices(ids), out);
+    backend->gather_packed(packed(table.t(), precision), IndexView(ids), out);
     EXPECT_TRUE(close(out, table.rows_at(ids), tolerance));
   }
 }

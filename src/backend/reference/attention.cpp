@@ -30,8 +30,8 @@ double entmax_threshold(Entmax function, std::vector<double> z) {
 
 template <typename Body>
 void ReferenceBackend::each_query(const SequenceOffsets& sequences, const Body& body) const {
-  const std::span<const int> queries = list(sequences.query_offsets);
-  const std::span<const int> keys = list(sequences.key_offsets);
+  const std::span<const int> queries = sequences.query_offsets;
+  const std::span<const int> keys = sequences.key_offsets;
   for (int s = 0; s < sequences.count(); ++s) {
     const int length = keys[s + 1] - keys[s];
     for (int t = 0; t < queries[s + 1] - queries[s]; ++t) {
@@ -44,13 +44,13 @@ void ReferenceBackend::each_query(const SequenceOffsets& sequences, const Body& 
 
 template <typename Body>
 void ReferenceBackend::each_query(const Pairs& pairs, const Body& body) const {
-  const std::span<const int> offsets = list(pairs.offsets);
+  const std::span<const int> offsets = pairs.offsets;
   for (int i = 0; i < pairs.queries(); ++i) body(i, offsets[i], offsets[i + 1] - offsets[i]);
 }
 
 template <typename Body>
 void ReferenceBackend::each_pair(const Pairs& pairs, const Body& body) const {
-  const std::span<const int> keys = list(pairs.keys);
+  const std::span<const int> keys = pairs.keys;
   each_query(pairs, [&](int i, int first, int count) {
     for (int p = first; p < first + count; ++p) body(p, i, keys[p]);
   });
@@ -119,7 +119,7 @@ void ReferenceBackend::pair_attention(const DotAttention& attention, const Pairs
   const int width = attention.width();
   fill(out, 0);
   each_query(pairs, [&](int i, int first, int count) {
-    const std::span<const int> seen = list(pairs.keys).subspan(first, count);
+    const std::span<const int> seen = pairs.keys.subspan(first, count);
     for (int col = 0; col < out.cols; col += width) {
       const auto head = [&](const View& x, int index) { return row(x.col_range(col, width), index); };
       const auto kv = [&](const View& x, int index) { return row(x.col_range(attention.kv_col(col), width), index); };

@@ -73,7 +73,6 @@ class ReferenceBackend : public HostBackend {
   Element* elements(const View& view) const {
     return reinterpret_cast<Element*>(first_byte(view));
   }
-  std::span<const int> list(const IndexView& indices) const { return {elements<int>(indices.view()), indices.size()}; }
 
   /// Returns the product of `a` and `b`, in b's precision.
   auto times_packed(const View& a, const Packed& b) const;

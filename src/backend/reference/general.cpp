@@ -150,7 +150,7 @@ void ReferenceBackend::sum_rows(const View& x, const Target& row) {
 void ReferenceBackend::sum_columns(const View& x, const View& column) { array(column) = array(x).rowwise().sum(); }
 
 void ReferenceBackend::gather(const View& table, const IndexView& indices, const View& out) {
-  const std::span<const int> from = list(indices);
+  const std::span<const int> from = indices;
   for (int i = 0; i < out.rows; ++i) {
     if (from[i] < 0) {
       row(out, i).setZero();
@@ -161,12 +161,12 @@ void ReferenceBackend::gather(const View& table, const IndexView& indices, const
 }
 
 void ReferenceBackend::scatter(const View& rows, const IndexView& indices, const View& table) {
-  const std::span<const int> to = list(indices);
+  const std::span<const int> to = indices;
   for (int i = 0; i < rows.rows; ++i) row(table, to[i]) = row(rows, i);
 }
 
 void ReferenceBackend::scatter_add(const View& rows, const IndexView& indices, const View& table) {
-  const std::span<const int> to = list(indices);
+  const std::span<const int> to = indices;
   for (int i = 0; i < rows.rows; ++i) {
     if (to[i] >= 0) row(table, to[i]) += row(rows, i);
   }

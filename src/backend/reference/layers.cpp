@@ -59,7 +59,7 @@ struct LstmValues {
 }  // namespace
 
 void ReferenceBackend::dropout(const View& x, const DropoutMask& mask, const View& y) {
-  for (int i = 0; i < x.rows; ++i) row(y, i) = row(x, i) * dropout_factors(mask, list(mask.row_keys), i, x.cols);
+  for (int i = 0; i < x.rows; ++i) row(y, i) = row(x, i) * dropout_factors(mask, mask.row_keys, i, x.cols);
 }
 
 void ReferenceBackend::residual_norm(const View& residual, const View& branch, const ResidualNorm& norm,

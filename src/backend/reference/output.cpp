@@ -25,7 +25,7 @@ size_t ReferenceBackend::output_loss_scratch_size(const OutputLoss& /*loss*/) { 
 void ReferenceBackend::output_loss(const OutputLoss& loss, const OutputLossGradients* gradients,
                                    const View& /*scratch*/, const View& total) {
   const FloatArray weights_turned = array(loss.weights).transpose();
-  const std::span<const int> targets = list(loss.targets);
+  const std::span<const int> targets = loss.targets;
   for (int first = 0; first < loss.hidden.rows; first += tokens_at_once) {
     const int count = std::min(tokens_at_once, loss.hidden.rows - first);
     const ArrayMap hidden = array(loss.hidden.row_range(first, count));
@@ -48,7 +48,7 @@ void ReferenceBackend::output_loss(const OutputLoss& loss, const OutputLossGradi
 }
 
 void ReferenceBackend::top_k(const View& hidden, const Packed& weights, const View& bias, const TopK& out) {
-  const std::span<const int> wanted = list(out.wanted);
+  const std::span<const int> wanted = out.wanted;
   FloatArray products;
   for (int t = 0; t < hidden.rows; ++t) {
     if (t % tokens_at_once == 0) {
@@ -60,7 +60,7 @@ void ReferenceBackend::top_k(const View& hidden, const Packed& weights, const Vi
       if (token >= 0) row(out.wanted_log_probabilities, t)[i] = log_p[token];
     }
     if (out.k() == 0) continue;
-    for (const int token : list(out.barred)) log_p[token] = std::numeric_limits<float>::lowest();
+    for (const int token : out.barred) log_p[token] = std::numeric_limits<float>::lowest();
 
     std::vector<TokenScore> best(out.k(), {0, std::numeric_limits<float>::lowest()});
     for (int token = 0; token < weights.cols; ++token) keep_if_better(best, {token, log_p[token]});

@@ -40,7 +40,7 @@ void ReferenceBackend::gemm_packed(const View& a, const Packed& b, const Target&
 }
 
 void ReferenceBackend::gather_packed(const Packed& table, const IndexView& indices, const View& out) {
-  const std::span<const int> cols = list(indices);
+  const std::span<const int> cols = indices;
   for (int i = 0; i < out.rows; ++i) {
     if (cols[i] < 0) {
       row(out, i).setZero();

@@ -148,7 +148,14 @@ void training_keys(const Section& key, TrainingConfig& training) {
       fixed_for_run);
   key("shard_tokens", &training.shard_tokens, {0, 1e7},
       "A thread takes its part of a batch in shards of at most this many tokens, and sums their gradients. This bounds "
-      "memory. 0 fits it to the model.",
+      "memory. 0 fits it to the model and the device.",
+      policy::training);
+  key("precision",
+      one_of(training.precision,
+             {{"float32", Precision::float32}, {"tf32", Precision::tf32}, {"bfloat16", Precision::bfloat16}}),
+      "How far matrix products may round their factors, on NVIDIA's cards from Ampere on. Weights and sums stay in "
+      "float32. Any "
+      "other device says so, and uses float32.",
       policy::training);
   key("label_smoothing", &training.label_smoothing, below_one,
       "The share of each target token's probability that the loss spreads evenly over the vocabulary.",

@@ -25,6 +25,13 @@ int launched_ranks() {
 
 }  // namespace
 
+int rank_on_machine() {
+  for (const char* variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}) {
+    if (std::getenv(variable) != nullptr) return std::max(number_in(variable), 0);
+  }
+  return 0;
+}
+
 std::unique_ptr<Communicator> join_ranks() {
   const int launched = launched_ranks();
   if (launched == 1) return nullptr;

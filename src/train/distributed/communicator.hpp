@@ -23,6 +23,9 @@ class Communicator {
 /// Returns null unless mpirun or srun started this process as one of several. Only then is MPI loaded.
 std::unique_ptr<Communicator> join_ranks();
 
+/// Numbers this process among the ranks on its own machine, from 0.
+int rank_on_machine();
+
 }  // namespace heed
 
 /// heed-mpi.so exports this. The caller owns the result.

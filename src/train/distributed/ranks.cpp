@@ -88,7 +88,7 @@ void RootRank::dismiss() const {
 }
 
 void follow(Communicator& ranks, int threads, const Device* device) {
-  count_threads(ranks, threads);
+  count_threads(ranks, choose_device(device).training_threads(threads));
   std::string json;
   VocabularyShape vocabulary;
   share_model(ranks, json, vocabulary);

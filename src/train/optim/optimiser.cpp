@@ -6,8 +6,14 @@
 #include "train/optim/muon.hpp"
 
 namespace heed {
+namespace {
 
-Optimiser::Optimiser(Backend& backend, const ParameterTable& table, const TrainingConfig& config)
+/// Each parameter starts on a cache line, of this many floats.
+constexpr int line_floats = 16;
+
+}  // namespace
+
+Optimiser::Optimiser(Backend& backend, const ParameterTable& table, const TrainingConfig& config, bool for_card)
     : table_(&table),
       config_(config),
       weights_(backend, table.flat_size()),
@@ -20,16 +26,16 @@ Optimiser::Optimiser(Backend& backend, const ParameterTable& table, const Traini
     if (info.kind == ParameterKind::adapter) continue;
     if (info.adapter.a) {
       // The factors lie one after the other, in whole cache lines.
-      constexpr size_t line = 16;
       const size_t first = table[info.adapter.a].offset;
       const size_t end = table[info.adapter.b].offset + table[info.adapter.b].size();
-      chunks_.push_back(
-          {first, static_cast<int>(ceil_div(end - first, line)), line, ParameterKind::adapter, false, &info});
+      chunks_.push_back({first, static_cast<int>(ceil_div<size_t>(end - first, line_floats)), line_floats,
+                         ParameterKind::adapter, false, &info});
     }
     const bool is_matrix = info.kind == ParameterKind::matrix;
     // Muon needs a matrix whole.
-    const int rows =
-        is_matrix && config.optimizer == OptimizerType::muon ? info.rows : ceil_div(chunk_floats, info.cols);
+    const int rows = for_card || (is_matrix && config.optimizer == OptimizerType::muon)
+                         ? info.rows
+                         : ceil_div(chunk_floats, info.cols);
     const auto add_chunks = [&](int begin, int end, bool is_new) {
       for (int first = begin; first < end; first += rows) {
         chunks_.push_back({info.offset + static_cast<size_t>(first) * info.cols, std::min(rows, end - first), info.cols,
@@ -39,11 +45,58 @@ Optimiser::Optimiser(Backend& backend, const ParameterTable& table, const Traini
     add_chunks(info.frozen_rows, info.rows - info.new_rows, false);
     add_chunks(info.rows - info.new_rows, info.rows, true);
   }
+  if (for_card) {
+    enlarge_chunks();
+    return;
+  }
   // The largest go first, so that the threads end together.
   std::stable_sort(chunks_.begin(), chunks_.end(), [](const Chunk& a, const Chunk& b) {
     return std::pair(a.is_layer_matrix(), int64_t{a.rows} * a.cols) >
            std::pair(b.is_layer_matrix(), int64_t{b.rows} * b.cols);
   });
+  sum_chunks_ = chunks_;
+}
+
+std::vector<Optimiser::Chunk> Optimiser::joined(const std::vector<Chunk>& chunks,
+                                                const std::function<bool(const Chunk&, const Chunk&)>& are_alike) {
+  constexpr size_t most_floats = size_t{1} << 30U;
+  const auto lines_of = [](const Chunk& chunk) {
+    return ceil_div<size_t>(size_t{1} * chunk.rows * chunk.cols, line_floats);
+  };
+  std::vector<Chunk> all;
+  for (const Chunk& chunk : chunks) {
+    Chunk* last = all.empty() ? nullptr : &all.back();
+    // The gaps between parameters hold zeros, which stay so.
+    if (last != nullptr && last->offset % line_floats == 0 &&
+        last->offset + lines_of(*last) * line_floats == chunk.offset &&
+        (lines_of(*last) + lines_of(chunk)) * line_floats <= most_floats && are_alike(*last, chunk)) {
+      last->rows = static_cast<int>(lines_of(*last) + lines_of(chunk));
+      last->cols = line_floats;
+    } else {
+      all.push_back(chunk);
+    }
+  }
+  return all;
+}
+
+void Optimiser::enlarge_chunks() {
+  sum_chunks_ = joined(chunks_, [](const Chunk& /*first*/, const Chunk& /*second*/) { return true; });
+  const auto is_plain = [&](const Chunk& chunk) {
+    return !is_by_muon(chunk) && !chunk.is_new && chunk.adapted == nullptr &&
+           (chunk.kind != ParameterKind::embedding || config_.embedding_norm == 0);
+  };
+  const std::vector<Chunk> runs = joined(std::exchange(chunks_, {}), [&](const Chunk& first, const Chunk& second) {
+    return is_plain(first) && is_plain(second) &&
+           (config_.weight_decay == 0 || first.is_layer_matrix() == second.is_layer_matrix());
+  });
+  constexpr size_t most_stacked_floats = size_t{1} << 24U;
+  for (const Chunk& chunk : runs) {
+    const auto twin = std::ranges::find_if(chunks_, [&](const Chunk& other) {
+      return is_by_muon(chunk) && is_by_muon(other) && other.rows == chunk.rows && other.cols == chunk.cols &&
+             (other.twins.size() + 2) * chunk.rows * chunk.cols <= most_stacked_floats;
+    });
+    twin != chunks_.end() ? twin->twins.push_back(chunk.offset) : chunks_.push_back(chunk);
+  }
 }
 
 std::vector<StateBuffer> Optimiser::state() const {
@@ -62,7 +115,7 @@ void Optimiser::begin_step(Workspace& workspace) {
 void Optimiser::sum_gradients(Workspace& workspace, size_t chunk, std::span<const DeviceBuffer* const> gradients,
                               const View& squared_norm) const {
   List<View> terms = workspace.list<View>(gradients.size());
-  for (size_t i = 0; i < terms.size(); ++i) terms[i] = chunks_[chunk].of(*gradients[i]);
+  for (size_t i = 0; i < terms.size(); ++i) terms[i] = sum_chunks_[chunk].of(*gradients[i]);
   workspace.run("gradient sum and norm")->sum_and_square(terms, squared_norm);
 }
 
@@ -78,7 +131,7 @@ void Optimiser::update(Workspace& workspace, size_t chunk, const DeviceBuffer& g
   const Chunk& p = chunks_[chunk];
   const View weights = p.of(weights_);
   const auto number = static_cast<double>(step.number);
-  const bool by_muon = p.is_layer_matrix() && config_.optimizer == OptimizerType::muon;
+  const bool by_muon = is_by_muon(p);
   const double rate = step.rate_factor * (p.is_new ? config_.new_piece_rate : config_.learning_rate) *
                       (by_muon ? config_.muon_rate_scale : 1);
   const auto keep = static_cast<float>(p.is_layer_matrix() ? 1 - rate * config_.weight_decay : 1);
@@ -86,8 +139,12 @@ void Optimiser::update(Workspace& workspace, size_t chunk, const DeviceBuffer& g
   // A matrix always holds W + B A, so that nothing else need know of its adapter.
   if (p.adapted != nullptr) add_product(workspace, *p.adapted, -1);
   if (by_muon) {
-    muon(workspace, {step.gradient_scale, config_.muon_momentum, static_cast<float>(rate), keep}, p.of(gradient),
-         p.of(momentum_), weights);
+    List<MuonMatrix> matrices = workspace.list<MuonMatrix>();
+    matrices.push_back({p.of(gradient), p.of(momentum_), weights});
+    for (const size_t twin : p.twins)
+      matrices.push_back({gradient.view(twin, p.rows, p.cols), momentum_.view(twin, p.rows, p.cols),
+                          weights_.view(twin, p.rows, p.cols)});
+    muon(workspace, {step.gradient_scale, config_.muon_momentum, static_cast<float>(rate), keep}, matrices);
   } else {
     const AdamStep adam{.gradient_scale = step.gradient_scale,
                         .beta1 = config_.beta1,
@@ -109,6 +166,9 @@ void Optimiser::update(Workspace& workspace, size_t chunk, const DeviceBuffer& g
       return p.adapted != nullptr ? p.adapted->within(flat) : p.of(flat);
     };
     workspace.run("weight average")->axpby(share, changed(weights_), 1 - share, changed(*average_));
+    for (const size_t twin : p.twins)
+      workspace.run("weight average")
+          ->axpby(share, weights_.view(twin, p.rows, p.cols), 1 - share, average_->view(twin, p.rows, p.cols));
   }
 }
 

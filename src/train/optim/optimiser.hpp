@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -15,8 +16,8 @@ namespace heed {
 /// gradients. The work comes in chunks that any thread may take in any order, with the same result.
 class Optimiser {
  public:
-  /// `table` says what is frozen, and must outlive this.
-  Optimiser(Backend& backend, const ParameterTable& table, const TrainingConfig& config);
+  /// `table` says what is frozen, and must outlive this. For a card, the chunks are as few and as large as can be.
+  Optimiser(Backend& backend, const ParameterTable& table, const TrainingConfig& config, bool for_card);
 
   const DeviceBuffer& weights() const { return weights_; }
   /// Returns the weights to translate with, which are the running average once there is one.
@@ -26,6 +27,8 @@ class Optimiser {
   void resume_from(int64_t step) { has_stepped_ = step > 0; }
 
   size_t chunk_count() const { return chunks_.size(); }
+  /// The gradient is summed in chunks of its own.
+  size_t sum_chunk_count() const { return sum_chunks_.size(); }
   /// Adds one chunk of the other gradients to the first, and writes the squared norm of the sum to one float64.
   void sum_gradients(Workspace& workspace, size_t chunk, std::span<const DeviceBuffer* const> gradients,
                      const View& squared_norm) const;
@@ -40,7 +43,8 @@ class Optimiser {
   void update(Workspace& workspace, size_t chunk, const DeviceBuffer& gradient, const Step& step);
 
  private:
-  /// A chunk is some whole rows of one parameter, or both factors of an adapter.
+  /// A chunk is some whole rows of one parameter, or both factors of an adapter. On a card it may be several
+  /// neighbouring parameters, in rows of one cache line.
   struct Chunk {
     size_t offset;
     int rows;
@@ -49,17 +53,27 @@ class Optimiser {
     bool is_new = false;
     /// An adapter's chunk names its matrix.
     const ParameterInfo* adapted = nullptr;
+    /// On a card, Muon takes the matrices at these offsets too, which have the same shape.
+    std::vector<size_t> twins;
 
     bool is_layer_matrix() const { return kind == ParameterKind::matrix; }
     View of(const DeviceBuffer& flat) const { return flat.view(offset, rows, cols); }
   };
 
+  bool is_by_muon(const Chunk& chunk) const {
+    return chunk.is_layer_matrix() && config_.optimizer == OptimizerType::muon;
+  }
+  /// Joins each chunk to the one that ends where it starts, if `are_alike` allows it.
+  static std::vector<Chunk> joined(const std::vector<Chunk>& chunks,
+                                   const std::function<bool(const Chunk&, const Chunk&)>& are_alike);
+  void enlarge_chunks();
   /// Adds sign * B A to an adapter's matrix.
   void add_product(Workspace& workspace, const ParameterInfo& matrix, float sign) const;
 
   const ParameterTable* table_;
   const TrainingConfig config_;
   std::vector<Chunk> chunks_;
+  std::vector<Chunk> sum_chunks_;
   DeviceBuffer weights_;
   DeviceBuffer momentum_;
   DeviceBuffer second_moment_;

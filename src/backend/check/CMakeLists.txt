@@ -1,0 +1,1 @@
+heed_backend(check)

@@ -1,0 +1,5 @@
+#pragma once
+
+namespace heed::gpu {
+#include "backend/gpu/kernels/sizes.cl"
+}

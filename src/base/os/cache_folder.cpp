@@ -1,0 +1,42 @@
+#include "base/os/cache_folder.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "base/hash.hpp"
+
+namespace heed {
+
+Path usual_cache_folder() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return Path(value == nullptr ? "" : value);
+  };
+  if (const Path base = variable("XDG_CACHE_HOME"); base.is_absolute()) return base / "heed";
+  const Path home = variable("HOME");
+  return home.empty() ? Path() : home / ".cache" / "heed";
+}
+
+std::string remembered(uint64_t key, const std::function<std::string()>& produce) {
+  const Path folder = usual_cache_folder();
+  if (folder.empty()) return produce();
+  const Path path = folder / "devices" / fmt::format("{:016x}", key);
+  // A file begins with the hash of the rest, so that a damaged one is made again.
+  const auto seal = [](std::string_view content) { return fmt::format("{:016x}", hash(content)); };
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored)) {
+    const std::string stored = read_file(path);
+    if (stored.size() >= 16 && stored.starts_with(seal(stored.substr(16)))) return stored.substr(16);
+  }
+  std::string content = produce();
+  try {
+    std::filesystem::create_directories(path.parent_path());
+    write_file(path, seal(content) + content);
+  } catch (const std::runtime_error&) {
+    // Without a cache, the next run only does the work again.
+  }
+  return content;
+}
+
+}  // namespace heed
