@@ -27,7 +27,7 @@ for group in "$@"; do
       packages+=(ccache chromium curl gettext git iproute2 libgmock-dev libgtest-dev python3 python3-venv time)
       packages+=(oclgrind pocl-opencl-icd)
       ;;
-    lint) packages+=(clang-format clang-tidy git shellcheck) ;;
+    lint) packages+=(clang-format clang-tidy-22 git shellcheck) ;;
     benchmark) packages+=(libbenchmark-dev libdnnl-dev python3 python3-dev python3-venv time) ;;
     -h | --help) echo "$usage" && exit ;;
     *) refuse "there is no group '$group'"$'\n'"$usage" ;;
