@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <charconv>
 #include <map>
 #include <mutex>
@@ -40,18 +41,26 @@ CardName parse_card_name(std::string_view name) {
   return card;
 }
 
+uint64_t verdict_key(const Device& card) {
+  return hash(card.description(), hash(gpu::kernel_source(), hash("wrong kernel, by " HEED_VERSION)));
+}
+
+/// Returns nothing if all passed.
+std::string wrong_kernel(const std::vector<KernelCheck>& checks) {
+  const auto wrong = std::ranges::find(checks, false, &KernelCheck::passed);
+  return wrong == checks.end() ? "" : wrong->name;
+}
+
 void check_first_use(const Device& card) {
-  remembered(hash(card.description(), hash(gpu::kernel_source(), hash("checked by " HEED_VERSION))), [&] {
+  const std::string wrong = remembered(verdict_key(card), [&] {
     log::info("checking the kernels on this card and driver, which is needed only once");
-    for (const KernelCheck& check : check_kernels(card, CheckDepth::short_form)) {
-      if (check.passed()) continue;
-      throw std::runtime_error(
-          fmt::format("{} computes wrong numbers ({}), so heed will not use it. Update its driver, or use --device "
-                      "cpu; `heed info --check-device {}` shows all the kernels",
-                      card.description(), check.name, card.name()));
-    }
-    return card.description();
+    return wrong_kernel(check_kernels(card, CheckDepth::short_form));
   });
+  if (wrong.empty()) return;
+  throw std::runtime_error(
+      fmt::format("{} computes wrong numbers ({}), so heed will not use it. Update its driver, or use --device cpu; "
+                  "`heed info --check-device {}` checks it again",
+                  card.description(), wrong, card.name()));
 }
 
 }  // namespace
@@ -88,6 +97,14 @@ const Device& named_device(std::string_view name, int turn) {
     checked.insert(&device);
   }
   return device;
+}
+
+std::vector<KernelCheck> check_device(const Device& device, CheckDepth depth) {
+  std::vector<KernelCheck> checks = check_kernels(device, depth);
+  // The short form cannot clear what the full one has found.
+  const std::string wrong = wrong_kernel(checks);
+  if (device.is_card() && (depth == CheckDepth::full || !wrong.empty())) remember(verdict_key(device), wrong);
+  return checks;
 }
 
 void close_cards() {

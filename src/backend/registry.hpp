@@ -45,5 +45,7 @@ enum class CheckDepth { short_form, full };
 
 /// Runs every kernel on the device and on the reference, with the same numbers.
 std::vector<KernelCheck> check_kernels(const Device& device, CheckDepth depth);
+/// Does the same, and keeps the verdict on a card for named_device().
+std::vector<KernelCheck> check_device(const Device& device, CheckDepth depth);
 
 }  // namespace heed

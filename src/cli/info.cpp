@@ -32,7 +32,7 @@ class Info final : public Command {
   void check_device() const {
     const Device& device = unchecked_device(*device_);
     const std::vector<KernelCheck> checks =
-        check_kernels(device, is_short_ ? CheckDepth::short_form : CheckDepth::full);
+        heed::check_device(device, is_short_ ? CheckDepth::short_form : CheckDepth::full);
     print(format_device_check(device, checks, json_));
     if (!std::ranges::all_of(checks, &KernelCheck::passed))
       throw std::runtime_error(device.name() + " computes wrong numbers; update its driver, or use --device cpu");

@@ -26,6 +26,8 @@ class Backend {
   virtual bool shares_host_memory() const = 0;
   /// Returns zeroed memory that is aligned to at least 64 bytes.
   virtual Buffer allocate(size_t bytes) = 0;
+  /// Returns the most bytes that one buffer may have.
+  virtual size_t largest_buffer() const { return SIZE_MAX; }
   virtual void release(Buffer buffer, size_t bytes) = 0;
   /// Keeps an allocation, but need not keep its contents.
   virtual void discard(Buffer buffer, size_t bytes) = 0;

@@ -27,14 +27,15 @@ size_t MemoryPool::next_block_bytes() const {
   // On the host a block can be large, because only the pages that are touched count as memory.
   if (backend_->shares_host_memory()) return size_t{64} << 20U;
   constexpr size_t least = size_t{1} << 20U;
-  return whole_lines(std::max(blocks_.empty() ? fitted_ : reserved_ / 32, least));
+  const size_t wanted = whole_lines(std::max(reserved_ < fitted_ ? fitted_ - reserved_ : reserved_ / 32, least));
+  return std::min(wanted, backend_->largest_buffer() / 64 * 64);
 }
 
-// Elsewhere all that is reserved counts. Blocks are added as they are needed, and between steps one that fits the peak
-// takes their place. If it overflows by gaps alone, the next is a little larger, so that this comes to rest.
+// Elsewhere all that is reserved counts. Blocks are added as they are needed, and between steps the fewest that fit
+// the peak take their place. If those overflow by gaps alone, the next are a little larger, so that this comes to rest.
 void MemoryPool::fit_to_peak() {
-  if (backend_->shares_host_memory() || used_ > 0 || blocks_.size() < 2) return;
-  fitted_ = std::max(peak_ + peak_ / 6, fitted_ + fitted_ / 32);
+  if (backend_->shares_host_memory() || used_ > 0 || blocks_.size() < 2 || reserved_ <= fitted_) return;
+  fitted_ = whole_lines(std::max(peak_ + peak_ / 6, fitted_ + fitted_ / 32));
   clear();
 }
 

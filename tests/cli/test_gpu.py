@@ -82,8 +82,11 @@ def test_the_check_passes_and_a_wrong_kernel_never_trains(heed, tmp_path):
     report = heed(*check, env=stand_in()).objects[0]
     assert report["passed"]
     assert 0 < next(each["error"] for each in report["kernels"] if "TF32" in each["name"]) < 1e-3
-    report = heed(*check, env=stand_in(wrong="lstm"), status=1).objects[0]
+    on_cuda("train", write_config(tmp_path, **SMALL), "--dry-run", driver=13020)
+    report = heed(*check, env=stand_in(wrong="lstm", driver=13020), status=1).objects[0]
     assert [each["name"] for each in report["kernels"] if not each["passed"]] == ["LSTM"]
+    # A card that had been trusted is so no longer.
+    assert "wrong numbers (LSTM)" in on_cuda("train", write_config(tmp_path), driver=13020, status=1).err
     # A card with another driver has not been checked yet.
     assert "wrong numbers (LSTM)" in on_cuda("train", write_config(tmp_path), wrong="lstm", driver=13010, status=1).err
     assert not (tmp_path / "model").exists()

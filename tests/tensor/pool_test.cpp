@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "backend/reference/backend.hpp"
 #include "backend/registry.hpp"
 #include "base/random.hpp"
 #include "tensor/host_view.hpp"
@@ -74,6 +75,28 @@ TEST_F(Memory, APieceMayBeLargerThanABlockAndThePoolWorksAfterClearing) {
     pool.clear();
   }
   EXPECT_EQ(pool.peak_bytes(), bytes + 64);
+}
+
+TEST(MemoryPool, KeepsToTheLargestBufferOfACardAndComesToRest) {
+  struct Card final : ReferenceBackend {
+    bool shares_host_memory() const override { return false; }
+    size_t largest_buffer() const override { return size_t{4} << 20U; }
+    Buffer allocate(size_t bytes) override {
+      EXPECT_LE(bytes, largest_buffer());
+      ++allocations;
+      return ReferenceBackend::allocate(bytes);
+    }
+    int allocations = 0;
+  } card;
+  MemoryPool pool(card);
+  constexpr size_t bytes = 700'000;
+  for (int step = 0; step < 10; ++step) {
+    card.allocations = 0;
+    std::vector<MemoryPool::Piece> pieces(20);
+    for (MemoryPool::Piece& piece : pieces) piece = pool.take(bytes);
+    for (const MemoryPool::Piece& piece : pieces) pool.give_back(piece, bytes);
+  }
+  EXPECT_EQ(card.allocations, 0);
 }
 
 TEST_F(Memory, ATensorsMemoryLastsAsLongAsItsLastPart) {

@@ -5,8 +5,8 @@
 namespace heed {
 
 View Bench::holding(int rows, int cols, const std::function<float(int)>& value, bool is_dense) {
-  constexpr int margin = 19;
-  const int stride = is_dense ? cols : cols + 3;
+  const int margin = sizes.is_aligned ? 64 : 19;
+  const int stride = is_dense ? cols : cols + (sizes.is_aligned ? 16 : 3);
   const DeviceBuffer& frame = frames_.emplace_back(backend_, size_t{1} * rows * stride + margin + margin);
   std::vector<float> floats(frame.all().size(), NAN);
   for (int index = 0; index < rows * cols; ++index)

@@ -18,8 +18,12 @@ struct CheckSizes {
   int head_width;
   int longest;
   int words;
+  /// Each row then starts on a round address, for which a library may have other kernels.
+  bool is_aligned = false;
 
   bool is_large() const { return rows > 100; }
+  /// A card works through matrices of this size in several turns.
+  bool is_huge() const { return rows > 1000; }
 };
 
 /// Gives a check its matrices on one back end. Two benches that get the same calls hold the same numbers. A matrix lies

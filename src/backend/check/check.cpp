@@ -15,7 +15,7 @@ namespace {
 constexpr std::array<CheckSizes, 5> check_rounds{{
     {.rows = 11, .cols = 37, .head_width = 67, .longest = 19, .words = 600},
     {.rows = 1, .cols = 1, .head_width = 1, .longest = 1, .words = 12},
-    {.rows = 64, .cols = 128, .head_width = 32, .longest = 16, .words = 256},
+    {.rows = 64, .cols = 128, .head_width = 32, .longest = 16, .words = 256, .is_aligned = true},
     {.rows = 130, .cols = 515, .head_width = 64, .longest = 70, .words = 8003},
     {.rows = 1100, .cols = 1030, .head_width = 200, .longest = 33, .words = 32100},
 }};

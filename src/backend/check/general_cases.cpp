@@ -21,6 +21,7 @@ void check_axpby(Bench& b) {
   b->axpby(0.5F, b.drawn(), -2, b.drawn());
   b->axpby(3, b.drawn(1, b.sizes.cols), 1, b.drawn());
   b->axpby(3, b.drawn(1, 1), 1, b.drawn(5, 5).diagonal());
+  if (b.sizes.is_huge()) b->axpby(0.5F, b.drawn(1, b.sizes.cols), 1, b.drawn(2 * b.sizes.rows, b.sizes.cols));
 }
 
 void check_multiply(Bench& b) {

@@ -43,22 +43,23 @@ void check_packed_products(Bench& b) {
 }
 
 void check_loss(Bench& b) {
-  const int tokens = b.sizes.longest / 2 + 1;
+  const int tokens = b.sizes.is_huge() ? b.sizes.rows : b.sizes.longest / 2 + 1;
   const int words = b.sizes.words;
   constexpr int width = 7;
   const OutputLoss loss{b.drawn(tokens, width), b.drawn(words, width), b.drawn(1, words),
                         b.drawn_list(tokens, 0, words), 0.1F};
   const View scratch = b.scratch(b->output_loss_scratch_size(loss));
-  b->output_loss(loss, nullptr, scratch, b.total(0));
   for (const int learning : {words, 2}) {
     const OutputLossGradients gradients{b.blank(tokens, width), b.drawn(learning, width), b.drawn(1, words)};
     b->output_loss(loss, &gradients, scratch, b.total(-12.3));
+    if (b.sizes.is_huge()) return;
   }
+  b->output_loss(loss, nullptr, scratch, b.total(0));
 }
 
 void check_top_k(Bench& b) {
   const int words = b.sizes.words;
-  constexpr int rows = 3;
+  const int rows = b.sizes.is_huge() ? b.sizes.rows : 3;
   constexpr int width = 4;
   constexpr int k = 6;
   // Eighths multiply and add exactly, so the best tokens tie often, and no rounding can change their order.
@@ -69,6 +70,7 @@ void check_top_k(Bench& b) {
   b->top_k(eighths(rows, width), weights, eighths(1, words),
            {b.integers(rows, k), b.blank(rows, k), b.drawn_list(2 * rows, 0, words), b.blank(rows, 2),
             b.list({0, 3, 4, words - 1})});
+  if (b.sizes.is_huge()) return;
   // Here the best tokens all fall to one thread of a card, and the very best is barred.
   const View bias =
       b.holding(1, words, [](int index) { return index % 256 == 1 ? 9.0F + static_cast<float>(index) / 256 : 0.0F; });

@@ -16,6 +16,7 @@ class GpuBackend final : public Backend {
   ~GpuBackend() override { own_.reset(); }
 
   bool shares_host_memory() const override { return false; }
+  size_t largest_buffer() const override { return queue_.facts().largest_buffer; }
   Buffer allocate(size_t bytes) override;
   void release(Buffer buffer, size_t bytes) override;
   void discard(Buffer /*buffer*/, size_t /*bytes*/) override {}

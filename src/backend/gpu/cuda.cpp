@@ -53,13 +53,28 @@ void check_cublas(cublasStatus_t status) {
                                            : "`heed info --check-device cuda` tests the card"));
 }
 
-/// A driver runs the toolkits of its own major version and of earlier ones.
-SharedLibrary toolkit_library(std::string_view stem, int driver_major) {
+/// A driver runs the toolkits of its own major version and of earlier ones. CUDA 13 has dropped the cards before
+/// Turing.
+SharedLibrary toolkit_library(std::string_view stem, int driver_major, int architecture) {
+  if (driver_major < 12)
+    refuse("NVIDIA's driver is for CUDA {}, and heed needs 12 or 13; update the driver", driver_major);
+  const bool takes_13 = driver_major >= 13 && architecture >= 75;
   std::vector<std::string> names;
-  for (int major = std::min(driver_major, 13); major >= 12; --major)
-    names.push_back(fmt::format("lib{}.so.{}", stem, major));
-  if (names.empty()) refuse("NVIDIA's driver is for CUDA {}, and heed needs 12 or 13; update the driver", driver_major);
-  return {names, "install CUDA's toolkit, and put its libraries on LD_LIBRARY_PATH"};
+  for (int major = takes_13 ? 13 : 12; major >= 12; --major) names.push_back(fmt::format("lib{}.so.{}", stem, major));
+  return {names, fmt::format("install CUDA's toolkit{}, and put its libraries on LD_LIBRARY_PATH",
+                             takes_13 ? "" : fmt::format(" 12, the last for this driver and sm_{}", architecture))};
+}
+
+int architecture_of(int card) {
+  CUdevice device = 0;
+  int major = 0;
+  int minor = 0;
+  check_cuda(cuda().cuDeviceGet(&device, card), "find the card");
+  check_cuda(cuda().cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device),
+             "describe the card");
+  check_cuda(cuda().cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device),
+             "describe the card");
+  return 10 * major + minor;
 }
 
 std::string compiled(const NvrtcFunctions& nvrtc, int architecture) {
@@ -92,19 +107,13 @@ int driver_version() {
 
 class CudaDriver final : public Driver {
  public:
-  explicit CudaDriver(int card) : cublas_{toolkit_library("cublas", driver_version() / 1000)} {
+  CudaDriver(int card, int architecture) : cublas_{toolkit_library("cublas", driver_version() / 1000, architecture)} {
     CUdevice device = 0;
     std::array<char, 256> name{};
     size_t bytes = 0;
-    int major = 0;
-    int minor = 0;
     check_cuda(cuda().cuDeviceGet(&device, card), "find the card");
-    for (const CUresult result :
-         {cuda().cuDeviceGetName(name.data(), name.size() - 1, device), cuda().cuDeviceTotalMem_v2(&bytes, device),
-          cuda().cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device),
-          cuda().cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device)}) {
-      check_cuda(result, "describe the card");
-    }
+    check_cuda(cuda().cuDeviceGetName(name.data(), name.size() - 1, device), "describe the card");
+    check_cuda(cuda().cuDeviceTotalMem_v2(&bytes, device), "describe the card");
     // The context, the module and cuBLAS's handle last as long as the process.
     check_cuda(cuda().cuDevicePrimaryCtxRetain(&context_, device), "open the card");
     enter();
@@ -112,14 +121,14 @@ class CudaDriver final : public Driver {
     check_cublas(cublas_.cublasCreate_v2(&handle_));
     check_cublas(cublas_.cublasGetVersion_v2(handle_, &cublas_version));
 
-    const NvrtcFunctions nvrtc{toolkit_library("nvrtc", driver_version() / 1000)};
+    const NvrtcFunctions nvrtc{toolkit_library("nvrtc", driver_version() / 1000, architecture)};
     std::array<int, 2> version{};
     nvrtc.nvrtcVersion(&version[0], &version[1]);
-    const std::string software = fmt::format("driver for CUDA {}, NVRTC {}.{}, cuBLAS {}, sm_{}{}", driver_version(),
-                                             version[0], version[1], cublas_version, major, minor);
-    facts_ = {name.data(), software, static_cast<double>(bytes), false, major >= 8};
+    const std::string software = fmt::format("driver for CUDA {}, NVRTC {}.{}, cuBLAS {}, sm_{}", driver_version(),
+                                             version[0], version[1], cublas_version, architecture);
+    facts_ = {name.data(), software, static_cast<double>(bytes), false, architecture >= 80};
     const std::string image =
-        remembered(hash(kernel_source(), hash(software)), [&] { return compiled(nvrtc, 10 * major + minor); });
+        remembered(hash(kernel_source(), hash(software)), [&] { return compiled(nvrtc, architecture); });
     check_cuda(cuda().cuModuleLoadData(&module_, image.data()), "load the kernels");
   }
 
@@ -204,6 +213,6 @@ int count_cuda_cards() {
   return count;
 }
 
-std::unique_ptr<Driver> open_cuda(int card) { return std::make_unique<CudaDriver>(card); }
+std::unique_ptr<Driver> open_cuda(int card) { return std::make_unique<CudaDriver>(card, architecture_of(card)); }
 
 }  // namespace heed::gpu

@@ -49,6 +49,7 @@ struct CardFacts {
   /// OpenCL may also run on the processor.
   bool is_processor = false;
   bool has_tensor_cores = false;
+  size_t largest_buffer = SIZE_MAX;
 };
 
 /// All that differs between CUDA and OpenCL on the host. Calls take effect in their order, and one thread makes them at

@@ -111,6 +111,9 @@ class OpenclDriver final : public Driver {
     if (fact_of<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE) < group_threads)
       refuse("{} cannot run {} threads together, as heed's kernels need; use --device cpu", facts_.name,
              +group_threads);
+    // CLBlast counts a matrix's offset in an int.
+    facts_.largest_buffer =
+        std::min<size_t>(fact_of<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE), sizeof(float) * INT32_MAX);
     cl_int status = CL_SUCCESS;
     context_ = opencl().clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
     check_opencl(status, "open the card");
@@ -133,9 +136,10 @@ class OpenclDriver final : public Driver {
   const CardFacts& facts() const override { return facts_; }
 
   uint64_t allocate(size_t bytes) override {
+    if (bytes > facts_.largest_buffer) return 0;
     cl_int status = CL_SUCCESS;
     cl_mem buffer = opencl().clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &status);
-    if (is_lack_of_memory(status) || status == CL_INVALID_BUFFER_SIZE) return 0;
+    if (is_lack_of_memory(status)) return 0;
     check_opencl(status, "allocate memory");
     return std::bit_cast<uint64_t>(buffer);
   }

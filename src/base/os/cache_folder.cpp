@@ -18,25 +18,40 @@ Path usual_cache_folder() {
   return home.empty() ? Path() : home / ".cache" / "heed";
 }
 
-std::string remembered(uint64_t key, const std::function<std::string()>& produce) {
+namespace {
+
+Path remembered_file(uint64_t key) {
   const Path folder = usual_cache_folder();
-  if (folder.empty()) return produce();
-  const Path path = folder / "devices" / fmt::format("{:016x}", key);
-  // A file begins with the hash of the rest, so that a damaged one is made again.
-  const auto seal = [](std::string_view content) { return fmt::format("{:016x}", hash(content)); };
-  std::error_code ignored;
-  if (std::filesystem::is_regular_file(path, ignored)) {
+  return folder.empty() ? Path() : folder / "devices" / fmt::format("{:016x}", key);
+}
+
+// A file begins with the hash of the rest, so that a damaged one is made again.
+std::string seal_of(std::string_view content) { return fmt::format("{:016x}", hash(content)); }
+
+}  // namespace
+
+std::string remembered(uint64_t key, const std::function<std::string()>& produce) {
+  const Path path = remembered_file(key);
+  if (std::error_code absent; std::filesystem::is_regular_file(path, absent)) {
     const std::string stored = read_file(path);
-    if (stored.size() >= 16 && stored.starts_with(seal(stored.substr(16)))) return stored.substr(16);
+    if (stored.size() >= 16 && stored.starts_with(seal_of(stored.substr(16)))) return stored.substr(16);
   }
   std::string content = produce();
+  remember(key, content);
+  return content;
+}
+
+bool remember(uint64_t key, const std::string& content) {
+  const Path path = remembered_file(key);
+  if (path.empty()) return false;
   try {
     std::filesystem::create_directories(path.parent_path());
-    write_file(path, seal(content) + content);
+    write_file(path, seal_of(content) + content);
+    return true;
   } catch (const std::runtime_error&) {
     // Without a cache, the next run only does the work again.
+    return false;
   }
-  return content;
 }
 
 }  // namespace heed

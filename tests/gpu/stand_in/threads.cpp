@@ -62,6 +62,7 @@ float __shfl_xor_sync(unsigned mask, float value, int step) {
   return all_threads[threadIdx.x ^ step].offered[turn];
 }
 
+float __fmul_rn(float a, float b) { return a * b; }
 unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(value); }
 float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
 // NOLINTEND(readability-identifier-naming)

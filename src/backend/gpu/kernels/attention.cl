@@ -125,9 +125,10 @@ KERNEL attention(ATTENTION, MATRIX(out)) {
     const float dot = QUERY_DOT(queries, keys);
     const int is_seen = sees(share, t, u + TILE_COL, causal, radius);
     // All that has been summed is relative to the highest score so far.
-    const float next_highest = fmax(highest, over_tile_row(is_seen ? scale * dot : -INFINITY, 1, weights));
+    const float next_highest =
+        fmax(highest, over_tile_row(is_seen ? rounded_product(scale, dot) : -INFINITY, 1, weights));
     const float shrink = next_highest == highest ? 1 : exp(highest - next_highest);
-    const float weight = is_seen ? exp(scale * dot - next_highest) : 0;
+    const float weight = is_seen ? exp(rounded_product(scale, dot) - next_highest) : 0;
     highest = next_highest;
     own_weights = own_weights * shrink + weight;
     for (int n = 0; n < cols_a_thread; ++n) sums[n] *= shrink;
@@ -154,7 +155,7 @@ KERNEL attention_query_gradient(ATTENTION, MATRIX(d_out), MATRIX(d_queries)) {
   float expected = 0;
   for (int u = FIRST_SEEN; u < SEEN_END; u += tile_side) {
     const float dot = QUERY_DOT(queries, keys);
-    weight = sees(share, t, u + TILE_COL, causal, radius) ? exp(scale * dot - log_divisor) : 0;
+    weight = sees(share, t, u + TILE_COL, causal, radius) ? exp(rounded_product(scale, dot) - log_divisor) : 0;
     d_weight = QUERY_DOT(d_out, values);
     expected += weight * d_weight;
   }
@@ -165,7 +166,7 @@ KERNEL attention_query_gradient(ATTENTION, MATRIX(d_out), MATRIX(d_queries)) {
   for (int u = FIRST_SEEN; u < SEEN_END; u += tile_side) {
     if (has_more) {
       const float dot = QUERY_DOT(queries, keys);
-      weight = sees(share, t, u + TILE_COL, causal, radius) ? exp(scale * dot - log_divisor) : 0;
+      weight = sees(share, t, u + TILE_COL, causal, radius) ? exp(rounded_product(scale, dot) - log_divisor) : 0;
       d_weight = QUERY_DOT(d_out, values);
     }
     add_weighted(weight * (d_weight - expected), PASS(keys), share.first_key + u, share.key_count - u,
@@ -200,7 +201,7 @@ KERNEL attention_key_gradient(ATTENTION, MATRIX(d_out), MATRIX(d_keys), MATRIX(d
     const float d_weight =
         tile_dot(PASS(values), own_row, own_rows, kv_col, PASS(d_out), row, rows, head * width, width, left, right);
     const int is_seen = sees(share, t + TILE_COL, u, causal, radius);
-    const float weight = is_seen ? exp(scale * dot - AT(saved, row + TILE_COL, head)) : 0;
+    const float weight = is_seen ? exp(rounded_product(scale, dot) - AT(saved, row + TILE_COL, head)) : 0;
     const float d_score = is_seen ? weight * (d_weight - AT(saved, row + TILE_COL, heads + head)) : 0;
     add_weighted(weight, PASS(d_out), row, rows, head * width + share.slab, width - share.slab, value_sums, weights,
                  left);

@@ -15,6 +15,12 @@
 #define GROUPS ((int)get_num_groups(0))
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 
+/// This is never fused with a later sum, so that a score less the highest one is exactly 0 if it is that one.
+FUNCTION float rounded_product(float a, float b) {
+#pragma OPENCL FP_CONTRACT OFF
+  return a * b;
+}
+
 /// Gives each lane the sum or the maximum over its team. `room` has a float for each thread.
 FUNCTION float over_team(float value, int takes_max, IN_SHARED float* room) {
   BARRIER;
@@ -37,6 +43,7 @@ FUNCTION float over_team(float value, int takes_max, IN_SHARED float* room) {
 #define GROUP ((int)blockIdx.x)
 #define GROUPS ((int)gridDim.x)
 #define BARRIER __syncthreads()
+#define rounded_product __fmul_rn
 #define as_uint __float_as_uint
 #define as_float __uint_as_float
 #ifndef INFINITY
