@@ -42,8 +42,9 @@ TEST(Library, TranslatesDocuments) {
   const heed::TranslatedDocument page = translator.translate_document(
       "<p>We sing.</p>\n<p>Привет</p>", "a.html", {.on_progress = [&](double now) { share = now; }});
   EXPECT_EQ(page.content, "<p>" + translator.translate("We sing.") + "</p>\n<p>Привет</p>");
-  ASSERT_EQ(page.warnings.size(), 1);
-  EXPECT_EQ(page.warnings[0].line, 2);
+  // The stored model repeats itself on the first line, and cannot read the second.
+  ASSERT_EQ(page.warnings.size(), 2);
+  EXPECT_EQ(page.warnings[1].line, 2);
   EXPECT_EQ(share, 1);
   EXPECT_THAT([&] { translator.translate_document("a", "a.odt"); },
               ThrowsMessage<heed::InputError>(HasSubstr("format")));
