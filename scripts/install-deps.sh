@@ -5,7 +5,7 @@ Installs the missing Debian or Ubuntu packages, as root or through sudo. The gro
   build      what heed and its packages need
   mpi        Open MPI, to train on several machines
   download   what scripts/get-data.sh needs
-  test       GoogleTest, Python, Chromium, gettext, ccache, and PoCL and Oclgrind for the GPU kernels
+  test       GoogleTest, Python, Chromium, gettext, LaTeX, Poppler, ccache, and PoCL and Oclgrind for the GPU kernels
   lint       clang-format, clang-tidy and ShellCheck
   benchmark  Google Benchmark, and oneDNN to compare with"
 # shellcheck source=scripts/common.sh
@@ -19,13 +19,13 @@ for group in "$@"; do
       packages+=(cmake dpkg-dev file g++ make ninja-build pkg-config libcpp-httplib-dev libicu-dev)
       packages+=(libcli11-dev libeigen3-dev libexpat1-dev libfmt-dev libhwy-dev libsentencepiece-dev libspdlog-dev)
       packages+=(libarchive-dev libre2-dev libutf8proc-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
-      packages+=(libcld2-dev libclblast-dev libgumbo-dev libmd4c-dev opencl-c-headers)
+      packages+=(libcld2-dev libclblast-dev libgumbo-dev libmd4c-dev librsvg2-2 opencl-c-headers)
       ;;
     mpi) packages+=(libopenmpi-dev openmpi-bin) ;;
     download) packages+=(ca-certificates curl) ;;
     test)
       packages+=(ccache chromium curl gettext git iproute2 libgmock-dev libgtest-dev python3 python3-venv time)
-      packages+=(oclgrind pocl-opencl-icd)
+      packages+=(oclgrind pocl-opencl-icd poppler-utils texlive-latex-recommended)
       ;;
     lint) packages+=(clang-format clang-tidy-22 git shellcheck) ;;
     benchmark) packages+=(libbenchmark-dev libdnnl-dev python3 python3-dev python3-venv time) ;;

@@ -37,13 +37,15 @@ NamedCommand import_command();
 NamedCommand export_command();
 NamedCommand compare_command();
 NamedCommand attention_command();
+NamedCommand align_command();
+NamedCommand analyze_command();
 NamedCommand serve_command();
 
 /// The help text and the man page list the commands in this order.
 inline auto all_commands() {
-  return std::array{init_command(),    train_command(),     translate_command(), evaluate_command(),
-                    compare_command(), attention_command(), serve_command(),     score_command(),
-                    average_command(), import_command(),    export_command(),    info_command()};
+  return std::array{init_command(),      train_command(),  translate_command(), evaluate_command(), compare_command(),
+                    attention_command(), align_command(),  analyze_command(),   serve_command(),    score_command(),
+                    average_command(),   import_command(), export_command(),    info_command()};
 }
 
 }  // namespace heed::cli

@@ -5,6 +5,8 @@
 #include "cli/common_options.hpp"
 #include "experiment/experiment.hpp"
 #include "experiment/finished_systems.hpp"
+#include "experiment/outside.hpp"
+#include "report/report.hpp"
 
 namespace heed::cli {
 namespace {
@@ -18,6 +20,12 @@ class Compare final : public Command {
     add_paths(app, "--hypotheses", "FILE", hypotheses_, "Compare any systems' translations. The first is the baseline")
         ->excludes("CONFIG")
         ->excludes("--models");
+    add_setting(app, "--system", "NAME=FILE,FILE", systems_, "Add a system's translations, with a file for each seed");
+    add_setting(app, "--scores", "NAME=FILE,FILE", scores_, "Add a metric, with sentence scores for each output");
+    add_setting(app, "--lower-is-better", "NAME", shared_.lower_is_better, "Says so of a metric of --scores");
+    app.add_option("--metric", shared_.metric, "The one that gives the verdicts. Default: bleu")
+        ->type_name("bleu|chrf|ter|loss|NAME");
+    add_path(app, "--frequencies", "FILE", shared_.frequencies, "The training text, for accuracy by word frequency");
     add_path(app, "--out", "DIR", shared_.out, "For the report and the runs")->required();
     add_setting(app, "--vary", "KEY=A,B,C", vary_, "Try each value; several make a grid")->needs("CONFIG");
     app.add_option("--tune", tune_, "Pick a value for each variant, on validation data")
@@ -43,29 +51,53 @@ class Compare final : public Command {
     app.add_option("--tokenize", tokenize_, "For BLEU. Default: as suits the references")
         ->type_name("13a|zh|char|intl|none");
     declare_encoding(app, shared_.encoding);
+    CLI::Option* redraw = add_path(app, "--redraw", "FILE", redraw_, "Draw a report again from its results.json");
+    for (const char* name : {"CONFIG", "--models", "--hypotheses", "--system", "--scores", "--metric", "--frequencies",
+                             "--reference", "--tokenize"})
+      redraw->excludes(name);
+    app_ = &app;
     declare_device(app, shared_.device);
     declare_settings(app, shared_.overrides, shared_.threads);
   }
 
   void run() override {
-    if (config_.empty() && models_.empty() && hypotheses_.empty()) {
-      refuse("give a CONFIG, --models or --hypotheses. See `heed compare --help`");
+    const bool has_models = !config_.empty() || !models_.empty();
+    if (!has_models && hypotheses_.empty() && systems_.empty() && redraw_.empty()) {
+      refuse("give a CONFIG, --models, --hypotheses or --system. See `heed compare --help`");
     }
-    if (hypotheses_.empty() && shared_.source.empty() && !shared_.references.empty()) {
+    if (has_models && shared_.source.empty() && !shared_.references.empty()) {
       refuse("--reference needs --source, for the models to translate");
     }
+    if (!has_models && !systems_.empty() && shared_.references.empty()) refuse("--system needs --reference");
     if (std::filesystem::exists(shared_.out) && !std::filesystem::is_directory(shared_.out)) {
       refuse("--out: {} is a file, and a folder is needed", shared_.out.string());
     }
     if (!tokenize_.empty()) shared_.tokenizer = parse_bleu_tokenizer(tokenize_);
-    if (!config_.empty()) {
+    read_outside_options();
+    if (!redraw_.empty()) {
+      print(redraw_report(redraw_, shared_.out));
+    } else if (!config_.empty()) {
       print(of_experiment());
     } else {
-      print(models_.empty() ? compare_hypotheses(hypotheses_, shared_) : compare_models(models_, shared_));
+      print(models_.empty() ? compare_translations(shared_) : compare_models(models_, shared_));
     }
   }
 
  private:
+  // The systems keep the order in which they were written.
+  void read_outside_options() {
+    auto hypothesis = hypotheses_.begin();
+    auto system = systems_.begin();
+    for (const CLI::Option* option : app_->parse_order()) {
+      if (option->get_name() == "--hypotheses" && hypothesis != hypotheses_.end()) {
+        shared_.outside_systems.push_back({"", {*hypothesis++}});
+      } else if (option->get_name() == "--system" && system != systems_.end()) {
+        shared_.outside_systems.push_back(parse_named_files(*system++, "--system"));
+      }
+    }
+    for (const std::string& text : scores_) shared_.outside_scores.push_back(parse_named_files(text, "--scores"));
+  }
+
   std::string of_experiment() {
     for (const std::string& text : vary_) experiment_.vary.push_back(parse_sweep(text, "--vary"));
     if (!tune_.empty()) experiment_.tune = parse_sweep(tune_, "--tune");
@@ -74,9 +106,13 @@ class Compare final : public Command {
     return (dry_run_ ? describe_experiment : run_experiment)(config_, shared_, experiment_);
   }
 
+  const CLI::App* app_ = nullptr;
   Path config_;
+  Path redraw_;
   std::vector<Path> models_;
   std::vector<Path> hypotheses_;
+  std::vector<std::string> systems_;
+  std::vector<std::string> scores_;
   std::vector<std::string> vary_;
   std::string tune_;
   std::string tokenize_;

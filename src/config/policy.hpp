@@ -32,7 +32,12 @@ enum class FineTune {
 enum class Override { applies, ignored, refused };
 
 /// Whether the value is hashed into the name by which `heed compare` finds a finished run.
-enum class Identity { counts, left_out };
+enum class Identity {
+  counts,
+  left_out,
+  /// It is hashed, but changes only what a run writes down, so systems that differ in nothing else are the same.
+  name_only,
+};
 
 /// The part that the key plays in fitting other keys' defaults.
 enum class Role {

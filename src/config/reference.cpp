@@ -79,11 +79,15 @@ std::string_view policy_word(Role role) {
   return role == Role::size ? "size" : "names layers";
 }
 
+std::string_view policy_word(Identity identity) {
+  if (identity == Identity::counts) return "counts";
+  return identity == Identity::left_out ? "left out" : "name only";
+}
+
 std::string policy_cells(const Key& key) {
   const Policy& policy = key.policy;
   return fmt::format("{} | {} | {} | {} | {}", policy_word(policy.resume), policy_word(policy.fine_tune),
-                     policy_word(policy.overriding), policy.identity == Identity::counts ? "counts" : "left out",
-                     policy_word(policy.role));
+                     policy_word(policy.overriding), policy_word(policy.identity), policy_word(policy.role));
 }
 
 std::string export_cells(const Key& key) {

@@ -122,21 +122,27 @@ std::vector<std::string> translate_set(const TextTranslator& translator, const T
   return texts;
 }
 
-double measure_loss(const TextTranslator& translator, const TestSet& set, const TestRun& run) {
+std::vector<TextPair> pairs_of(const TestSet& set) {
   std::vector<TextPair> pairs;
   pairs.reserve(set.lines.size());
   for (size_t index = 0; index < set.lines.size(); ++index) {
     pairs.push_back({set.lines[index].text, set.references[0][index], 0, set.lines[index].languages});
   }
-  const std::vector<ScoredPair> results = translator.score(pairs, run.on_progress);
+  return pairs;
+}
+
+std::vector<Statistics> sentence_losses(const TextTranslator& translator, const TestSet& set, const TestRun& run) {
+  const std::vector<ScoredPair> results = translator.score(pairs_of(set), run.on_progress);
   if (run.warn) log_warnings(set, results, &ScoredPair::warning);
-  double total = 0;
-  size_t pieces = 0;
-  for (const ScoredPair& result : results) {
-    total -= result.log_probability;
-    pieces += result.token_scores.size();
-  }
-  return total / static_cast<double>(pieces);
+  std::vector<Statistics> losses;
+  losses.reserve(results.size());
+  for (const ScoredPair& result : results)
+    losses.push_back({-result.log_probability, static_cast<double>(result.token_scores.size())});
+  return losses;
+}
+
+double measure_loss(const TextTranslator& translator, const TestSet& set, const TestRun& run) {
+  return WeightedMean().score(sum(sentence_losses(translator, set, run)));
 }
 
 BleuTokenizer pick_bleu_tokenizer(const References& references) {

@@ -33,6 +33,8 @@ TestSet read_test_set(const Path& file, std::span<const Path> references, const 
 TestSet read_test_set(const Config& config, const Languages& wanted = {});
 
 std::vector<std::string> texts_of(const TestSet& set);
+/// Joins each line with its first reference.
+std::vector<TextPair> pairs_of(const TestSet& set);
 
 struct TestRun {
   /// Warnings about single lines are logged only if this is set.
@@ -45,6 +47,8 @@ std::vector<std::string> translate_set(const TextTranslator& translator, const T
 
 /// Returns the cross-entropy of the first references, in nats for a piece, without label smoothing.
 double measure_loss(const TextTranslator& translator, const TestSet& set, const TestRun& run = {});
+/// Returns the same for each sentence, as its nats and its pieces.
+std::vector<Statistics> sentence_losses(const TextTranslator& translator, const TestSet& set, const TestRun& run = {});
 
 /// Picks the tokenizer that suits the references, with a notice unless it is the usual one.
 BleuTokenizer pick_bleu_tokenizer(const References& references);

@@ -1,5 +1,7 @@
 #include "experiment/evaluator.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "base/log.hpp"
@@ -37,16 +39,24 @@ double count_pieces(const Tokenizer& tokenizer, std::span<const std::string> tex
   return static_cast<double>(pieces);
 }
 
+std::optional<int64_t> best_step(const LearningCurves& curves, ValidationMetric metric) {
+  ValidationScores best;
+  for (const LoggedPoint& point : curves.valid) {
+    const ValidationScores scores{std::llround(point.step), point.loss, point.bleu, point.chrf};
+    if (scores.beat(best, metric)) best = scores;
+  }
+  return best.step >= 0 ? std::optional(best.step) : std::nullopt;
+}
+
 }  // namespace
 
-Evaluator::Evaluator(TestSet test, const CompareOptions& options, const HeldFolder& out)
-    : test_(std::move(test)),
+Evaluator::Evaluator(const TestSet& test, const OutsideParts& outside, const CompareOptions& options,
+                     const HeldFolder& out)
+    : test_(test),
+      outside_(outside),
       options_(options),
       out_(out),
-      comparison_{.test_name = test_.name,
-                  .sources = texts_of(test_),
-                  .references = test_.references,
-                  .tokenizer = options.tokenizer ? *options.tokenizer : pick_bleu_tokenizer(test_.references)},
+      comparison_(outside.start(test)),
       for_entropy_(written_pairs(test_)) {
   constexpr size_t enough_for_entropy = 200;
   comparison_.attended = telling_sentences(test_, for_entropy_);
@@ -58,7 +68,8 @@ ComparedSystem& Evaluator::add_system(const std::string& name) {
   return comparison_.systems.back();
 }
 
-SystemRun& Evaluator::add_run(const Path& model, const std::string& label, const Overrides& overrides) {
+SystemRun& Evaluator::add_run(const Path& model, const std::string& label, const SearchConfig& search,
+                              const Overrides& overrides) {
   ComparedSystem& system = comparison_.systems.back();
   log::info("testing {}{}", system.name, label.empty() ? "" : ", " + label);
   const auto translator = load_translator(
@@ -66,19 +77,20 @@ SystemRun& Evaluator::add_run(const Path& model, const std::string& label, const
   const Config& config = translator->config();
   const Tokenizers& tokenizers = translator->tokenizers();
   SystemRun run{.label = label, .origin = config.output.string(), .curves = read_curves(config.output)};
+  run.best_step = best_step(run.curves, config.training.metric);
 
   // The loss comes first, so that the timed pass finds the threads and their memory ready.
-  run.loss = measure_loss(*translator, test_, {.warn = false});
+  run.losses = sentence_losses(*translator, test_, {.warn = false});
   const Stopwatch watch;
-  run.translations = translate_set(*translator, test_, {.search = config.decoding}, {.warn = shapes_.empty()});
+  run.translations = translate_set(*translator, test_, {.search = search}, {.warn = shapes_.empty()});
   const double seconds = watch.seconds();
   run.decoding_speed = count_pieces(tokenizers.target(), run.translations) / seconds;
-  run.entropy = attention_entropy(translator->attend(pairs_at(for_entropy_), config.decoding));
+  run.entropy = attention_entropy(translator->attend(pairs_at(for_entropy_), search));
   save_translations(run);
 
   if (system.runs.empty()) {
     system.parameters = parameters_of(config.model, tokenizers.shape()).count();
-    system.attention = translator->attend(pairs_at(comparison_.attended), config.decoding);
+    system.attention = translator->attend(pairs_at(comparison_.attended), search);
     shapes_.push_back(config.model);
     for (const AttentionBlock& block : attention_blocks(config.model)) {
       if (block.config.score != "formula" || system.name.find(block.config.formula) != std::string::npos) continue;
@@ -99,18 +111,36 @@ std::vector<TextPair> Evaluator::pairs_at(std::span<const size_t> indices) const
   return pairs;
 }
 
-void Evaluator::save_translations(const SystemRun& run) const {
+void Evaluator::save_translations(const SystemRun& run) {
   std::string name = fmt::format("{}-{}", comparison_.systems.size(), file_name_for(comparison_.systems.back().name));
   if (!run.label.empty()) name += "-" + file_name_for(run.label);
   std::string text;
   for (const std::string& line : run.translations) text += line + '\n';
   make_folders(out_.path() / "translations");
-  write_file(out_.path() / "translations" / (name + ".txt"), text);
+  write_file(*saved_.insert(out_.path() / "translations" / (name + ".txt")).first, text);
 }
 
-Comparison Evaluator::finish(std::vector<std::string> notes) {
+// An earlier comparison may have had other systems or more seeds. Files that the options name are the user's.
+void Evaluator::remove_earlier_translations() const {
+  const RE2 ours(R"(\d+-[a-z0-9_-]+\.txt)");
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(out_.path() / "translations", absent)) {
+    const auto is_entry = [&](const Path& file) { return std::filesystem::equivalent(file, entry.path(), absent); };
+    const auto names_entry = [&](const NamedFiles& named) { return std::ranges::any_of(named.files, is_entry); };
+    const bool is_input = std::ranges::any_of(options_.outside_systems, names_entry) ||
+                          std::ranges::any_of(options_.outside_scores, names_entry);
+    if (!is_input && !saved_.contains(entry.path()) && RE2::FullMatch(entry.path().filename().string(), ours))
+      remove_file(entry.path());
+  }
+}
+
+Comparison Evaluator::finish(std::vector<Setting> settings, std::vector<std::string> notes) {
+  remove_earlier_translations();
+  comparison_.settings = std::move(settings);
+  outside_.add_to(comparison_);
   comparison_.notes.insert(comparison_.notes.begin(), notes.begin(), notes.end());
-  if (tokenizers_.size() > 1) {
+  comparison_.shares_tokenizer = tokenizers_.size() <= 1;
+  if (!comparison_.shares_tokenizer) {
     comparison_.notes.emplace_back(
         "The systems have different tokenizers, so what is counted by the piece does not compare: perplexity, loss, "
         "tokens a second and entropy.");

@@ -1,7 +1,6 @@
 #include "experiment/experiment.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "base/error.hpp"
@@ -9,9 +8,13 @@
 #include "base/progress_bar.hpp"
 #include "experiment/evaluator.hpp"
 #include "experiment/runner.hpp"
+#include "experiment/settings.hpp"
+#include "metrics/bleu.hpp"
+#include "metrics/chrf.hpp"
 #include "report/report.hpp"
 #include "report/table.hpp"
 #include "train/estimate.hpp"
+#include "translate/loading.hpp"
 
 namespace heed {
 namespace {
@@ -31,6 +34,24 @@ const Candidate* chosen_candidate(const PlannedSystem& system) {
     chosen = &candidate;
   }
   return chosen;
+}
+
+// Candidates that differ only in decoding share their runs, so the first run translates the validation set for each.
+const Candidate& chosen_decoding(const PlannedSystem& system, const CompareOptions& options) {
+  const Trial trial(system.candidates[0], 0);
+  if (trial.record().state != TrialState::finished) return system.candidates[0];
+  const auto translator =
+      load_translator(trial.folder(), {.threads = options.threads, .device = &named_device(options.device)});
+  const TestSet& set = *system.validation;
+  const Bleu bleu({.tokenizer = suitable_bleu_tokenizer(set.references)});
+  std::vector<double> scores;
+  for (const Candidate& candidate : system.candidates) {
+    const auto lines = translate_set(*translator, set, {.search = candidate.final.decoding}, {.warn = false});
+    const bool by_chrf = candidate.final.training.metric == ValidationMetric::chrf;
+    scores.push_back(by_chrf ? Chrf().corpus_score(lines, set.references) : bleu.corpus_score(lines, set.references));
+    log::info("{}: validation {} {:.2f}", candidate.name, by_chrf ? "chrF" : "BLEU", scores.back());
+  }
+  return system.candidates[std::ranges::max_element(scores) - scores.begin()];
 }
 
 /// A run's place in the experiment.
@@ -82,10 +103,32 @@ void add_trial(Evaluator& evaluator, ComparedSystem& system, const Trial& trial)
         record.failure.substr(0, std::min(record.failure.find(". Lower"), record.failure.find(". Otherwise")))));
     return;
   }
-  LearningCurves& curves = evaluator.add_run(trial.folder(), label).curves;
-  for (std::vector<LoggedPoint>* points : {&curves.train, &curves.valid}) {
+  SystemRun& run = evaluator.add_run(trial.folder(), label, trial.candidate().final.decoding);
+  run.seed = trial.seed();
+  for (std::vector<LoggedPoint>* points : {&run.curves.train, &run.curves.valid}) {
     for (LoggedPoint& point : *points) point.seconds *= record.thread_seconds / record.seconds;
   }
+}
+
+WordCounts training_words(const DataConfig& data, BleuTokenizer tokenizer) {
+  WordCounts counts(tokenizer);
+  for (const CorpusConfig& corpus : data.train) {
+    read_pairs(
+        corpus, data.languages, [&](const TextPair& pair) { counts.add(pair.target); }, /*notices=*/false);
+  }
+  return counts;
+}
+
+std::string training_method(const Plan& plan) {
+  std::string text = plan.budget + " We test the checkpoint that did best on the validation set.";
+  const std::vector<Candidate>& candidates = plan.systems[0].candidates;
+  if (candidates[0].tuned.empty()) return text;
+  const size_t value_start = candidates[0].tuned.find('=') + 1;
+  std::string values;
+  for (const Candidate& candidate : candidates)
+    values += (values.empty() ? "" : ", ") + candidate.tuned.substr(value_start);
+  return fmt::format("{} For each system, the first seed's run chose {} on the validation set, from {}.", text,
+                     candidates[0].tuned.substr(0, value_start - 1), values);
 }
 
 // Returns nothing if the stop flag was raised.
@@ -96,9 +139,11 @@ std::optional<Comparison> examine(const Plan& plan, const CompareOptions& option
     throw std::runtime_error(
         fmt::format("{} was moved or deleted meanwhile; the same command trains it again", trial.folder().string()));
   }
-  Evaluator evaluator(plan.test, options, out);
+  Evaluator evaluator(plan.test, plan.outside, options, out);
+  std::vector<Config> configs;
   for (const PlannedSystem& planned : plan.systems) {
-    const Candidate& chosen = *chosen_candidate(planned);
+    const Candidate& chosen = planned.validation ? chosen_decoding(planned, options) : *chosen_candidate(planned);
+    configs.push_back(chosen.final);
     ComparedSystem& system = evaluator.add_system(planned.name);
     system.tuned = chosen.tuned;
     for (int repeat = 0; repeat < plan.seeds; ++repeat) {
@@ -106,8 +151,11 @@ std::optional<Comparison> examine(const Plan& plan, const CompareOptions& option
       add_trial(evaluator, system, Trial(chosen, repeat));
     }
   }
-  Comparison comparison = evaluator.finish(plan.notes);
+  Comparison comparison = evaluator.finish(differing_settings(configs), plan.notes);
   comparison.time_by_thread = true;
+  comparison.training = training_method(plan);
+  comparison.notes.insert(comparison.notes.begin(), plan.budget);
+  if (!comparison.training_words) comparison.training_words = training_words(configs[0].data, comparison.tokenizer);
   return comparison;
 }
 
@@ -150,6 +198,7 @@ std::string describe_experiment(const Path& config, const CompareOptions& option
   const Plan plan = plan_experiment(config, options, experiment);
   TextTable table{{{"Run", true}, {"System"}, {"Seed", true}, {"Time on all threads", true}}};
   std::map<const Candidate*, double> seconds;
+  std::map<Path, size_t> numbers;
   double total = 0;
   size_t number = 0;
   for (const Slot& slot : slots_of(plan)) {
@@ -158,14 +207,16 @@ std::string describe_experiment(const Path& config, const CompareOptions& option
     const Trial trial(candidate, slot.repeat);
     const TrialState state = known ? trial.record().state : TrialState::unfinished;
     std::string time = state == TrialState::finished ? "finished" : "diverged";
-    if (state == TrialState::unfinished) {
+    const auto [first, is_new] = numbers.try_emplace(trial.folder(), number + 1);
+    if (state == TrialState::unfinished && !is_new) {
+      time = fmt::format("as run {}", first->second);
+    } else if (state == TrialState::unfinished) {
       if (!seconds.contains(&candidate)) seconds[&candidate] = seconds_for(candidate, options);
       total += seconds[&candidate];
       time = format_duration(seconds[&candidate]);
     }
-    const std::array cells{std::to_string(++number), known ? candidate.name : slot.system->name + ", as tuned",
-                           std::to_string(trial.seed()), time};
-    for (size_t column = 0; column < cells.size(); ++column) table.columns[column].cells.push_back(cells[column]);
+    table.add_row({std::to_string(++number), known ? candidate.name : slot.system->name + ", as tuned",
+                   std::to_string(trial.seed()), time});
   }
   return fmt::format("{}\n{} runs: about {} of training on {}, without validation and testing.\n", table.plain(),
                      number, format_duration(total),

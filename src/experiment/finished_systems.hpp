@@ -11,7 +11,7 @@ namespace heed {
 
 std::string compare_models(std::span<const Path> models, const CompareOptions& options);
 
-/// Each file holds one system's translations, which may come from any toolkit.
-std::string compare_hypotheses(std::span<const Path> files, const CompareOptions& options);
+/// Compares the options' outside systems alone, which may come from any toolkit.
+std::string compare_translations(const CompareOptions& options);
 
 }  // namespace heed

@@ -10,4 +10,8 @@ namespace heed {
 /// `config` is the prepared one, or the one that it was fitted from.
 std::string identity_of(const Config& config, const Preparation& prepared);
 
+/// Does the same without the architecture's keys, for which a probe speaks, and with the tokenizer in place of its
+/// keys.
+std::string recipe_of(const Config& config, const Preparation& prepared);
+
 }  // namespace heed

@@ -14,6 +14,12 @@
 
 namespace heed {
 
+struct NamedFiles {
+  /// A file after --hypotheses has no name.
+  std::string name;
+  std::vector<Path> files;
+};
+
 /// What the three kinds of comparison share.
 struct CompareOptions {
   Path out;
@@ -22,6 +28,14 @@ struct CompareOptions {
   std::vector<Path> references;
   std::string encoding;
   std::optional<BleuTokenizer> tokenizer;
+  std::string metric = "bleu";
+  /// Each has a file of translations for each seed. They come after any models.
+  std::vector<NamedFiles> outside_systems;
+  /// Each has a file of sentence scores for each run of each system.
+  std::vector<NamedFiles> outside_scores;
+  std::vector<std::string> lower_is_better;
+  /// If this is given, words are counted in it, and not in the training text or the references.
+  Path frequencies;
   Overrides overrides;
   int threads = available_cores();
   /// This is as --device takes it. Runs are spread over all the cards that it names, and the rest of the work uses the

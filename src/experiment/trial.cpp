@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "checkpoint/model_folder.hpp"
+#include "experiment/run_folders.hpp"
 
 namespace heed {
 namespace {
@@ -78,6 +79,7 @@ void Trial::save(const TrialRecord& record) const {
 
 TrialRecord Trial::advance(TrainerOptions options) const {
   TrialRecord result = record();
+  save_probe(*candidate_);
   const HeldFolder held(config_.output);
   std::ofstream file(beside_folder(".log"), std::ios::app);
   const log::Redirect to_file([&](log::Level level, std::string_view message) {

@@ -16,11 +16,23 @@ using Statistics = std::vector<double>;
 void add_to(Statistics& total, const Statistics& part);
 Statistics sum(std::span<const Statistics> sentences);
 
-/// Scores a corpus of UTF-8 text exactly as sacreBLEU does. It is safe to share between threads.
-class Metric {
+class CorpusScore {
  public:
-  virtual ~Metric() = default;
+  virtual ~CorpusScore() = default;
+  /// Scores the sentences whose statistics sum to `total`.
+  virtual double score(const Statistics& total) const = 0;
+};
 
+/// Each sentence has an amount and a weight, such as its loss and its pieces, or a rating and 1.
+class WeightedMean final : public CorpusScore {
+ public:
+  double score(const Statistics& total) const override { return total[0] / total[1]; }
+};
+
+/// Scores a corpus of UTF-8 text exactly as sacreBLEU does, in percent and never as NaN. It is safe to share between
+/// threads.
+class Metric : public CorpusScore {
+ public:
   /// Returns the name that sacreBLEU prints: BLEU, chrF2, chrF2++ or TER.
   virtual std::string name() const = 0;
   /// Gives the settings in sacreBLEU's notation, such as
@@ -29,8 +41,6 @@ class Metric {
 
   /// Returns an entry for each sentence. Throws InputError if there is no sentence or reference, or the counts differ.
   std::vector<Statistics> statistics(std::span<const std::string> hypotheses, const References& references) const;
-  /// Scores, in percent, the sentences whose statistics sum to `total`. The result is never NaN.
-  virtual double score(const Statistics& total) const = 0;
 
   double corpus_score(std::span<const std::string> hypotheses, const References& references) const {
     return score(sum(statistics(hypotheses, references)));

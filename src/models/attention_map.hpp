@@ -6,6 +6,11 @@ namespace heed {
 
 enum class AttentionKind { encoder, decoder, cross };
 
+inline const char* kind_name(AttentionKind kind) {
+  if (kind == AttentionKind::cross) return "cross";
+  return kind == AttentionKind::encoder ? "encoder" : "decoder";
+}
+
 /// Holds one layer's attention over one sentence pair. Decoder query t is the step that predicts target token t.
 struct AttentionMap {
   AttentionKind kind;

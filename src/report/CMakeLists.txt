@@ -1,2 +1,2 @@
-heed_layer(report USES evaluate)
+heed_layer(report USES evaluate LIBRARIES ${RE2_LIBRARY})
 heed_embed(heed_report assets *)

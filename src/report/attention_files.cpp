@@ -14,11 +14,6 @@
 namespace heed {
 namespace {
 
-const char* kind_name(AttentionKind kind) {
-  if (kind == AttentionKind::cross) return "cross";
-  return kind == AttentionKind::encoder ? "encoder" : "decoder";
-}
-
 /// Rounds to a multiple of 1 / scale. A weight that would become 0 keeps one digit, since an exact 0 has a meaning.
 double rounded(double weight, double scale) {
   const double multiple = std::round(weight * scale) / scale;

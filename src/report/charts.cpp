@@ -181,7 +181,7 @@ std::string line_chart(const Chart& chart) {
 }
 
 std::string interval_chart(const std::string& title, const std::string& x_label, std::span<const RankedValue> rows,
-                           double mark) {
+                           double mark, int decimals) {
   if (rows.empty()) return {};
   constexpr int name_columns = 36;
   Extent values;
@@ -194,7 +194,7 @@ std::string interval_chart(const std::string& title, const std::string& x_label,
     left = std::max(left, text_pixels(abridged(row.name, name_columns)) + 20);
   }
   const double bottom = chart_top + (row_height + 4) * static_cast<double>(rows.size());
-  const Axis axis(values.least, values.most, left, chart_width - 60);
+  const Axis axis(values.least, values.most, left, chart_width - 70);
 
   std::string svg =
       heading(title) + x_grid(axis, bottom) + rule({axis.pixel(mark), chart_top}, {axis.pixel(mark), bottom}, "#888");
@@ -206,11 +206,41 @@ std::string interval_chart(const std::string& title, const std::string& x_label,
       svg += rule({axis.pixel(single), y - 7}, {axis.pixel(single), y + 7}, colour_of(row.look));
     }
     svg += mark_at(axis.pixel(row.value), y, row.look);
-    svg += svg_text(chart_width - 6, y, fmt::format("{:.2f}", row.value), right_aligned);
+    svg += svg_text(chart_width - 6, y, fmt::format("{:.{}f}", row.value, decimals), right_aligned);
     y += row_height + 4;
   }
-  svg += svg_text((left + chart_width - 60) / 2, bottom + 30, x_label, centred);
+  svg += svg_text((left + chart_width - 70) / 2, bottom + 30, x_label, centred);
   return svg_figure(chart_width, bottom + 44, title, svg);
+}
+
+std::string grid_chart(const std::string& title, const std::string& column_label, std::span<const GridRow> rows,
+                       int decimals) {
+  constexpr double cell_width = 50;
+  double left = text_pixels(column_label) + 12;
+  double most = 1e-9;
+  size_t columns = 0;
+  for (const GridRow& row : rows) {
+    left = std::max(left, text_pixels(row.name) + 12);
+    most = std::max(most, std::ranges::max(row.values));
+    columns = std::max(columns, row.values.size());
+  }
+  const auto edge = [&](size_t column) { return left + cell_width * static_cast<double>(column); };
+  double y = chart_top;
+  std::string svg = heading(title) + svg_text(left - 6, y, column_label, right_aligned);
+  for (size_t column = 0; column < columns; ++column)
+    svg += svg_text(edge(column) + cell_width / 2, y, std::to_string(column + 1), centred);
+  for (const GridRow& row : rows) {
+    y += row_height;
+    svg += svg_text(left - 6, y, row.name, right_aligned);
+    for (size_t column = 0; column < row.values.size(); ++column) {
+      // The shade stays light enough for dark figures to be read on it.
+      svg += fmt::format(R"(<rect x="{:.0f}" y="{:.0f}" width="{}" height="{}" fill="#2b8cd4" fill-opacity="{:.2f}"/>)",
+                         edge(column), y - row_height / 2, cell_width - 1, row_height - 1,
+                         0.04 + 0.76 * std::max(row.values[column] / most, 0.0));
+      svg += svg_text(edge(column) + cell_width / 2, y, fmt::format("{:.{}f}", row.values[column], decimals), centred);
+    }
+  }
+  return svg_figure(std::max(edge(columns), 1.2 * text_pixels(title)) + 6, y + row_height, title, svg);
 }
 
 }  // namespace heed

@@ -44,6 +44,15 @@ struct RankedValue {
 
 /// Draws a row for each value with its interval, in the order given, and a line down from `mark`.
 std::string interval_chart(const std::string& title, const std::string& x_label, std::span<const RankedValue> rows,
-                           double mark);
+                           double mark, int decimals);
+
+struct GridRow {
+  std::string name;
+  std::vector<double> values;
+};
+
+/// Draws each value in a cell, which is darker the larger it is. The columns are numbered from 1.
+std::string grid_chart(const std::string& title, const std::string& column_label, std::span<const GridRow> rows,
+                       int decimals);
 
 }  // namespace heed

@@ -7,9 +7,7 @@
 
 #include "report/charts.hpp"
 #include "report/curves_page.hpp"
-#include "report/heat_map.hpp"
-#include "report/markup.hpp"
-#include "translate/alignment.hpp"
+#include "report/result_tables.hpp"
 
 namespace heed {
 namespace {
@@ -20,30 +18,47 @@ void keep_drawn(std::vector<NamedFigure>& figures, std::string name, std::string
   if (!svg.empty()) figures.push_back({std::move(name), std::move(svg)});
 }
 
+std::vector<std::string> categories_of(std::span<const Group> groups) {
+  std::vector<std::string> names;
+  for (const Group& group : groups) names.push_back(fmt::format("{} ({})", range_of(group), group.members));
+  return names;
+}
+
+Lines across_categories(std::span<const double> values) {
+  Lines lines(1);
+  for (const double value : values) lines[0].push_back({static_cast<double>(lines[0].size()), value});
+  return lines;
+}
+
 class FigureMaker {
  public:
-  FigureMaker(const Comparison& comparison, const Analysis& analysis)
-      : comparison_(comparison),
-        analysis_(analysis),
-        minutes_(comparison.time_by_thread ? "Minutes of training, times threads" : "Minutes of training") {}
+  explicit FigureMaker(const Results& results)
+      : results_(results),
+        main_(results.main_metric()),
+        minutes_(results.time_by_thread ? "Minutes of training, times threads" : "Minutes of training") {}
 
   std::vector<NamedFigure> ranking() const {
     std::vector<RankedValue> scores;
     std::vector<RankedValue> gains;
-    each_system([&](size_t look, const ComparedSystem& system, const SystemResult& result) {
-      const MetricResult& bleu = result.bleu;
-      scores.push_back({system.name, look, bleu.estimate.mean, bleu.estimate.low, bleu.estimate.high,
-                        bleu.scores.size() > 1 ? bleu.scores : std::vector<double>()});
-      if (const auto& gain = bleu.difference) gains.push_back({system.name, look, gain->value, gain->low, gain->high});
+    each_system([&](size_t look, const SystemResult& system) {
+      const MetricResult& result = system.metrics[results_.main];
+      scores.push_back({system.name, look, result.estimate.mean, result.estimate.low, result.estimate.high});
+      for (const RunResult& run : system.runs) {
+        if (system.runs.size() > 1) scores.back().singles.push_back(run.scores[results_.main]);
+      }
+      if (const auto& gain = result.contrast) gains.push_back({system.name, look, gain->value, gain->low, gain->high});
     });
     if (scores.empty()) return {};
     const double first = scores[0].value;
-    for (auto* rows : {&scores, &gains}) std::ranges::stable_sort(*rows, std::greater(), &RankedValue::value);
+    const auto rank = [&](const RankedValue& row) { return main_.lower_is_better ? row.value : -row.value; };
+    for (auto* rows : {&scores, &gains}) std::ranges::stable_sort(*rows, {}, rank);
+    const std::string label = main_.name + (main_.lower_is_better ? " (lower is better)" : "");
     std::vector<NamedFigure> figures;
-    keep_drawn(figures, "ranking", interval_chart("BLEU, with 95% intervals", "BLEU", scores, first));
+    keep_drawn(figures, "ranking",
+               interval_chart(main_.name + ", with 95% intervals", label, scores, first, main_.decimals));
     keep_drawn(figures, "differences",
-               interval_chart("Difference from " + abridged(comparison_.systems[0].name, 40),
-                              "BLEU, with 95% intervals", gains, 0));
+               interval_chart("Difference from " + abridged(results_.systems[0].name, 40),
+                              label + ", with 95% intervals", gains, 0, main_.decimals));
     return figures;
   }
 
@@ -51,10 +66,10 @@ class FigureMaker {
     std::vector<NamedFigure> figures;
     for (const bool is_loss : {false, true}) {
       for (const bool by_time : {false, true}) {
-        const auto curves = [&](const ComparedSystem& system, const SystemResult&) {
+        const auto curves = [&](const SystemResult& system) {
           Lines lines;
-          for (const SystemRun& run : system.runs) {
-            lines.push_back(curve_of(run.curves.valid, by_time ? &LoggedPoint::seconds : &LoggedPoint::step,
+          for (const RunResult& run : system.runs) {
+            lines.push_back(curve_of(run.validations, by_time ? &LoggedPoint::seconds : &LoggedPoint::step,
                                      is_loss ? &LoggedPoint::loss : &LoggedPoint::bleu));
             for (Point& point : lines.back()) point.x /= by_time ? 60 : 1;
           }
@@ -71,78 +86,77 @@ class FigureMaker {
     return figures;
   }
 
+  // The loss is drawn too, because a model that stops early does not lose by it.
   std::vector<NamedFigure> length() const {
-    const char* side = comparison_.sources.empty() ? "reference" : "source";
-    Chart frame{fmt::format("BLEU by {} length", side), fmt::format("Words in the {} (sentences)", side), "BLEU"};
-    for (const LengthGroup& group : analysis_.length_groups) {
-      const std::string upper = group.longest > group.shortest ? fmt::format("-{}", group.longest) : "";
-      frame.categories.push_back(fmt::format("{}{} ({})", group.shortest, upper, group.sentences.size()));
-    }
     std::vector<NamedFigure> figures;
-    keep_drawn(figures, "bleu-by-length", chart(frame, [](const ComparedSystem&, const SystemResult& result) {
-                 Lines lines(1);
-                 for (const double bleu : result.bleu_by_length)
-                   lines[0].push_back({static_cast<double>(lines[0].size()), bleu});
-                 return lines;
-               }));
+    for (size_t index = 0; index < results_.metrics.size(); ++index) {
+      const JudgingMetric& metric = results_.metrics[index];
+      if (index != results_.main && metric.key != "loss") continue;
+      keep_drawn(figures, metric.key + "-by-length",
+                 chart({fmt::format("{} by {} length", metric.name, results_.length_side),
+                        fmt::format("Words in the {} (sentences)", results_.length_side),
+                        metric.name,
+                        {},
+                        categories_of(results_.length_groups)},
+                       [&](const SystemResult& system) { return across_categories(system.metrics[index].by_length); }));
+    }
+    return figures;
+  }
+
+  std::vector<NamedFigure> words() const {
+    std::vector<std::string> ranges(results_.word_groups.size());
+    std::ranges::transform(results_.word_groups, ranges.begin(), range_of);
+    std::vector<NamedFigure> figures;
+    keep_drawn(figures, "words-by-frequency",
+               chart({"Word accuracy by frequency",
+                      "Times that the word is in the " + results_.frequency_text,
+                      "F-measure",
+                      {},
+                      ranges},
+                     [](const SystemResult& system) { return across_categories(system.word_accuracy); }));
     return figures;
   }
 
   std::vector<NamedFigure> cost() const {
-    const auto against = [](std::optional<double> SystemResult::*field) {
-      return [field](const ComparedSystem&, const SystemResult& result) {
-        return result.*field ? Lines{{Point{*(result.*field), result.bleu.estimate.mean}}} : Lines();
+    const auto against = [this](std::optional<double> SystemResult::*field) {
+      return [this, field](const SystemResult& system) {
+        return system.*field ? Lines{{Point{*(system.*field), system.metrics[results_.main].estimate.mean}}} : Lines();
       };
     };
     std::vector<NamedFigure> figures;
-    keep_drawn(figures, "bleu-by-training-time",
-               chart({"BLEU against training time", minutes_, "BLEU"}, against(&SystemResult::training_minutes)));
-    keep_drawn(figures, "bleu-by-decoding-speed",
-               chart({"BLEU against decoding speed", "Output tokens a second", "BLEU"},
+    keep_drawn(
+        figures, main_.key + "-by-training-time",
+        chart({main_.name + " against training time", minutes_, main_.name}, against(&SystemResult::training_minutes)));
+    keep_drawn(figures, main_.key + "-by-decoding-speed",
+               chart({main_.name + " against decoding speed", "Output tokens a second", main_.name},
                      against(&SystemResult::decoding_speed)));
     return figures;
   }
 
-  std::vector<NamedFigure> attention(size_t shown) const {
-    std::vector<NamedFigure> figures;
-    each_system([&](size_t look, const ComparedSystem& system, const SystemResult&) {
-      const AttentionMap* map = system.attention.empty() ? nullptr : aligning_layer(system.attention[shown].maps);
-      if (map == nullptr) return;
-      std::vector<HeatMap> row{weights_of(system.attention[shown], *map, {})};
-      row[0].title = abridged(system.name, 40);
-      if (!map->mixture.empty()) row.push_back(mixture_of(system.attention[shown], *map, {}));
-      figures.push_back({fmt::format("attention-{}-system-{}", shown + 1, look + 1), heat_map_figure({&row, 1})});
-    });
-    return figures;
-  }
-
  private:
-  void each_system(const std::function<void(size_t, const ComparedSystem&, const SystemResult&)>& visit) const {
-    for (size_t index = 0; index < comparison_.systems.size(); ++index) {
-      if (analysis_.results[index]) visit(index, comparison_.systems[index], *analysis_.results[index]);
+  void each_system(const std::function<void(size_t, const SystemResult&)>& visit) const {
+    for (size_t index = 0; index < results_.systems.size(); ++index) {
+      if (!results_.systems[index].runs.empty()) visit(index, results_.systems[index]);
     }
   }
 
-  std::string chart(Chart frame, const std::function<Lines(const ComparedSystem&, const SystemResult&)>& lines) const {
-    each_system([&](size_t look, const ComparedSystem& system, const SystemResult& result) {
-      frame.series.push_back({system.name, look, lines(system, result)});
+  std::string chart(Chart frame, const std::function<Lines(const SystemResult&)>& lines) const {
+    each_system([&](size_t look, const SystemResult& system) {
+      frame.series.push_back({system.name, look, lines(system)});
     });
     return line_chart(frame);
   }
 
-  const Comparison& comparison_;
-  const Analysis& analysis_;
+  const Results& results_;
+  const JudgingMetric& main_;
   std::string minutes_;
 };
 
 }  // namespace
 
-ComparisonFigures figures_for(const Comparison& comparison, const Analysis& analysis) {
-  const FigureMaker maker(comparison, analysis);
-  ComparisonFigures figures{maker.ranking(), maker.learning(), maker.length(), maker.cost(), {}};
-  for (size_t shown = 0; shown < comparison.attended.size(); ++shown)
-    figures.attention.push_back(maker.attention(shown));
-  return figures;
+ComparisonFigures figures_for(const Results& results) {
+  const FigureMaker maker(results);
+  return {maker.ranking(), maker.learning(), maker.length(), maker.words(), maker.cost()};
 }
 
 }  // namespace heed

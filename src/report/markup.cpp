@@ -63,6 +63,27 @@ std::string html_page(std::string_view title, std::string_view body) {
                      escaped(title), style_sheet, body);
 }
 
+std::string html_section(std::string_view title, std::string_view note, std::string_view content) {
+  if (content.empty()) return {};
+  return fmt::format("<h2>{}</h2>\n{}{}", title, note.empty() ? "" : fmt::format("<p class=\"note\">{}</p>\n", note),
+                     content);
+}
+
+std::string html_list(std::span<const std::string> items) {
+  std::string html;
+  for (const std::string& item : items) html += "<li>" + escaped(item) + "</li>\n";
+  return html.empty() ? "" : "<ul>\n" + html + "</ul>\n";
+}
+
+std::string figure_row(std::span<const NamedFigure> figures) {
+  std::string html;
+  for (const NamedFigure& figure : figures) {
+    html += fmt::format("<figure>{}<figcaption><a download=\"{}.svg\">Save as SVG</a></figcaption></figure>\n",
+                        figure.svg, escaped(figure.name));
+  }
+  return html.empty() ? "" : "<div class=\"row\">\n" + html + "</div>\n";
+}
+
 std::string explorer_script() { return fmt::format("<script>\n{}</script>\n", explorer_source); }
 
 std::string svg_figure(double width, double height, std::string_view description, std::string_view content) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,29 @@ std::string script_safe(std::string_view json);
 
 /// Makes a whole page with heed's style, which loads nothing. `body` is HTML.
 std::string html_page(std::string_view title, std::string_view body);
+
+/// Both `note` and `content` are HTML. A section with no content is left out.
+std::string html_section(std::string_view title, std::string_view note, std::string_view content);
+
+/// The items are plain text. Without any, there is no list.
+std::string html_list(std::span<const std::string> items);
+
+struct NamedFigure {
+  /// This names the figure's file, without the extension.
+  std::string name;
+  std::string svg;
+};
+
+/// Sets figures side by side, each with a link to save it. The page must end in saving_script.
+std::string figure_row(std::span<const NamedFigure> figures);
+
+inline constexpr std::string_view saving_script = R"(<script>
+for (const link of document.querySelectorAll("a[download]")) {
+  const svg = new XMLSerializer().serializeToString(link.closest("figure").querySelector("svg"));
+  link.href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
+}
+</script>
+)";
 
 /// Returns the script element that defines showAttention(element, sentences).
 std::string explorer_script();

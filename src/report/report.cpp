@@ -2,27 +2,37 @@
 
 #include <map>
 
+#include "base/error.hpp"
 #include "base/log.hpp"
 #include "metrics/pitfalls.hpp"
+#include "report/analysis.hpp"
+#include "report/figure_files.hpp"
 #include "report/findings.hpp"
+#include "report/latex.hpp"
+#include "report/method.hpp"
 #include "report/report_page.hpp"
-#include "report/results.hpp"
+#include "report/result_tables.hpp"
+#include "report/results_file.hpp"
 
 namespace heed {
 namespace {
 
-void write_figures(const ComparisonFigures& figures, const Path& folder) {
-  std::vector<std::vector<NamedFigure>> groups = figures.attention;
-  groups.insert(groups.end(), {figures.ranking, figures.learning, figures.length, figures.cost});
-  make_folders(folder);
-  for (const std::vector<NamedFigure>& group : groups) {
-    for (const NamedFigure& figure : group) write_file(folder / (figure.name + ".svg"), figure.svg);
-  }
+void write_figures(const ComparisonFigures& figures, const Excerpts& excerpts, const Path& folder) {
+  std::vector<NamedFigure> all;
+  for (const auto* group : {&figures.ranking, &figures.learning, &figures.length, &figures.words, &figures.cost})
+    all.insert(all.end(), group->begin(), group->end());
+  for (const Excerpts::Attended& sentence : excerpts.attended)
+    all.insert(all.end(), sentence.figures.begin(), sentence.figures.end());
+  save_figures(
+      all, folder,
+      R"(ranking|differences|attention-\d+-system-\d+|[\w-]+-by-(step|time|length|frequency|training-time|decoding-speed))");
 }
 
 std::string in_one_form(const std::vector<TextTable>& tables, std::string (TextTable::*form)() const) {
   std::string text;
-  for (const TextTable& table : tables) text += (text.empty() ? "" : "\n") + (table.*form)();
+  for (const TextTable& table : tables) {
+    if (!table.columns.empty()) text += (text.empty() ? "" : "\n") + (table.*form)();
+  }
   return text;
 }
 
@@ -40,28 +50,40 @@ void warn_of_pitfalls(const Comparison& comparison) {
   for (const auto& [pitfall, names] : systems_with) log::warn("{}: {}", names, pitfall);
 }
 
+std::string write_files(const Results& results, const Excerpts& excerpts, const HeldFolder& out) {
+  const ComparisonFigures figures = figures_for(results);
+  const std::vector<TextTable> tables{settings_table(results), quality_table(results), verdict_table(results),
+                                      pair_table(results), cost_table(results)};
+  const Path& folder = out.path();
+  write_figures(figures, excerpts, folder / "figures");
+  write_file(folder / "results.json", results_json(results));
+  write_file(folder / "results.csv", results_csv(results));
+  write_file(folder / "results.md", in_one_form(tables, &TextTable::markdown));
+  write_file(folder / "results.tex", latex_tables(results));
+  write_file(folder / "method.tex", "{\\sloppy " + latex_text(method_of(results)) + "\\par}\n");
+  write_file(folder / "report.html", report_page(results, figures, excerpts));
+  log::info("the report is {}", (out.name() / "report.html").string());
+
+  std::string text = in_one_form(tables, &TextTable::plain) + '\n';
+  for (const std::string& finding : findings_of(results)) text += "- " + finding + '\n';
+  return text;
+}
+
 }  // namespace
 
 std::string write_report(const Comparison& comparison, const HeldFolder& out) {
   warn_of_pitfalls(comparison);
-  const Analysis analysis = analyse(comparison);
-  const ComparisonFigures figures = figures_for(comparison, analysis);
-  std::vector<TextTable> tables{quality_table(comparison, analysis)};
-  if (std::optional<TextTable> costs = cost_table(comparison, analysis)) tables.push_back(std::move(*costs));
+  return write_files(analyse(comparison), excerpts_of(comparison), out);
+}
 
-  const Path& folder = out.path();
-  write_figures(figures, folder / "figures");
-  write_file(folder / "results.json", results_json(comparison, analysis));
-  write_file(folder / "results.csv", results_csv(comparison, analysis));
-  write_file(folder / "results.md", in_one_form(tables, &TextTable::markdown));
-  write_file(folder / "results.tex", "% Needs \\usepackage{booktabs}.\n" + in_one_form(tables, &TextTable::latex));
-  write_file(folder / "report.html", report_page(comparison, analysis, figures));
-
-  log::info("the report is {}", (out.name() / "report.html").string());
-
-  std::string text = in_one_form(tables, &TextTable::plain) + '\n';
-  for (const std::string& finding : findings_of(comparison, analysis)) text += "- " + finding + '\n';
-  return text;
+std::string redraw_report(const Path& results, const Path& out) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(results, out / "results.json", absent)) {
+    refuse("{} already holds that report, which has sentences that a new drawing would lack; choose another --out",
+           out.string());
+  }
+  const Results read = read_results(results);
+  return write_files(read, {}, HeldFolder(out));
 }
 
 }  // namespace heed

@@ -54,17 +54,6 @@ std::string with_replaced(std::string_view text, std::string_view special, std::
   return result;
 }
 
-std::string latex_letter(char letter) {
-  if (std::string_view("&%$#_{}").find(letter) != std::string_view::npos) return {'\\', letter};
-  // After a row's end, LaTeX would take these for its options.
-  if (letter == '[' || letter == '*') return {'{', letter, '}'};
-  if (letter == '\\') return "\\textbackslash{}";
-  if (letter == '~') return "\\textasciitilde{}";
-  if (letter == '^') return "\\textasciicircum{}";
-  if (letter == '|') return "\\textbar{}";
-  return letter == '<' ? "\\textless{}" : "\\textgreater{}";
-}
-
 std::string csv_cell(const TableColumn& column, const std::string& text) {
   // A spreadsheet would run such text as a formula.
   const bool formula = !column.holds_numbers && trim(text).find_first_of("=+-@") == 0;
@@ -75,6 +64,11 @@ std::string csv_cell(const TableColumn& column, const std::string& text) {
 }
 
 }  // namespace
+
+void TextTable::add_row(std::vector<std::string> cells) {
+  for (size_t column = 0; column < columns.size(); ++column)
+    columns[column].cells.push_back(std::move(cells.at(column)));
+}
 
 std::string TextTable::plain() const {
   const CellWriter write = [](const TableColumn& column, const std::string& text) {
@@ -98,18 +92,8 @@ std::string TextTable::markdown() const {
          body_rows(*this, form, write);
 }
 
-std::string TextTable::latex() const {
-  const CellWriter write = [](const TableColumn&, const std::string& text) {
-    return with_replaced(text, "&%$#_{}\\~^<>|[*", latex_letter);
-  };
-  const RowForm form{"", " & ", " \\\\\n"};
-  return one_row(*this, {"\\begin{tabular}{", "", "}\n\\toprule\n"},
-                 [](const TableColumn& column) { return column.holds_numbers ? "r" : "l"; }) +
-         heading_row(*this, form, write) + "\\midrule\n" + body_rows(*this, form, write) +
-         "\\bottomrule\n\\end{tabular}\n";
-}
-
-std::string TextTable::html() const {
+std::string TextTable::html(std::string_view style) const {
+  if (columns.empty()) return {};
   const auto writer = [](const char* tag) -> CellWriter {
     return [tag](const TableColumn& column, const std::string& text) {
       return fmt::format("<{0} {1}>{2}</{0}>", tag, column.holds_numbers ? R"(class="number")" : R"(dir="auto")",
@@ -117,7 +101,8 @@ std::string TextTable::html() const {
     };
   };
   const RowForm form{"<tr>", "", "</tr>\n"};
-  return heading_row(*this, form, writer("th")) + body_rows(*this, form, writer("td"));
+  return fmt::format("<div class=\"scrolls\"><table class=\"{}\">\n{}{}</table></div>\n", style,
+                     heading_row(*this, form, writer("th")), body_rows(*this, form, writer("td")));
 }
 
 std::string TextTable::csv() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace heed {
@@ -15,12 +16,12 @@ struct TableColumn {
 struct TextTable {
   std::vector<TableColumn> columns;
 
+  void add_row(std::vector<std::string> cells);
+
   std::string plain() const;
   std::string markdown() const;
-  /// Gives a tabular, with the rules of the booktabs package.
-  std::string latex() const;
-  /// Gives the rows of a table element.
-  std::string html() const;
+  /// Gives a table element of the class `style`, which scrolls on a narrow page. Without columns it gives nothing.
+  std::string html(std::string_view style = "results") const;
   /// Adds a byte-order mark only if a spreadsheet needs one to read the text as UTF-8.
   std::string csv() const;
 };

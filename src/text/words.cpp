@@ -34,6 +34,20 @@ std::string mapped_case(std::string_view text, const std::string& language, Case
 
 }  // namespace
 
+std::vector<Stretch> spaced_words(std::string_view text) {
+  std::vector<Stretch> words;
+  for (size_t begin = 0, end = 0; begin < text.size(); begin = end) {
+    if (is_spacing(next_character(text, end))) continue;
+    if (words.empty() || words.back().end < begin) words.push_back({begin});
+    words.back().end = end;
+  }
+  return words;
+}
+
+int word_at(std::span<const Stretch> words, size_t place) {
+  return std::max(0, static_cast<int>(std::ranges::upper_bound(words, place, {}, &Stretch::begin) - words.begin()) - 1);
+}
+
 std::vector<Stretch> split_words(std::string_view text) {
   std::vector<Stretch> words;
   for (size_t begin = 0, end = 0; begin < text.size(); begin = end) {

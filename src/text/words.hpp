@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,11 @@ struct Stretch {
 /// Cuts text into runs of letters, numbers such as "1,000.5", and single other characters, and leaves out the spaces.
 /// In a script without spaces each letter stands alone, with its accents.
 std::vector<Stretch> split_words(std::string_view text);
+
+/// Cuts text at its spaces alone, as alignments count words.
+std::vector<Stretch> spaced_words(std::string_view text);
+/// Finds the last of `words` that begins at or before a place, or else the first.
+int word_at(std::span<const Stretch> words, size_t place);
 
 /// Gives the groups of digits, in ASCII, each with its place. "1,000.5" and "1 000,5" both give "1000" and "5".
 std::vector<std::pair<std::string, size_t>> digit_groups(std::string_view text);

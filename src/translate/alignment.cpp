@@ -6,6 +6,8 @@
 #include <functional>
 #include <numeric>
 
+#include "text/unicode.hpp"
+
 namespace heed {
 namespace {
 
@@ -37,18 +39,23 @@ void balance(Weights& weights, size_t sources) {
   }
 }
 
-/// Gives each head's weights at the step that writes a piece, or with a delay of 1 at the step that reads it.
-std::vector<Weights> heads_of(std::span<const AttentionMap> maps, std::span<const int> queries,
-                              std::span<const int> keys, int delay) {
+/// Gives a head's weights at the step that writes a piece, or with a delay of 1 at the step that reads it.
+Weights head_weights(const AttentionMap& map, int head, std::span<const int> queries, std::span<const int> keys,
+                     int delay) {
+  Weights weights;
+  weights.reserve(queries.size() * keys.size());
+  for (const int query : queries) {
+    for (const int key : keys) weights.push_back(map.weight(head, query + delay, key));
+  }
+  return weights;
+}
+
+std::vector<Weights> cross_heads(std::span<const AttentionMap> maps, std::span<const int> queries,
+                                 std::span<const int> keys, int delay) {
   std::vector<Weights> heads;
   for (const AttentionMap& map : maps) {
-    for (int head = 0; head < map.heads && map.kind == AttentionKind::cross; ++head) {
-      Weights& weights = heads.emplace_back();
-      weights.reserve(queries.size() * keys.size());
-      for (const int query : queries) {
-        for (const int key : keys) weights.push_back(map.weight(head, query + delay, key));
-      }
-    }
+    for (int head = 0; head < map.heads && map.kind == AttentionKind::cross; ++head)
+      heads.push_back(head_weights(map, head, queries, keys, delay));
   }
   return heads;
 }
@@ -93,6 +100,27 @@ std::vector<int> pieces_of_text(const Segmented& segmented) {
   return indices;
 }
 
+/// Tells whether a piece is a mark such as a full stop.
+bool is_mark(const Segmented& segmented, int index) {
+  const Piece& piece = segmented.pieces[index];
+  const std::string_view text = Stretch{piece.begin, piece.end}.of(segmented.text);
+  return !text.empty() && !has_letters(text) && !is_digit(last_character(text));
+}
+
+/// weigh(queries, keys) is given the pieces that are text.
+template <typename Weigh>
+Alignment align_with(const Segmented& source, const Segmented& target, const Weigh& weigh) {
+  const std::vector<int> keys = pieces_of_text(source);
+  const std::vector<int> queries = pieces_of_text(target);
+  Alignment alignment;
+  if (keys.empty()) return alignment;
+  for (const int key : keys) alignment.source_places.push_back(source.pieces[key].begin);
+  for (const int query : queries)
+    alignment.target_pieces.push_back({target.pieces[query].begin, target.pieces[query].end});
+  alignment.weights = weigh(queries, keys);
+  return alignment;
+}
+
 }  // namespace
 
 std::vector<float> Alignment::weights_of(Stretch target) const {
@@ -108,19 +136,26 @@ std::vector<float> Alignment::weights_of(Stretch target) const {
 }
 
 Alignment align(std::span<const AttentionMap> maps, const Segmented& source, const Segmented& target) {
-  const std::vector<int> keys = pieces_of_text(source);
-  const std::vector<int> queries = pieces_of_text(target);
-  Alignment alignment;
-  if (keys.empty()) return alignment;
-  for (const int key : keys) alignment.source_places.push_back(source.pieces[key].begin);
-  for (const int query : queries)
-    alignment.target_pieces.push_back({target.pieces[query].begin, target.pieces[query].end});
-  // A lone layer is busy with the next piece when it reads one.
-  const bool has_layers = std::ranges::count(maps, AttentionKind::cross, &AttentionMap::kind) > 1;
-  const std::array kinds{heads_of(maps, queries, keys, 0), heads_of(maps, queries, keys, has_layers ? 1 : 0)};
-  alignment.weights =
-      kinds[0].empty() ? diagonal(queries.size(), keys.size()) : consensus(kinds, queries.size(), keys.size());
-  return alignment;
+  return align_with(source, target, [&](std::span<const int> queries, std::span<const int> keys) {
+    // A lone layer is busy with the next piece when it reads one.
+    const bool has_layers = std::ranges::count(maps, AttentionKind::cross, &AttentionMap::kind) > 1;
+    const std::array kinds{cross_heads(maps, queries, keys, 0), cross_heads(maps, queries, keys, has_layers ? 1 : 0)};
+    Weights weights =
+        kinds[0].empty() ? diagonal(queries.size(), keys.size()) : consensus(kinds, queries.size(), keys.size());
+    // A model needs no look at the source to end a sentence, so attention says little about its last mark.
+    if (!queries.empty() && is_mark(target, queries.back()) && is_mark(source, keys.back())) {
+      std::ranges::fill(std::span(weights).last(keys.size()), 0);
+      weights.back() = 1;
+    }
+    return weights;
+  });
+}
+
+Alignment align_by_head(const AttentionMap& map, int head, int delay, const Segmented& source,
+                        const Segmented& target) {
+  return align_with(source, target, [&](std::span<const int> queries, std::span<const int> keys) {
+    return head_weights(map, head, queries, keys, delay);
+  });
 }
 
 const AttentionMap* aligning_layer(std::span<const AttentionMap> maps) {

@@ -24,6 +24,9 @@ struct Alignment {
 /// `maps` are those of the pair, and may have no attention to the source.
 Alignment align(std::span<const AttentionMap> maps, const Segmented& source, const Segmented& target);
 
+/// Goes by one head alone: with a delay of 0 at the step that writes each piece, and with 1 at the step that reads it.
+Alignment align_by_head(const AttentionMap& map, int head, int delay, const Segmented& source, const Segmented& target);
+
 /// Picks the last layer but one of those that attend to the source, which is the clearest to look at (Garg et al.
 /// 2019). Returns null if there is none.
 const AttentionMap* aligning_layer(std::span<const AttentionMap> maps);

@@ -14,12 +14,6 @@ namespace {
 /// Six places are all that single precision knows of a log-probability.
 double rounded(double value) { return std::round(value * 1e6) / 1e6; }
 
-std::string pharaoh(std::span<const WordLink> links) {
-  std::string text;
-  for (const WordLink link : links) text += fmt::format("{}{}-{}", text.empty() ? "" : " ", link.source, link.target);
-  return text;
-}
-
 std::string token_columns(std::span<const std::string> tokens, std::span<const double> scores) {
   std::string pieces;
   std::string numbers;
@@ -57,6 +51,12 @@ std::string to_jsonl(const TranslatedLine& line, const DecodeOptions& options) {
 }
 
 }  // namespace
+
+std::string pharaoh(const std::vector<WordLink>& links) {
+  std::string text;
+  for (const WordLink link : links) text += fmt::format("{}{}-{}", text.empty() ? "" : " ", link.source, link.target);
+  return text;
+}
 
 std::string format_translation(const TranslatedLine& line, int64_t number, OutputFormat format,
                                const DecodeOptions& options) {

@@ -10,6 +10,9 @@ namespace heed {
 
 enum class OutputFormat { text, jsonl };
 
+/// Gives text such as "0-0 1-2".
+std::string pharaoh(const std::vector<WordLink>& links);
+
 /// The result has its line end. Only an n-best list as text takes more than one line.
 std::string format_translation(const TranslatedLine& line, int64_t number, OutputFormat format,
                                const DecodeOptions& options);

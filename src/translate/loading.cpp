@@ -60,7 +60,9 @@ std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSet
   std::vector<std::shared_ptr<const InferenceModel>> models;
   models.reserve(saved.size());
   for (const SavedModel& member : saved) {
-    models.push_back(std::make_shared<InferenceModel>(member.config.model, member.tokenizers.shape(), *member.weights,
+    WithoutHeads weights(*member.weights, member.config.model,
+                         models.empty() ? std::span(options.masked_heads) : std::span<const Head>());
+    models.push_back(std::make_shared<InferenceModel>(member.config.model, member.tokenizers.shape(), weights,
                                                       precision, device, options.threads));
   }
   return std::make_unique<TextTranslator>(saved.front().config, saved.front().tokenizers, std::move(models),

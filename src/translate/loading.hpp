@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "config/config_file.hpp"
+#include "models/heads.hpp"
 #include "translate/translator.hpp"
 
 namespace heed {
@@ -26,6 +27,8 @@ struct LoadSettings {
   /// These add to the config's `text` settings.
   TextConfig text;
   AidFiles aids;
+  /// These heads of the first model add nothing to their layers' output.
+  std::vector<Head> masked_heads;
 };
 
 /// `model` is a model folder, or a config whose `output` is one.

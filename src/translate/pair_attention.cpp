@@ -11,16 +11,6 @@
 namespace heed {
 namespace {
 
-/// A predictive window's weights sum to less than one, so they are scaled first.
-double entropy_in_bits(std::span<const float> weights) {
-  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  double bits = 0;
-  for (const float weight : weights) {
-    if (weight > 0) bits -= weight / total * std::log2(weight / total);
-  }
-  return bits;
-}
-
 /// Takes labels from the text itself, so that a piece that the model does not know still shows what was written.
 std::vector<std::string> labels_as_written(const Tokenizer& tokenizer, const std::string& text) {
   std::vector<std::string> labels;
@@ -62,6 +52,15 @@ PairAttention attend_pair(Searcher& searcher, const Tokenizers& tokenizers, cons
   }
   result.maps = searcher.attention(source, target);
   return result;
+}
+
+double entropy_in_bits(std::span<const float> weights) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  double bits = 0;
+  for (const float weight : weights) {
+    if (weight > 0) bits -= weight / total * std::log2(weight / total);
+  }
+  return bits;
 }
 
 std::optional<double> attention_entropy(std::span<const PairAttention> pairs) {

@@ -29,6 +29,9 @@ struct PairAttention {
 /// A blank target stands for the translation that `search` finds.
 PairAttention attend_pair(Searcher& searcher, const Tokenizers& tokenizers, const TextPair& pair, SearchConfig search);
 
+/// A predictive window's weights sum to less than one, so they are scaled first.
+double entropy_in_bits(std::span<const float> weights);
+
 /// Returns the entropy of the attention to the source, in bits, as a mean over every layer, head and target piece. A
 /// model with no such attention has none.
 std::optional<double> attention_entropy(std::span<const PairAttention> pairs);

@@ -10,24 +10,10 @@
 namespace heed {
 namespace {
 
-std::vector<size_t> word_starts(std::string_view text) {
-  std::vector<size_t> starts;
-  bool after_space = true;
-  for (size_t begin = 0, end = 0; begin < text.size(); begin = end) {
-    const bool is_space = is_spacing(next_character(text, end));
-    if (std::exchange(after_space, is_space) && !is_space) starts.push_back(begin);
-  }
-  return starts;
-}
-
-int word_at(const std::vector<size_t>& starts, size_t place) {
-  return std::max(0, static_cast<int>(std::ranges::upper_bound(starts, place) - starts.begin()) - 1);
-}
-
 /// A target word follows the longest of its links, so that its punctuation does not count.
 std::vector<WordLink> link_words(std::string_view line, const Alternative& translation) {
-  const std::vector<size_t> sources = word_starts(line);
-  const std::vector<size_t> targets = word_starts(translation.text);
+  const std::vector<Stretch> sources = spaced_words(line);
+  const std::vector<Stretch> targets = spaced_words(translation.text);
   std::vector<WordLink> links(targets.size());
   std::vector<size_t> longest(targets.size());
   for (const auto& [source, target] : targets.empty() ? std::span<const TextLink>() : translation.links) {
@@ -47,10 +33,10 @@ Alternative join_rank(std::string_view line, std::span<const TranslatedSegment> 
                       const JoinOptions& options) {
   Alternative whole;
   const auto copy = [&](std::string_view text, size_t origin) {
-    const std::vector<size_t> starts = options.aligns ? word_starts(text) : std::vector<size_t>();
-    if (!starts.empty())
+    const std::vector<Stretch> words = options.aligns ? spaced_words(text) : std::vector<Stretch>();
+    if (!words.empty())
       whole.links.push_back(
-          {origin + starts[0], {whole.text.size() + starts[0], whole.text.size() + starts.back() + 1}});
+          {origin + words[0].begin, {whole.text.size() + words[0].begin, whole.text.size() + words.back().begin + 1}});
     whole.text += text;
   };
   const auto searched = static_cast<double>(std::ranges::count_if(segments, &TranslatedSegment::was_searched));

@@ -217,17 +217,31 @@ std::vector<ScoredPair> TextTranslator::score(std::span<const TextPair> pairs,
   return results;
 }
 
-std::vector<PairAttention> TextTranslator::attend(std::span<const TextPair> pairs, const SearchConfig& search) const {
+void TextTranslator::each_pair(std::span<const TextPair> pairs,
+                               const std::function<void(Searcher&, const Tokenizers&, size_t)>& job) const {
   const std::scoped_lock lock(turn_);
-  std::vector<PairAttention> results(pairs.size());
-  const auto attend_batch = [&](Searcher& searcher, std::span<const int> indices) {
+  const auto do_batch = [&](Searcher& searcher, std::span<const int> indices) {
     for (const int pair : indices) {
       const Route& route = routes_(pairs[pair].languages, tokenizers_.source().leading_tag(trim(pairs[pair].source)));
-      results[pair] = attend_pair(searcher, route.tokenizers, pairs[pair], search);
+      job(searcher, route.tokenizers, pair);
     }
   };
-  workers_.for_each_batch(std::vector<int>(pairs.size(), 1), {.sentences = 8, .pieces = 8}, attend_batch, {});
+  workers_.for_each_batch(std::vector<int>(pairs.size(), 1), {.sentences = 8, .pieces = 8}, do_batch, {});
+}
+
+std::vector<PairAttention> TextTranslator::attend(std::span<const TextPair> pairs, const SearchConfig& search) const {
+  std::vector<PairAttention> results(pairs.size());
+  each_pair(pairs, [&](Searcher& searcher, const Tokenizers& tokenizers, size_t pair) {
+    results[pair] = attend_pair(searcher, tokenizers, pairs[pair], search);
+  });
   return results;
+}
+
+void TextTranslator::attend_words(std::span<const TextPair> pairs,
+                                  const std::function<void(size_t, const WordAttention&)>& visit) const {
+  each_pair(pairs, [&](Searcher& searcher, const Tokenizers& tokenizers, size_t pair) {
+    if (const auto attention = heed::attend_words(searcher, tokenizers, pairs[pair])) visit(pair, *attention);
+  });
 }
 
 }  // namespace heed

@@ -14,6 +14,7 @@
 #include "translate/options.hpp"
 #include "translate/pair_attention.hpp"
 #include "translate/routes.hpp"
+#include "translate/word_alignment.hpp"
 #include "translate/workers.hpp"
 
 namespace heed {
@@ -72,7 +73,14 @@ class TextTranslator {
   /// Each side is cut to its first `longest_attended` pieces. No source may be blank.
   std::vector<PairAttention> attend(std::span<const TextPair> pairs, const SearchConfig& search) const;
 
+  /// Calls visit(index, attention) for each pair, on any thread and in any order. It passes over a pair that
+  /// attend_words() cannot take.
+  void attend_words(std::span<const TextPair> pairs,
+                    const std::function<void(size_t, const WordAttention&)>& visit) const;
+
  private:
+  void each_pair(std::span<const TextPair> pairs,
+                 const std::function<void(Searcher&, const Tokenizers&, size_t)>& job) const;
   void search(std::span<SegmentRequest* const> requests, const DecodeOptions& options,
               const ProgressCallback& on_progress) const;
 

@@ -116,5 +116,9 @@ def metrics(model, event=None):
     return [line for line in lines if event in (None, line["event"])]
 
 
+def results(folder):
+    return json.loads((folder / "results.json").read_text())
+
+
 def folder_bytes(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

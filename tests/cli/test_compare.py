@@ -1,21 +1,14 @@
-import csv
 import json
-import random
+import os
 import re
 import resource
 import signal
-import xml.dom.minidom
+from pathlib import Path
 
 import pytest
-import sacrebleu
-from sacrebleu.significance import PairedTest
-from support import RNN, ROOT, bundled, metrics, read_until, start_heed, write_config, write_lines
+from support import RNN, ROOT, bundled, metrics, read_until, results, start_heed, write_config, write_lines
 
 SCORES = "model.decoder.attention.score=additive,dot"
-
-
-def results(folder):
-    return json.loads((folder / "results.json").read_text())
 
 
 def rnn_config(folder, **training):
@@ -24,55 +17,6 @@ def rnn_config(folder, **training):
 
 def run_folders(out):
     return sorted(path for path in out.glob("runs/*/seed-*") if path.is_dir())
-
-
-def damaged(lines, share, seed):
-    chance = random.Random(seed)
-    return [" ".join(word if chance.random() > share else "x" for word in line.split()) for line in lines]
-
-
-def test_translations_get_sacrebleus_scores_and_p_values(heed, tmp_path):
-    reference = bundled("test.de", 300)
-    outputs = {
-        "base": damaged(reference, 0.2, 1),
-        "near": damaged(reference, 0.19, 2),
-        "far": damaged(reference, 0.1, 3),
-    }
-    outputs["copy"] = outputs["base"]
-    files = [write_lines(tmp_path / name, lines) for name, lines in outputs.items()]
-    reference_file = write_lines(tmp_path / "reference", reference)
-    text = heed("compare", "--hypotheses", *files, "--reference", reference_file, "--out", tmp_path / "out").out
-    systems = results(tmp_path / "out")["systems"]
-    assert [system["name"] for system in systems] == list(outputs)
-    for system, lines in zip(systems, outputs.values(), strict=True):
-        for name, judge in (
-            ("bleu", sacrebleu.corpus_bleu),
-            ("chrf", sacrebleu.corpus_chrf),
-            ("ter", sacrebleu.corpus_ter),
-        ):
-            assert system[name] == pytest.approx(judge(lines, [reference]).score, abs=1e-6)
-
-    test = PairedTest(list(outputs.items())[:3], {"BLEU": sacrebleu.BLEU(references=[reference])}, None, "bs", 4000)
-    for system, judged in zip(systems[1:3], test()[1]["BLEU"][1:], strict=True):
-        assert system["p_value"] == pytest.approx(judged.p_value, abs=0.04)
-        assert (system["bleu_high"] - system["bleu_low"]) / 2 == pytest.approx(judged.ci, rel=0.15)
-    assert (systems[3]["difference"], systems[3]["p_value"]) == (0, 1)
-    assert [system["verdict"] for system in systems] == ["baseline", "noise", "better", "noise"]
-    assert systems[2]["p_value_holm"] == pytest.approx(3 * systems[2]["p_value"])
-    assert "far is better than base" in text
-
-
-def test_names_stay_text_in_every_file(heed, tmp_path):
-    names = ["=1+1", 'a<b & "c", 100%_|', "中文"]
-    files = [write_lines(tmp_path / name, ["</script><b>Wir singen.", name]) for name in names]
-    heed("compare", "--hypotheses", *files, "--reference", files[0], "--out", tmp_path / "out")
-    assert [system["name"] for system in results(tmp_path / "out")["systems"]] == names
-    with open(tmp_path / "out/results.csv", encoding="utf-8-sig", newline="") as file:
-        assert [row["name"] for row in csv.DictReader(file)] == ["'=1+1", *names[1:]]
-    assert "<b>" not in (tmp_path / "out/report.html").read_text()
-    assert r"100\%\_" in (tmp_path / "out/results.tex").read_text()
-    ranking = xml.dom.minidom.parse(str(next((tmp_path / "out/figures").glob("ranking*.svg"))))
-    assert set(names) <= {node.firstChild.data for node in ranking.getElementsByTagName("text") if node.firstChild}
 
 
 def test_models_get_the_scores_of_evaluate(heed, model, rnn_model, tmp_path):
@@ -120,6 +64,14 @@ def test_a_grid_trains_what_train_would_and_reuses_its_runs(heed, tmp_path):
         (["--vary", "model.dim"], "key.path=a,b,c"),
         (["--vary", "model.dim=32,32"], "twice"),
         (["--vary", "data.test.source=test.en,valid.en"], "different sentences"),
+        (["--vary", "model.decoder.ffn_dim=32,64"], "ffn_dim is used only with a Transformer decoder"),
+        (["--vary", "model.decoder.attention.dim=0,32"], "attention.dim makes no difference"),
+        (["--vary", "training.log_every=5,10"], "log_every makes no difference"),
+        (["--vary", "tokenizer.size=50000,60000"], "size makes no difference"),
+        (["--vary", "seed=1,2", "--seeds", 2], "seeds overlap"),
+        (["--metric", "comet"], "choose bleu, chrf"),
+        (["--system", "other=valid.de,train.de"], "line for line"),
+        (["--scores", "comet=test.de"], "test.de, line 1"),
         (["--equal", "minutes"], "max_minutes"),
         (["--run", 2], "1 to 1"),
         (["--tune", "training.learning_rate=0.001,0.01", "--seeds", 2, "--run", 3], "runs 1 to 2 first"),
@@ -132,6 +84,76 @@ def test_a_mistake_in_any_variant_is_found_before_the_first_trains(heed, tmp_pat
     limits = {resource.RLIMIT_AS: 4 << 30}
     assert message in heed("compare", config, *arguments, "--out", "out", cwd=tmp_path, status=2, limits=limits).err
     assert run_folders(tmp_path / "out") == []
+
+
+def test_a_report_opens_with_every_key_that_differs(heed, tmp_path):
+    out = tmp_path / "out"
+    text = heed("compare", write_config(tmp_path), "--vary", "training.optimizer=muon,adam", "--out", out).out
+    muon, adam = (
+        json.loads((Path(s["runs"][0]["origin"]) / "config.json").read_text()) for s in results(out)["systems"]
+    )
+    moved = {f"training.{key}": value for key, value in adam["training"].items() if value != muon["training"][key]}
+    assert {"training.optimizer", "training.output_share", "training.embedding_norm"} <= moved.keys()
+    assert [system["differences"] for system in results(out)["systems"]] == [{}, moved]
+    opening = text.split("\n\n")[0]
+    assert all(key in opening for key in moved)
+    assert "defaults followed: training.output_share, training.embedding_norm." in text
+
+
+def test_decoding_is_varied_and_tuned_without_training_again(heed, tmp_path):
+    config, out = write_config(tmp_path, training={"max_steps": 150, "validate_every": 50}), tmp_path / "out"
+    heed("compare", config, "--seeds", 2, "--out", out)
+    folders = run_folders(out)
+    log = heed("compare", config, "--vary", "decoding.beam=1,4", "--seeds", 2, "--metric", "chrf", "--out", out).err
+    assert not re.search(r"training .* of \d+\) in", log)
+    greedy, wide = results(out)["systems"]
+    assert (wide["differences"], wide["paired"]) == ({"decoding.beam": 4}, True)
+    for system, beam in ((greedy, 1), (wide, 4)):
+        assert system["runs"][0]["bleu"] == heed("evaluate", folders[0], "--beam", beam, "--json").objects[0]["bleu"]
+    best = max(metrics(folders[0], "valid"), key=lambda line: (line["bleu"], -line["loss"]))
+    assert wide["runs"][0]["best_step"] == best["step"]
+
+    on_valid = [
+        "evaluate",
+        folders[0],
+        "--json",
+        "--source",
+        tmp_path / "valid.en",
+        "--reference",
+        tmp_path / "valid.de",
+    ]
+    valid = {size: heed(*on_valid, "--no-repeat-ngram", size).objects[0]["bleu"] for size in (0, 1)}
+    worse_first = ",".join(map(str, sorted(valid, key=valid.get)))
+    assert valid[0] != valid[1]
+    (out / "figures/mine.svg").write_text("")
+    heed("compare", config, "--tune", f"decoding.no_repeat_ngram={worse_first}", "--out", out)
+    assert results(out)["systems"][0]["tuned"] == f"decoding.no_repeat_ngram={max(valid, key=valid.get)}"
+    assert run_folders(out) == folders
+    assert [path.name for path in (out / "translations").iterdir()] == ["1-baseline-seed-1.txt"]
+    figures = {path.stem for path in (out / "figures").iterdir()}
+    assert {"mine", "ranking"} <= figures
+    assert not {"differences", "chrf-by-length", "attention-1-system-2"} & figures
+
+
+def test_runs_of_other_code_are_kept_but_not_reused(heed, tmp_path):
+    command = ["compare", write_config(tmp_path), "--out", tmp_path / "out"]
+    heed(*command)
+    (probe,) = (tmp_path / "out").glob("runs/*/probe.json")
+    own = probe.read_text()
+    assert "finished" in heed(*command, "--dry-run", env={**os.environ, "HEED_ISA": "reference"}).out
+
+    # This is the probe of a build whose score is a twentieth smaller.
+    heed(*command[:-1], tmp_path / "other", "--set", "model.decoder.attention.temperature=1.05", "--run", 1)
+    probe.write_text(next((tmp_path / "other").glob("runs/*/probe.json")).read_text())
+    assert "not reused" in heed(*command).err
+    assert "not reused" not in heed(*command).err
+    assert len(run_folders(tmp_path / "out")) == 2
+
+    probe.write_text(own)
+    assert "no record of the code" not in heed(*command).out
+    assert results(tmp_path / "out")["systems"][0]["runs"][0]["origin"] == str(probe.with_name("seed-1"))
+    probe.unlink()
+    assert "no record of the code" in heed(*command).out
 
 
 STORED = ROOT / "tests/checkpoint/formats/version-1"

@@ -4,6 +4,7 @@ import pytest
 from support import ROOT
 
 COMMANDS = ["init", "compare", "attention", "serve", "train", "translate", "evaluate", "score", "average", "info"]
+COMMANDS += ["align", "analyze"]
 
 
 @pytest.mark.parametrize(

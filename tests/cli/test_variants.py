@@ -122,13 +122,13 @@ def test_formulas_are_compared_from_the_command_line_and_from_a_file(heed, tmp_p
 
 def test_a_formula_from_outside_wins_over_the_files_score(heed, tmp_path):
     config = write_config(tmp_path, model={"decoder": {**TRANSFORMER, "attention": {"score": "dot"}}})
-    common = ["compare", config, "--vary", f"{FORMULA}=null,-j,- j,dot(q, q)", "--out", tmp_path / "out", "--dry-run"]
+    common = ["compare", config, "--out", tmp_path / "out", "--dry-run", "--vary", f"{FORMULA}=null,-j,dot(q, q)"]
     err = heed(*common).err
     assert "attention: dot:" in err
     assert "attention: formula: -j" in err
-    assert err.count("are the same model") == 1
+    assert "-j and formula=- j are the same model" in heed(*common[:-1], common[-1] + ",- j", status=2).err
     assert err.count("reads neither k nor j") == 1
-    in_vain = heed(*common, "--set", "model.decoder.attention.score=dot").err
+    in_vain = heed(*common, "--set", "model.decoder.attention.score=dot", status=2).err
     assert f"are the same model. {FORMULA} is used only with `score` set to `formula`" in in_vain
 
 

@@ -177,9 +177,9 @@ void training_keys(const Section& key, TrainingConfig& training) {
       policy::training)
       .default_by(Stage::before_size, validation_interval_for_fine_tuning, "In fine-tuning it is 200.");
   key("checkpoint_every", &training.checkpoint_every, count_from(1), "The number of steps between checkpoints.",
-      policy::training);
+      policy::training.with(Identity::name_only));
   key("log_every", &training.log_every, count_from(1), "The number of steps between `train` lines in `metrics.jsonl`.",
-      policy::training);
+      policy::training.with(Identity::name_only));
   key("keep_checkpoints", &training.keep_checkpoints, count_from(1),
       "How many of the newest checkpoints are kept. Older ones are deleted.",
       policy::training.with(Identity::left_out));
