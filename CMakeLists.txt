@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.22)
 project(heed VERSION 0.1.0 DESCRIPTION "Neural machine translation for CPUs" LANGUAGES CXX)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -7,11 +7,13 @@ endif()
 
 option(HEED_TESTS "Build the tests" OFF)
 option(HEED_BENCHMARKS "Build the kernel and layer benchmarks" OFF)
+option(HEED_PYTHON_PACKAGE "Build the Python package" OFF)
 option(HEED_WERROR "Treat compiler warnings as errors" OFF)
 set(HEED_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
 # A layer may include only from those before it. tests/scripts/test_layers.py reads this list, and checks the includes.
@@ -22,6 +24,9 @@ foreach(layer IN LISTS HEED_LAYERS)
 endforeach()
 add_subdirectory(packaging)
 
+if(HEED_PYTHON_PACKAGE)
+  add_subdirectory(python)
+endif()
 if(HEED_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -2,7 +2,7 @@
 // of each run comes from one of the given files, at random.
 //
 //     false_alarms TRIALS REFERENCE OUTPUT OUTPUT...
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 

@@ -1,5 +1,5 @@
 // Counts what training asks of a GPU, and needs none. Usage: gpu_counts STEPS CONFIG [KEY=VALUE...]
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "base/progress_bar.hpp"

@@ -1,7 +1,6 @@
 # What `cmake --install` and `cpack` give.
 include(CMakePackageConfigHelpers)
 
-find_package(CLI11 REQUIRED)
 add_executable(write_manuals manuals.cpp)
 target_link_libraries(write_manuals PRIVATE heed_cli CLI11::CLI11)
 target_compile_options(write_manuals PRIVATE -O0)

@@ -1,6 +1,6 @@
 // Writes the man page and the Bash completion from the commands' own options, so that none can drift.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 #include <algorithm>

@@ -4,6 +4,7 @@ usage="Usage: scripts/install-deps.sh [GROUP...]
 Installs the missing Debian or Ubuntu packages, as root or through sudo. The groups (by default, build and mpi):
   build      what heed and its packages need
   mpi        Open MPI, to train on several machines
+  python     what the Python package needs besides
   download   what scripts/get-data.sh needs
   test       GoogleTest, Python, Chromium, gettext, LaTeX, Poppler, ccache, and PoCL and Oclgrind for the GPU kernels
   lint       clang-format, clang-tidy and ShellCheck
@@ -22,10 +23,13 @@ for group in "$@"; do
       packages+=(libcld2-dev libclblast-dev libgumbo-dev libmd4c-dev librsvg2-2 opencl-c-headers)
       ;;
     mpi) packages+=(libopenmpi-dev openmpi-bin) ;;
+    python) packages+=(python3 python3-dev python3-venv) ;;
     download) packages+=(ca-certificates curl) ;;
     test)
-      packages+=(ccache chromium curl gettext git iproute2 libgmock-dev libgtest-dev python3 python3-venv time)
+      packages+=(ccache curl gettext git iproute2 libgmock-dev libgtest-dev python3 python3-dev python3-venv time)
       packages+=(oclgrind pocl-opencl-icd poppler-utils texlive-latex-recommended)
+      # Ubuntu's Chromium is a snap, which a container cannot install. The tests of pages skip without a browser.
+      grep -qx ID=ubuntu /etc/os-release || packages+=(chromium)
       ;;
     lint) packages+=(clang-format clang-tidy-22 git shellcheck) ;;
     benchmark) packages+=(libbenchmark-dev libdnnl-dev python3 python3-dev python3-venv time) ;;

@@ -1,13 +1,10 @@
 find_package(GTest REQUIRED)
-find_package(Iconv REQUIRED)
-find_package(LibArchive REQUIRED)
-find_package(ZLIB REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(heed_test_support STATIC ${support_sources})
 target_include_directories(heed_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(heed_test_support PUBLIC heed_base GTest::gtest GTest::gmock GTest::gtest_main Iconv::Iconv
-                                               LibArchive::LibArchive ZLIB::ZLIB)
+                                               LibArchive::LibArchive PkgConfig::zlib)
 target_compile_definitions(heed_test_support PUBLIC HEED_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # scripts/test.sh points this at the environment that it makes.

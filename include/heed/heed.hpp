@@ -24,6 +24,14 @@ enum class LogLevel { info, warning, error };
 /// heed logs to stderr, from `info` up unless this says otherwise.
 void set_log_level(LogLevel level);
 
+/// Sends those messages to `handler` instead, or to stderr again if it is empty. Any thread may call the handler, which
+/// must not throw.
+void set_log_handler(std::function<void(LogLevel, const std::string&)> handler);
+
+/// This is told the share of the work that is done, by one thread at a time. It may throw to stop the work, and must
+/// not use the translator that calls it.
+using ShareCallback = std::function<void(double)>;
+
 struct LoadOptions {
   /// Matrix products use 8-bit weights if this is set.
   bool int8 = false;
@@ -38,6 +46,8 @@ struct LoadOptions {
   std::filesystem::path memory{};
   /// This works as --device does.
   std::string device = "cpu";
+  /// If this is given, it works as --precision does, in place of `int8`.
+  std::string precision{};
 };
 
 struct TranslateOptions {
@@ -48,6 +58,7 @@ struct TranslateOptions {
   int n_best = 1;
   /// If this is set, a line's sentences are translated one by one even for a model that learnt from longer lines.
   bool split_sentences = false;
+  ShareCallback on_progress{};
 };
 
 struct Hypothesis {
@@ -72,10 +83,9 @@ struct DocumentSettings {
   std::string format;
   /// This works as --encoding does.
   std::string encoding;
-  /// `n_best` only widens the beam here.
+  /// `n_best` only widens the beam here, and the callback below takes the place of its own.
   TranslateOptions decoding;
-  /// This is told the share of the work that is done, by one thread at a time. It may throw to stop the work.
-  std::function<void(double)> on_progress;
+  ShareCallback on_progress;
 };
 
 struct DocumentWarning {
@@ -90,8 +100,47 @@ struct TranslatedDocument {
   std::vector<DocumentWarning> warnings;
 };
 
+/// Holds one layer's attention. Target query t is the step that writes piece t.
+struct LayerAttention {
+  /// This is "encoder", "decoder" or "cross".
+  std::string kind;
+  /// This counts from 1.
+  int layer = 1;
+  int heads = 0;
+  int queries = 0;
+  int keys = 0;
+  /// This is [heads, queries, keys].
+  std::vector<float> weights;
+  /// Only `multiway` has this. It is [heads, queries, 4], with the shares of concat, bilinear, product and minus.
+  std::vector<float> mixture;
+};
+
+struct SentenceAttention {
+  std::string source;
+  std::string target;
+  /// Both end in end-of-sentence.
+  std::vector<std::string> source_pieces;
+  std::vector<std::string> target_pieces;
+  std::vector<LayerAttention> maps;
+  /// This is set if a side was cut to its first 200 pieces.
+  bool shortened = false;
+};
+
+/// Chooses what to draw, as the options of `heed attention` do. What is left empty means all.
+struct AttentionView {
+  std::string kind;
+  std::optional<int> layer;
+  std::optional<int> head;
+  bool mean_of_heads = false;
+};
+
+std::string attention_svg(const SentenceAttention& attention, const AttentionView& view = {});
+
+/// Each pair has a source word and a target word. Words have spaces between them, and count from 0.
+using Links = std::vector<std::pair<int, int>>;
+
 /// Holds a loaded model, which copies share. Any number of threads may call it: calls take turns, and each uses all
-/// the model's threads.
+/// the model's threads. A process made by fork() loads the model again when it first needs it.
 class Translator {
  public:
   /// `model` is a model folder, or a config whose `output` is one.
@@ -114,7 +163,13 @@ class Translator {
   std::vector<DocumentWarning> translate_file(const std::filesystem::path& input, const std::filesystem::path& output,
                                               const DocumentSettings& settings = {}) const;
   /// Returns the natural logarithm of each target's probability, given its source.
-  std::vector<double> score(const std::vector<std::string>& sources, const std::vector<std::string>& targets) const;
+  std::vector<double> score(const std::vector<std::string>& sources, const std::vector<std::string>& targets,
+                            const ShareCallback& on_progress = {}) const;
+  /// An empty target stands for the model's own translation.
+  SentenceAttention attention(const std::string& source, const std::string& target = {}) const;
+  /// Does what `heed align` does. `reverse` may be null, or else translates the other way.
+  std::vector<Links> align(const std::vector<std::string>& sources, const std::vector<std::string>& targets,
+                           const Translator* reverse = nullptr, const ShareCallback& on_progress = {}) const;
 
  private:
   struct State;
@@ -129,8 +184,15 @@ struct Scores {
   std::string bleu_signature;
 };
 
+/// These work as --tokenize and --lowercase do.
+struct ScoringOptions {
+  std::string tokenize;
+  bool lowercase = false;
+};
+
 /// references[r][i] is the r-th reference translation of sentence i.
-Scores evaluate(const std::vector<std::string>& hypotheses, const std::vector<std::vector<std::string>>& references);
+Scores evaluate(const std::vector<std::string>& hypotheses, const std::vector<std::vector<std::string>>& references,
+                const ScoringOptions& options = {});
 
 struct Progress {
   std::int64_t step = 0;
@@ -155,6 +217,8 @@ struct TrainOptions {
   std::function<bool(const Progress&)> on_progress;
   /// This works as --device does.
   std::string device = "cpu";
+  /// If this is given, it stands for the content of the config, and that file need not exist.
+  std::optional<std::string> config_json{};
 };
 
 struct TrainResult {
@@ -169,6 +233,43 @@ struct TrainResult {
 
 /// Does what `heed train CONFIG` does. Calls with different output folders may run at the same time.
 TrainResult train(const std::filesystem::path& config, const TrainOptions& options = {});
+
+/// Has a config key and the values to try, each written as after --set.
+using KeyValues = std::pair<std::string, std::vector<std::string>>;
+/// Has the name of a system or a metric, and its files.
+using FileGroup = std::pair<std::string, std::vector<std::filesystem::path>>;
+
+/// Each field works as the option of `heed compare` with that name does. Give a config, or models, or only systems.
+struct CompareRequest {
+  std::filesystem::path out;
+  std::filesystem::path config;
+  /// This is as in TrainOptions.
+  std::optional<std::string> config_json;
+  std::vector<KeyValues> vary;
+  std::optional<KeyValues> tune;
+  std::optional<int> seeds;
+  std::string equal = "steps";
+  std::vector<std::filesystem::path> models;
+  std::vector<FileGroup> systems;
+  std::vector<FileGroup> scores;
+  std::vector<std::string> lower_is_better;
+  std::string metric = "bleu";
+  std::filesystem::path source;
+  std::vector<std::filesystem::path> references;
+  std::string tokenize;
+  std::string encoding;
+  std::vector<std::string> settings;
+  /// With 0, every core is used.
+  int threads = 0;
+  std::string device = "cpu";
+  /// This is told the share of the training that is done, ten times a second, on the caller's thread. Returning false
+  /// saves the runs and pauses them.
+  std::function<bool(double)> on_progress;
+};
+
+/// Writes a report into `out`, where results.json has every figure. Returns the tables and findings as text, or nothing
+/// if the work was paused.
+std::optional<std::string> compare(const CompareRequest& request);
 
 }  // namespace v1
 

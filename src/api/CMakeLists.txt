@@ -1,5 +1,10 @@
-add_library(heed_library SHARED api.cpp)
-target_link_libraries(heed_library PRIVATE heed_document heed_train)
+# The Python module holds these objects too, so that it needs no library beside it.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(heed_api OBJECT ${sources})
+target_link_libraries(heed_api PUBLIC heed_document heed_experiment)
+
+add_library(heed_library SHARED)
+target_link_libraries(heed_library PRIVATE heed_api)
 target_include_directories(heed_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(heed_library INTERFACE cxx_std_17)

@@ -11,7 +11,7 @@ class FlushSubnormals {
   FlushSubnormals& operator=(const FlushSubnormals&) = delete;
 
  private:
-  [[maybe_unused]] unsigned saved_ = 0;
+  unsigned saved_ = 0;
 };
 
 }  // namespace heed

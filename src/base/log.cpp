@@ -3,7 +3,10 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
+#include <atomic>
+#include <forward_list>
 #include <memory>
+#include <mutex>
 
 #include "base/os/process.hpp"
 
@@ -25,8 +28,13 @@ spdlog::level::level_enum to_spdlog(Level level) {
   return level == Level::warning ? spdlog::level::warn : spdlog::level::err;
 }
 
-const Redirect::Sink*& thread_sink() {
-  thread_local const Redirect::Sink* sink = nullptr;
+const Sink*& thread_sink() {
+  thread_local const Sink* sink = nullptr;
+  return sink;
+}
+
+std::atomic<const Sink*>& replacement() {
+  static std::atomic<const Sink*> sink = nullptr;
   return sink;
 }
 
@@ -47,7 +55,19 @@ void write(Level level, std::string_view message) {
   thread_sink() != nullptr ? (*thread_sink())(level, message) : write_to_stderr(level, message);
 }
 
-void write_to_stderr(Level level, std::string_view message) { logger().log(to_spdlog(level), "{}", message); }
+void write_to_stderr(Level level, std::string_view message) {
+  const Sink* sink = replacement();
+  if (sink == nullptr) return logger().log(to_spdlog(level), spdlog::string_view_t(message.data(), message.size()));
+  if (logger().should_log(to_spdlog(level))) (*sink)(level, message);
+}
+
+// Every sink is kept, because another thread may still be in an earlier one.
+void replace_stderr(Sink sink) {
+  static std::mutex mutex;
+  static std::forward_list<Sink> kept;
+  const std::scoped_lock lock(mutex);
+  replacement() = sink ? &kept.emplace_front(std::move(sink)) : nullptr;
+}
 
 void set_level(Level level) { logger().set_level(to_spdlog(level)); }
 

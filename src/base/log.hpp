@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <string_view>
@@ -17,10 +17,13 @@ void write_to_stderr(Level level, std::string_view message);
 /// Drops messages below `level`.
 void set_level(Level level);
 
+using Sink = std::function<void(Level, std::string_view)>;
+/// From now on, what any thread would write to stderr goes to `sink`, unless that is empty.
+void replace_stderr(Sink sink);
+
 /// While it lives, this thread's messages go to `sink` and not to stderr.
 class Redirect {
  public:
-  using Sink = std::function<void(Level, std::string_view)>;
   explicit Redirect(Sink sink);
   ~Redirect();
   Redirect(const Redirect&) = delete;

@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 heed_layer(cli USES interop experiment server LIBRARIES CLI11::CLI11)
 # The commands only parse and hand over, which takes microseconds either way. Optimising CLI11 takes most of a minute.
 target_compile_options(heed_cli PRIVATE -O0)

@@ -105,11 +105,7 @@ void declare_languages(CLI::App& app, LoadSettings& loading) {
 }
 
 void declare_loading(CLI::App& app, LoadSettings& loading) {
-  add_choice<Precision>(app, "--precision", loading.precision,
-                        {{"float32", Precision::float32},
-                         {"int8", Precision::int8},
-                         {"tf32", Precision::tf32},
-                         {"bfloat16", Precision::bfloat16}},
+  add_choice<Precision>(app, "--precision", loading.precision, {precision_names.begin(), precision_names.end()},
                         "Of matrix products: int8 on the CPU, the last two on CUDA. Default: float32");
   declare_device(app, loading.device);
   add_paths(app, "--ensemble", "MODEL", loading.ensemble, "More models with the same vocabulary, to use together");

@@ -1,4 +1,3 @@
-#include "base/error.hpp"
 #include "base/os/process.hpp"
 #include "base/os/signals.hpp"
 #include "cli/command.hpp"
@@ -61,22 +60,11 @@ class Compare final : public Command {
   }
 
   void run() override {
-    const bool has_models = !config_.empty() || !models_.empty();
-    if (!has_models && hypotheses_.empty() && systems_.empty() && redraw_.empty()) {
-      refuse("give a CONFIG, --models, --hypotheses or --system. See `heed compare --help`");
-    }
-    if (has_models && shared_.source.empty() && !shared_.references.empty()) {
-      refuse("--reference needs --source, for the models to translate");
-    }
-    if (!has_models && !systems_.empty() && shared_.references.empty()) refuse("--system needs --reference");
-    if (std::filesystem::exists(shared_.out) && !std::filesystem::is_directory(shared_.out)) {
-      refuse("--out: {} is a file, and a folder is needed", shared_.out.string());
-    }
+    if (!redraw_.empty()) return print(redraw_report(redraw_, shared_.out));
     if (!tokenize_.empty()) shared_.tokenizer = parse_bleu_tokenizer(tokenize_);
     read_outside_options();
-    if (!redraw_.empty()) {
-      print(redraw_report(redraw_, shared_.out));
-    } else if (!config_.empty()) {
+    check_comparison(shared_, !config_.empty() || !models_.empty());
+    if (!config_.empty()) {
       print(of_experiment());
     } else {
       print(models_.empty() ? compare_translations(shared_) : compare_models(models_, shared_));

@@ -1,5 +1,7 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(gumbo REQUIRED IMPORTED_TARGET gumbo)
-pkg_check_modules(md4c REQUIRED IMPORTED_TARGET md4c)
-
-heed_layer(document USES translate LIBRARIES PkgConfig::gumbo PkgConfig::md4c ${RE2_LIBRARY})
+heed_layer(document USES translate LIBRARIES PkgConfig::gumbo PkgConfig::re2)
+if(md4c_FOUND)
+  target_link_libraries(heed_document PRIVATE PkgConfig::md4c)
+  target_compile_definitions(heed_document PRIVATE HEED_HAS_MD4C)
+else()
+  set_source_files_properties(formats/markdown.cpp formats/markdown_writer.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()

@@ -10,6 +10,14 @@
 #include "text/unicode.hpp"
 
 namespace heed {
+
+#ifndef HEED_HAS_MD4C
+std::unique_ptr<Cut> cut_markdown(const Source& source, Passages& /*passages*/) {
+  refuse("{} is Markdown, and this heed was built without the library MD4C; install that, and build it again",
+         source.name);
+}
+#endif
+
 namespace {
 
 constexpr const char* xml_encoding_pattern = R"(^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+))";

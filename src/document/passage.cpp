@@ -1,6 +1,6 @@
 #include "document/passage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "text/unicode.hpp"
 

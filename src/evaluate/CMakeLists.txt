@@ -1,1 +1,1 @@
-heed_layer(evaluate USES metrics translate LIBRARIES ${RE2_LIBRARY})
+heed_layer(evaluate USES metrics translate LIBRARIES PkgConfig::re2)

@@ -1,1 +1,1 @@
-heed_layer(experiment USES train LIBRARIES ${RE2_LIBRARY})
+heed_layer(experiment USES train LIBRARIES PkgConfig::re2)

@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "config/document.hpp"
-#include "io/lines.hpp"
 #include "text/unicode.hpp"
 
 namespace heed {
@@ -94,8 +93,8 @@ Sweep parse_sweep(const std::string& text, std::string_view option) {
   return sweep;
 }
 
-ExperimentFile::ExperimentFile(Path file, Overrides overrides)
-    : file_(std::move(file)), text_(read_text(file_)), overrides_(std::move(overrides)) {
+ExperimentFile::ExperimentFile(Path file, std::string text, Overrides overrides)
+    : file_(std::move(file)), text_(std::move(text)), overrides_(std::move(overrides)) {
   const ConfigDocument document(text_, file_, overrides_);
   try {
     if (!document.compare_section().is_null()) read_compare_section(document.compare_section(), *this);

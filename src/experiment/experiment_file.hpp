@@ -28,7 +28,7 @@ struct NamedSettings {
 class ExperimentFile {
  public:
   /// `overrides` apply to every variant. A plain config is an experiment with nothing varied.
-  ExperimentFile(Path file, Overrides overrides);
+  ExperimentFile(Path file, std::string text, Overrides overrides);
 
   std::optional<int> seeds;
   std::vector<NamedSettings> variants;

@@ -8,7 +8,7 @@
 
 namespace heed {
 
-std::string compare_models(std::span<const Path> models, const CompareOptions& options) {
+std::string compare_models(std::span<const Path> models, const CompareOptions& options, const std::atomic<bool>* stop) {
   // A fault in the last model should not wait for the work on the first.
   std::vector<Config> configs;
   for (const Path& model : models) configs.push_back(open_model(model, options.overrides).config);
@@ -19,6 +19,7 @@ std::string compare_models(std::span<const Path> models, const CompareOptions& o
   Evaluator evaluator(test, outside, options, out);
   const std::vector<std::string> names = names_of(models);
   for (size_t index = 0; index < models.size(); ++index) {
+    if (stop != nullptr && *stop) return "";
     evaluator.add_system(names[index]);
     evaluator.add_run(models[index], "", configs[index].decoding, options.overrides);
   }

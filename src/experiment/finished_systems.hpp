@@ -9,7 +9,9 @@
 // findings as text.
 namespace heed {
 
-std::string compare_models(std::span<const Path> models, const CompareOptions& options);
+/// The text is empty if `stop` was raised.
+std::string compare_models(std::span<const Path> models, const CompareOptions& options,
+                           const std::atomic<bool>* stop = nullptr);
 
 /// Compares the options' outside systems alone, which may come from any toolkit.
 std::string compare_translations(const CompareOptions& options);

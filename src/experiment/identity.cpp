@@ -1,6 +1,6 @@
 #include "experiment/identity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/hash.hpp"
 #include "checkpoint/model_folder.hpp"

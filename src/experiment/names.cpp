@@ -1,6 +1,6 @@
 #include "experiment/names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

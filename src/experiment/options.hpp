@@ -11,6 +11,7 @@
 #include "metrics/bleu_tokenizers.hpp"
 #include "train/preparation.hpp"
 #include "train/train.hpp"
+#include "translate/workers.hpp"
 
 namespace heed {
 
@@ -46,6 +47,9 @@ struct CompareOptions {
   Hardware hardware() const { return hardware_of(&named_device(device), threads); }
 };
 
+/// Refuses options that do not fit together. `has_models` is set if there is a config, or trained models.
+void check_comparison(const CompareOptions& options, bool has_models);
+
 enum class EqualBudget { steps, minutes };
 
 struct ExperimentOptions {
@@ -59,6 +63,10 @@ struct ExperimentOptions {
   const std::atomic<bool>* stop = nullptr;
   /// This is called before the first run trains. From then on, there is work to save.
   std::function<void()> on_training;
+  /// If this is given, it takes the place of the progress bar. One thread at a time calls it.
+  ProgressCallback on_progress;
+  /// If this is given, it stands for the content of the experiment's file.
+  std::optional<std::string> config_text;
 };
 
 }  // namespace heed

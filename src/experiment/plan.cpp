@@ -17,6 +17,7 @@
 #include "experiment/run_folders.hpp"
 #include "experiment/variants.hpp"
 #include "io/json.hpp"
+#include "io/lines.hpp"
 
 namespace heed {
 namespace {
@@ -163,7 +164,8 @@ void check_candidates(Plan& plan, bool tunes_decoding, const CompareOptions& opt
 }  // namespace
 
 Plan plan_experiment(const Path& config, const CompareOptions& options, const ExperimentOptions& experiment) {
-  const ExperimentFile file(config, options.overrides);
+  const ExperimentFile file(config, experiment.config_text ? *experiment.config_text : read_text(config),
+                            options.overrides);
   const std::optional<Sweep> tune = experiment.tune ? experiment.tune : file.tune;
   if (tune) check_sweep(*tune);
   Plan plan{.seeds = experiment.seeds.value_or(file.seeds.value_or(1)), .outside = OutsideParts(options)};

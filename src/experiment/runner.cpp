@@ -14,12 +14,14 @@ namespace {
 /// One progress bar for all runs. Any thread may call it.
 class Scoreboard {
  public:
-  explicit Scoreboard(size_t runs) : shares_(runs) {}
+  Scoreboard(size_t runs, const ProgressCallback& on_progress)
+      : shares_(runs), on_progress_(on_progress), bar_(!on_progress) {}
 
   void advance(size_t run, double share) {
     const std::scoped_lock lock(mutex_);
     shares_[run] = share;
     const double done = std::reduce(shares_.begin(), shares_.end()) / static_cast<double>(shares_.size());
+    if (on_progress_) on_progress_(done);
     if (!bar_.due() || done == 0) return;
     bar_.draw(done, fmt::format("{} runs, about {} left", shares_.size(),
                                 format_duration(clock_.seconds() * (1 / done - 1))));
@@ -28,14 +30,18 @@ class Scoreboard {
  private:
   std::mutex mutex_;
   std::vector<double> shares_;
+  const ProgressCallback& on_progress_;
   ProgressBar bar_;
   Stopwatch clock_;
 };
 
 class TrialRunner {
  public:
-  TrialRunner(std::vector<const Trial*> trials, const CompareOptions& options, const std::atomic<bool>* stop)
-      : trials_(std::move(trials)), options_(options), stop_(stop), scoreboard_(trials_.size()) {}
+  TrialRunner(std::vector<const Trial*> trials, const CompareOptions& options, const ExperimentOptions& experiment)
+      : trials_(std::move(trials)),
+        options_(options),
+        stop_(experiment.stop),
+        scoreboard_(trials_.size(), experiment.on_progress) {}
 
   bool stopped() const { return stop_ != nullptr && *stop_; }
 
@@ -105,7 +111,7 @@ bool run_trials(const std::vector<Trial>& trials, const CompareOptions& shared, 
   const int lanes = lane_count(count, bytes, shared, options.equal);
   // The runs left over get more threads each, so that no core idles at the end.
   const auto left_over = static_cast<int>(count % lanes);
-  TrialRunner runner(std::move(waiting), shared, options.stop);
+  TrialRunner runner(std::move(waiting), shared, options);
   runner.run_wave(0, count - left_over, lanes);
   if (left_over > 0) runner.run_wave(count - left_over, count, left_over);
   return !runner.stopped();

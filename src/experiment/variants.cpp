@@ -39,6 +39,7 @@ Variant Variant::with(const Sweep& sweep, const std::string& value) const {
 
 void check_sweep(const Sweep& sweep) {
   if (sweep.key == "output") refuse("output cannot vary: each run gets a folder of its own under --out");
+  if (sweep.values.empty()) refuse("{} has no values to try; give at least one", sweep.key);
   for (const std::string& value : sweep.values) {
     if (std::ranges::count(sweep.values, value) > 1) refuse("the values for {} have {} twice", sweep.key, value);
   }

@@ -1,6 +1,6 @@
 #include "models/heads.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

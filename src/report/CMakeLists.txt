@@ -1,2 +1,2 @@
-heed_layer(report USES evaluate LIBRARIES ${RE2_LIBRARY})
+heed_layer(report USES evaluate LIBRARIES PkgConfig::re2)
 heed_embed(heed_report assets *)

@@ -1,6 +1,6 @@
 #include "report/curves_page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/progress_bar.hpp"
 #include "report/markup.hpp"

@@ -1,6 +1,6 @@
 #include "report/report_page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/findings.hpp"
 #include "report/method.hpp"

@@ -1,6 +1,6 @@
 #include "server/downloads.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

@@ -16,6 +16,7 @@
 #include "io/json.hpp"
 #include "server/threads.hpp"
 
+// NOLINTBEGIN(readability-redundant-string-cstr): cpp-httplib 0.10 takes no std::string in these places.
 namespace heed {
 namespace {
 
@@ -121,7 +122,7 @@ void send_last(const HttpResponse& answer, const Request& request, Response& res
     if (const auto socket = port > 0 ? find_connection(address, port) : std::nullopt) linger(*socket, longest_idle);
     return false;
   };
-  response.set_content_provider(answer.content.size(), answer.type, provide);
+  response.set_content_provider(answer.content.size(), answer.type.c_str(), provide);
 }
 
 /// A reverse proxy tells in these headers what the client asked for. Each may be a list, whose first is the client's.
@@ -238,8 +239,8 @@ class Listener {
     writable(request).method = request.get_param_value("method");
     // A client that kept its connection would keep its thread from those that wait.
     if (threads_.is_crowded()) response.set_header("Connection", "close");
-    for (const auto& [name, value] : answer.headers) response.set_header(name, value);
-    if (answer.status != 204) response.set_content(answer.content, answer.type);
+    for (const auto& [name, value] : answer.headers) response.set_header(name.c_str(), value);
+    if (answer.status != 204) response.set_content(answer.content, answer.type.c_str());
   }
 
   HttpResponse answer_to(const HttpRequest& request) const {
@@ -284,3 +285,4 @@ void serve_http(const ServerOptions& options, const HttpHandler& handler, const 
 }
 
 }  // namespace heed
+// NOLINTEND(readability-redundant-string-cstr)

@@ -1,5 +1,18 @@
 #include "text/detection.hpp"
 
+#ifndef HEED_HAS_CLD2
+#include <mutex>
+
+#include "base/log.hpp"
+
+std::vector<heed::DetectedLanguage> heed::detect_languages(std::string_view /*text*/,
+                                                           std::span<const std::string> /*expected*/) {
+  static std::once_flag once;
+  std::call_once(
+      once, [] { log::warn("this heed was built without the library CLD2, so it cannot tell a text's language"); });
+  return {};
+}
+#else
 #include <array>
 #include <cstdio>
 // CLD2's header uses FILE, and does not include it.
@@ -49,3 +62,4 @@ std::vector<DetectedLanguage> detect_languages(std::string_view text, std::span<
 }
 
 }  // namespace heed
+#endif

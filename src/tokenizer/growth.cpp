@@ -1,6 +1,6 @@
 #include "tokenizer/growth.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tokenizer/language_marks.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -8,7 +8,7 @@ namespace heed {
 
 Segmenter::Segmenter(std::string_view model, std::string_view name)
     : processor_(std::make_unique<sentencepiece::SentencePieceProcessor>()) {
-  if (model.empty() || !processor_->LoadFromSerializedProto(model).ok()) {
+  if (model.empty() || !processor_->LoadFromSerializedProto({model.data(), model.size()}).ok()) {
     refuse("{} is not a SentencePiece model, or is damaged", name);
   }
   // The library does not tell its model's type, but each type offers different calls.
@@ -27,6 +27,35 @@ Segmenter::Segmenter(std::string_view model, std::string_view name)
 
 Segmenter::~Segmenter() = default;
 
+#ifdef HEED_SENTENCEPIECE_0_1_96
+// This release, which is Ubuntu 22.04's, tells the places of pieces only in a Protobuf message.
+std::vector<Segmenter::Segment> Segmenter::split(std::string_view text) const {
+  const std::string message = processor_->EncodeAsSerializedProto({text.data(), text.size()});
+  if (message.empty() && !text.empty()) refuse("the SentencePiece model cannot split text");
+  size_t place = 0;
+  const auto number = [&] {
+    size_t value = 0;
+    for (unsigned shift = 0;; shift += 7) {
+      const auto byte = static_cast<unsigned char>(message.at(place++));
+      value |= size_t{byte & 0x7FU} << shift;
+      if (byte < 0x80) return value;
+    }
+  };
+  // A tag is 8 times its field, plus 2 if a length follows. The message has a text (1) and its pieces (2). Each of
+  // those has a piece (1), an id (2), a surface (3), a begin (4) and an end (5).
+  std::vector<Segment> segments;
+  while (place < message.size()) {
+    const size_t tag = number();
+    const size_t value = number();
+    if (tag == 2 * 8 + 2) segments.emplace_back();
+    if (tag == 1 * 8 + 2 && !segments.empty()) segments.back().piece = message.substr(place, value);
+    if (tag == 4 * 8) segments.back().begin = value;
+    if (tag == 5 * 8) segments.back().end = value;
+    if (tag == 1 * 8 + 2 || tag == 3 * 8 + 2) place += value;
+  }
+  return segments;
+}
+#else
 std::vector<Segmenter::Segment> Segmenter::split(std::string_view text) const {
   sentencepiece::ImmutableSentencePieceText result;
   if (const auto status = processor_->Encode(text, result.mutable_proto()); !status.ok()) {
@@ -37,14 +66,15 @@ std::vector<Segmenter::Segment> Segmenter::split(std::string_view text) const {
   for (const auto& found : result.pieces()) segments.push_back({found.piece(), found.begin(), found.end()});
   return segments;
 }
+#endif
 
 std::optional<float> Segmenter::score(std::string_view piece) const {
-  const int id = processor_->PieceToId(piece);
+  const int id = processor_->PieceToId({piece.data(), piece.size()});
   return kind(id) == PieceKind::text ? std::optional(processor_->GetScore(id)) : std::nullopt;
 }
 
 bool Segmenter::has(std::string_view piece) const {
-  return processor_->IdToPiece(processor_->PieceToId(piece)) == piece;
+  return processor_->IdToPiece(processor_->PieceToId({piece.data(), piece.size()})) == piece;
 }
 
 int Segmenter::size() const { return processor_->GetPieceSize(); }

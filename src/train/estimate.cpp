@@ -1,6 +1,6 @@
 #include "train/estimate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "train/loss_rise.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

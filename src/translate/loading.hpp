@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -9,6 +10,11 @@
 #include "translate/translator.hpp"
 
 namespace heed {
+
+inline constexpr std::array<std::pair<const char*, Precision>, 4> precision_names{{{"float32", Precision::float32},
+                                                                                   {"int8", Precision::int8},
+                                                                                   {"tf32", Precision::tf32},
+                                                                                   {"bfloat16", Precision::bfloat16}}};
 
 struct LoadSettings {
   /// These models translate together with the first. All must have the same tokenizers.

@@ -1,6 +1,6 @@
 #include "translate/segment_search.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

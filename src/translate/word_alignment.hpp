@@ -50,7 +50,7 @@ std::optional<WordAttention> attend_words(Searcher& searcher, const Tokenizers& 
 WordLinks likeliest_links(const WordWeights& weights);
 /// Links the words that a model is sure enough of.
 WordLinks one_way_links(const WordWeights& weights);
-/// `back` is from a model of the other direction, so its targets are the sources.
+/// Goes by the mean of two models. `back` is from the one of the other direction, so its targets are the sources.
 WordLinks two_way_links(const WordWeights& there, const WordWeights& back);
 
 }  // namespace heed

@@ -1,6 +1,6 @@
 #include "base/os/cgroups.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

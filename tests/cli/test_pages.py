@@ -13,7 +13,7 @@ HOSTILE = '</script><img src=x onerror="window.ran=1"> 中文 & مرحبا'
 
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which("chromium")
+    program = shutil.which("chromium") or shutil.which("google-chrome")
     if not program:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
@@ -67,6 +67,13 @@ def test_attention_to_explore(heed, model, page, tmp_path):
     expect(page.locator("figcaption")).to_have_text(["Layer 1, head 1", "Layer 1, head 2"])
     page.locator("rect[stroke]").first.hover(position={"x": 5, "y": 5})
     expect(page.get_by_role("status")).to_contain_text("▁The → ▁The: 0.")
+
+
+def test_the_heads_of_a_model(heed, model, page, tmp_path):
+    heed("analyze", model, "--limit", 10, "--out", tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.get_by_role("row").filter(has_text="cross layer 1, head")).to_have_count(2)
+    expect(page.locator("figure svg")).to_have_count(4)
 
 
 def test_learning_curves(model, page):

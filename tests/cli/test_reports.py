@@ -145,7 +145,10 @@ def test_words_are_grouped_by_their_frequency_in_the_training_text(heed, tmp_pat
     write_lines(tmp_path / "train", ["a a a b", "a a"])
     write_lines(tmp_path / "reference", ["a b c", "a a d"])
     write_lines(tmp_path / "output", ["a a c", "a e f"])
-    heed(*"compare --hypotheses output --reference reference --frequencies train --out out".split(), cwd=tmp_path)
+    heed(
+        *["compare", "--hypotheses", "output", "--reference", "reference", "--frequencies", "train", "--out", "out"],
+        cwd=tmp_path,
+    )
     found = results(tmp_path / "out")
     assert [tuple(group.values()) for group in found["word_groups"]] == [(0, 0, 2), (1, 1, 1), (5, 9, 3)]
     assert found["systems"][0]["word_accuracy"] == pytest.approx([200 * 1 / (3 + 2), 0, 200 * 2 / (3 + 3)])

@@ -1,6 +1,6 @@
 #include "data/batches.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -15,7 +15,6 @@ function(heed_fuzzer name)
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-find_package(LibArchive REQUIRED)
 heed_fuzzer(archive heed_data LibArchive::LibArchive)
 heed_fuzzer(cgroups heed_base)
 heed_fuzzer(corpus heed_data)

@@ -1,3 +1,1 @@
-find_package(nlohmann_json REQUIRED)
-
 heed_tests(metrics heed_metrics nlohmann_json::nlohmann_json)

@@ -4,12 +4,12 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
 endif()
 
 find_package(OpenMP REQUIRED)
-find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+heed_module(libhwy 0.16)
 
 heed_backend(cpu OpenMP::OpenMP_CXX)
 # Highway includes each kernel file again for every instruction set, so they cannot share a unit.
 set_target_properties(heed_cpu PROPERTIES UNITY_BUILD OFF)
-target_include_directories(heed_cpu SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
+target_include_directories(heed_cpu SYSTEM PRIVATE ${libhwy_INCLUDE_DIRS})
 # Highway serves as headers alone, its assertions off: loading its library would add to every launch.
 target_compile_definitions(heed_cpu PRIVATE HWY_IS_DEBUG_BUILD=0)
 target_compile_options(heed_cpu PRIVATE -fno-math-errno)

@@ -56,7 +56,7 @@ HWY_INLINE Vec power(Vec a, Vec b) {
 
 /// Tells where the minimum or the maximum is b. A NaN is passed on.
 HWY_INLINE hn::Mask<Floats> picks_second(Combination function, Vec a, Vec b) {
-  return hn::Or(function == Combination::maximum ? a < b : b < a, hn::IsNaN(b));
+  return hn::Or(function == Combination::maximum ? a < b : b < a, hn::Not(hn::Eq(b, b)));
 }
 
 // (1 + tanh(z)) / 2 is sigmoid(2 z), so gelu_tanh is x sigmoid(x (a + b x^2)).

@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -49,6 +50,10 @@ class Team {
 
   /// OpenMP ends the process if it cannot start a thread, so a pool finds out first how many can start.
   void grow(int wanted) {
+    // After fork(), a child would wait for OpenMP threads that it lacks. So they end first, and start again when
+    // needed.
+    static std::once_flag once;
+    std::call_once(once, before_each_fork, [] { omp_pause_resource_all(omp_pause_soft); });
     const int more = ThreadPool(wanted - most_wanted_ + 1).size() - 1;
     shares_.resize(shares_.size() + more);
     most_wanted_ = wanted;

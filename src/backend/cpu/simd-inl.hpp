@@ -48,7 +48,8 @@ struct Chunk {
   HWY_INLINE void store(Vec v, float* row) const {
     if (count == lanes) return hn::StoreU(v, Floats(), row + at);
 #if HWY_TARGET == HWY_AVX3
-    hn::BlendedStore(v, hn::FirstN(Floats(), count), Floats(), row + at);
+    // Highway 0.16 has no BlendedStore.
+    _mm512_mask_storeu_ps(row + at, hn::FirstN(Floats(), count).raw, v.raw);
 #else
     float part[lanes];
     hn::StoreU(v, Floats(), part);

@@ -1,6 +1,6 @@
 #include "backend/gpu/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backend/gpu/backend.hpp"
 

@@ -1,6 +1,6 @@
 #include "backend/gpu/queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,3 +1,1 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
-
 heed_backend(reference Eigen3::Eigen)

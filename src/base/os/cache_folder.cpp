@@ -1,6 +1,6 @@
 #include "base/os/cache_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

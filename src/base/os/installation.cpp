@@ -1,7 +1,7 @@
 #include "base/os/installation.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,6 +1,7 @@
 #include "base/os/process.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -53,6 +54,10 @@ void return_free_memory() {
   malloc_trim(0);
 #endif
 }
+
+int process_id() { return getpid(); }
+
+void before_each_fork(void (*call)()) { pthread_atfork(call, nullptr, nullptr); }
 
 std::string unique_process_name() { return fmt::format("{}-{}", gethostid(), getpid()); }
 

@@ -18,6 +18,11 @@ double memory_limit();
 /// peak.
 void return_free_memory();
 
+int process_id();
+
+/// The thread that forks makes the call.
+void before_each_fork(void (*call)());
+
 /// Joins the host's id and the process's, so that jobs which share a file system can name files of their own.
 std::string unique_process_name();
 

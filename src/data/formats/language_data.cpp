@@ -103,7 +103,8 @@ std::string language_called(const std::string& name, const Languages& wanted) {
   if (name.size() <= 3) return {};
   if (name.find_first_of("-_") == std::string::npos && is_language(name)) return language_tag(name);
   for (const std::string& code : {std::string("en"), std::string(), wanted.source, wanted.target}) {
-    const LanguageNames& names = names_around(before_variety(code));
+    const std::string language = before_variety(code);
+    const LanguageNames& names = names_around(language);
     if (const auto found = names.find(name); found != names.end()) return found->second;
   }
   return {};

@@ -1,6 +1,6 @@
 #include "document/formats/html.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

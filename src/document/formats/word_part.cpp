@@ -1,6 +1,6 @@
 #include "document/formats/word_part.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

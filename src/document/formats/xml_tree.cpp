@@ -1,6 +1,6 @@
 #include "document/formats/xml_tree.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

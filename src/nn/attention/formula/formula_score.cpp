@@ -1,6 +1,6 @@
 #include "nn/attention/formula/formula_score.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "nn/attention/formula/parser.hpp"
 

@@ -1,6 +1,6 @@
 #include "nn/attention/formula/parser.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,29 @@
+# What building heed takes, from conda-forge. docs/installing.md has the commands.
+name: heed
+channels: [conda-forge]
+dependencies:
+  - clblast
+  - cli11
+  - cmake
+  - cpp-httplib
+  - eigen
+  - expat
+  - fmt
+  - gxx
+  - icu
+  - libarchive
+  - libgumbo
+  - libhwy
+  - libiconv
+  - libsentencepiece
+  - libutf8proc
+  - ninja
+  - nlohmann_json
+  - opencl-headers
+  - pip
+  - pkg-config
+  - python
+  - re2
+  - spdlog>=1.15
+  - xxhash
+  - zlib

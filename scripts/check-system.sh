@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+usage="Usage: scripts/check-system.sh SYSTEM [CMAKE_OPTION...]
+
+Installs another system in build-systems/SYSTEM, builds the working tree there, and checks that heed trains, translates
+and serves. SYSTEM is a release of Debian or Ubuntu, such as trixie or jammy, which needs root and the release's keyring;
+or conda, which needs micromamba. PACKAGES may name more packages, as in:
+  PACKAGES='clang libomp-dev' scripts/check-system.sh trixie -DCMAKE_CXX_COMPILER=clang++"
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+try_heed() {
+  local heed=$PWD/$1/heed
+  cd "$(mktemp -d)"
+  export XDG_CACHE_HOME=$PWD/cache
+  "$heed" init
+  "$heed" train heed.json --set training.max_steps=400 --set model.dim=64 --set training.batch_tokens=512
+  for precision in float32 int8; do "$heed" translate heed.json --precision $precision <<<"We sing." | grep Wir; done
+  "$heed" translate heed.json --input-format html <<<"<p>We <b>sing</b>.</p>" | grep '<p>Wir'
+  "$heed" serve heed.json --port 0 2>log &
+  # shellcheck disable=SC2064  # The trap is for this server.
+  trap "kill $!" EXIT
+  until address=$(grep -o 'http://.*' log); do kill -0 $! && sleep 0.1; done
+  curl --fail --silent --data 'q=We sing.&source=en&target=de' "$address/translate" | grep Wir
+  step "heed works"
+}
+
+if [[ ${1:-} == -h || ${1:-} == --help ]]; then echo "$usage" && exit; fi
+system=${1:-}
+[[ $system =~ ^[a-z]+$ || $system == --here ]] || refuse "name a system"$'\n'"$usage"
+shift
+root=$PWD/build-systems/$system
+read -ra more <<<"${PACKAGES:-}"
+case $system in
+  --here)
+    folder=build-systems/build-$(cksum <<<"$*" | cut -d' ' -f1)
+    configure "$folder" "$@"
+    build "$folder"
+    try_heed "$folder"
+    ;;
+  conda)
+    [[ -d $root ]] || micromamba create --yes --prefix "$root" --file packaging/environment.yml curl "${more[@]}"
+    micromamba run --prefix "$root" scripts/check-system.sh --here "-DCMAKE_PREFIX_PATH=$root" "$@"
+    ;;
+  *)
+    if [[ ! -d $root/heed ]]; then
+      # debootstrap has a script only for the releases that are older than itself, but Ubuntu's are all one.
+      recipe=/usr/share/debootstrap/scripts/$system
+      [[ -e $recipe ]] || recipe=/usr/share/debootstrap/scripts/gutsy
+      components=main
+      if [[ $(realpath "$recipe") == */gutsy ]]; then components=main,universe; fi
+      debootstrap --force-check-gpg --variant=minbase "--components=$components" "$system" "$root" "" "$recipe"
+      mkdir "$root/heed"
+    fi
+    git ls-files -z --cached --others --exclude-standard | tar -c --null -T - --ignore-failed-read | tar -xC "$root/heed"
+    unshare --mount --pid --fork "--mount-proc=$root/proc" chroot "$root" bash -ec "
+      /heed/scripts/install-deps.sh build download
+      apt-get install -y --no-install-recommends ${more[*]}
+      /heed/scripts/check-system.sh --here ${*@Q}"
+    ;;
+esac
