@@ -97,7 +97,7 @@ def optional_whole(value: object, name: str) -> int | None:
 def optional_number(value: Any, name: str) -> float | None:
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not abs(value) < 1e30:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not value < 1e30 or value <= -1e30:
         refuse(name, "a finite number", value)
     return float(value)
 

@@ -3,8 +3,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+import heed._core as _core
 from heed import _arguments as given
-from heed import _core
 
 # NumPy is imported when it is first needed, because the heed command starts through this package.
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class AttentionMap:
 
 @dataclass(frozen=True, eq=False)
 class Attention:
-    """Holds a model's attention over one pair. A notebook draws the attention to the source, for each layer and head."""
+    """Holds a model's attention over one pair. A notebook draws the part that goes to the source."""
 
     source: str
     target: str

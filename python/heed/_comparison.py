@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import heed._core as _core
 from heed import _arguments as given
-from heed import _core
 from heed._progress import ProgressOption, Watcher
 
 Files = given.AnyPath | Iterable[given.AnyPath]

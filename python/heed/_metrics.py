@@ -1,8 +1,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import heed._core as _core
 from heed import _arguments as given
-from heed import _core
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, AnyStr, overload
 
+import heed._core as _core
 from heed import _arguments as given
-from heed import _core
 from heed._attention import Attention, attention_of
 from heed._progress import ProgressOption, Watcher
 

@@ -54,7 +54,7 @@ class Compare final : public Command {
     for (const char* name : {"CONFIG", "--models", "--hypotheses", "--system", "--scores", "--metric", "--frequencies",
                              "--reference", "--tokenize"})
       redraw->excludes(name);
-    app_ = &app;
+    app.parse_complete_callback([this, &app] { read_outside_options(app); });
     declare_device(app, shared_.device);
     declare_settings(app, shared_.overrides, shared_.threads);
   }
@@ -62,7 +62,6 @@ class Compare final : public Command {
   void run() override {
     if (!redraw_.empty()) return print(redraw_report(redraw_, shared_.out));
     if (!tokenize_.empty()) shared_.tokenizer = parse_bleu_tokenizer(tokenize_);
-    read_outside_options();
     check_comparison(shared_, !config_.empty() || !models_.empty());
     if (!config_.empty()) {
       print(of_experiment());
@@ -73,10 +72,10 @@ class Compare final : public Command {
 
  private:
   // The systems keep the order in which they were written.
-  void read_outside_options() {
+  void read_outside_options(const CLI::App& app) {
     auto hypothesis = hypotheses_.begin();
     auto system = systems_.begin();
-    for (const CLI::Option* option : app_->parse_order()) {
+    for (const CLI::Option* option : app.parse_order()) {
       if (option->get_name() == "--hypotheses" && hypothesis != hypotheses_.end()) {
         shared_.outside_systems.push_back({"", {*hypothesis++}});
       } else if (option->get_name() == "--system" && system != systems_.end()) {
@@ -94,7 +93,6 @@ class Compare final : public Command {
     return (dry_run_ ? describe_experiment : run_experiment)(config_, shared_, experiment_);
   }
 
-  const CLI::App* app_ = nullptr;
   Path config_;
   Path redraw_;
   std::vector<Path> models_;

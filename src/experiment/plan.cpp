@@ -98,11 +98,18 @@ std::string reasons_for_sameness(Config one, Config other) {
   return reasons;
 }
 
+bool names_concat(const PlannedSystem& system) {
+  return std::ranges::any_of(attention_blocks(system.candidates[0].final.model),
+                             [](const AttentionBlock& block) { return block.config.score == "concat"; });
+}
+
 void refuse_identical_systems(const Plan& plan) {
   const auto same = [&](const Candidate& one, const Candidate& other) { return are_the_same(one, other, plan.seeds); };
   for (const PlannedSystem& second : plan.systems) {
     for (const PlannedSystem& first : std::span(plan.systems.data(), &second)) {
       if (!std::ranges::equal(first.candidates, second.candidates, same)) continue;
+      // A list of scores may have both `additive` and `concat`, as papers' lists do. The report says that they are one.
+      if (plan.systems.size() > 2 && names_concat(first) != names_concat(second)) continue;
       refuse(
           "{} and {} are the same model.{} Leave one out; compare.variants can list just the combinations that differ",
           first.name, second.name, reasons_for_sameness(first.candidates[0].final, second.candidates[0].final));

@@ -134,7 +134,9 @@ std::optional<int> seeds_to_find(double value, const Variances& one_seed, int le
   const double level = significance_level / static_cast<double>(design.tests);
   for (int seeds = least; seeds <= most_planned_seeds; ++seeds) {
     const Variances then{one_seed.by_seeds / seeds, (design.paired ? 1.0 : 2.0) * (seeds - 1), one_seed.by_sentences};
-    if (then.together().detectable(level) < std::abs(value)) return seeds;
+    const Uncertainty uncertainty = then.together();
+    // No test detects less than 2.8 standard errors, and that is far quicker to check.
+    if (2.8 * uncertainty.error < std::abs(value) && uncertainty.detectable(level) < std::abs(value)) return seeds;
   }
   return {};
 }

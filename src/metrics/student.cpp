@@ -14,7 +14,7 @@ double student_two_tails(double t, double degrees) {
 double student_critical_value(double tails, double degrees) {
   double low = 0;
   double high = 1e4;
-  for (int halving = 0; halving < 50; ++halving) {
+  for (int halving = 0; halving < 36; ++halving) {
     const double middle = (low + high) / 2;
     (student_two_tails(middle, degrees) > tails ? low : high) = middle;
   }

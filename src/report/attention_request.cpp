@@ -58,7 +58,8 @@ void write_attention(const TextTranslator& translator, const SearchConfig& searc
   keep_chosen(pairs, request.choice);
 
   const std::string format = format_of(request.output);
-  OutputFile file(request.output, std::array{request.input, request.target_file});
+  const std::array inputs{request.input, request.target_file};
+  OutputFile file(request.output, inputs);
   if (format == ".html") {
     const Path folder = translator.config().output.lexically_normal();
     file.write(attention_page(pairs, (folder.has_filename() ? folder : folder.parent_path()).filename().string()));

@@ -49,7 +49,7 @@ class Tabular {
       width = std::max(width, cell.width);
     }
     // A long heading wraps.
-    width = std::max(width, std::min(0.75 * display_width(heading), 4.0));
+    width = std::max(width, std::min(0.75 * display_width(heading), 4.3));
     rows_[0] += fmt::format(" & \\parbox[b]{{{:.1f}em}}{{\\raggedleft {}}}", width, latex_text(heading));
     form_ += 'r';
     taken_ += width + 0.8;
@@ -117,19 +117,21 @@ std::string cost_tabular(const Results& results) {
 }  // namespace
 
 std::string latex_text(std::string_view text) {
+  // A name's column has room for this many small letters. A wide letter counts as two.
   constexpr int longest_unbroken = 14;
   std::string latex;
   int run = 0;
   for (size_t begin = 0, end = 0; begin < text.size(); begin = end) {
     const char32_t character = next_character(text, end);
+    const int width = (character >= 'A' && character <= 'Z') || character == 'm' || character == 'w' ? 2 : 1;
     if (character == ' ') {
       run = 0;
     } else if (run >= longest_unbroken ||
                (run > 0 && std::string_view("|=_(").find(text[begin - 1]) != std::string_view::npos)) {
       latex += "\\allowbreak{}";
-      run = 1;
+      run = width;
     } else {
-      ++run;
+      run += width;
     }
     if (character == not_a_character) {
       latex += '?';

@@ -5,7 +5,6 @@ import shutil
 
 import numpy
 import pytest
-from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from support import RNN, bundled, results, write_config, write_lines
 
@@ -92,8 +91,6 @@ def test_a_masked_head_is_one_whose_values_are_zero(heed, model, tmp_path):
     ]
     # heed zeroes the columns that read a head, so this test zeroes the rows that make its values.
     copy = shutil.copytree(model, tmp_path / "copy")
-    with safe_open(model / "model.safetensors", "numpy") as file:
-        metadata = {key: value for key, value in file.metadata().items() if "checksum" not in key}
     blocks = {
         "encoder": "encoder.layers.0.self.qkv",
         "decoder": "decoder.layers.0.self.qkv",
@@ -103,7 +100,7 @@ def test_a_masked_head_is_one_whose_values_are_zero(heed, model, tmp_path):
         weights = load_file(model / "model.safetensors")
         for part in (".weight", ".bias"):
             weights[blocks[head["kind"]] + part].reshape(-1, 48 if part == ".weight" else 1)[-24:] = 0
-        save_file(weights, copy / "model.safetensors", metadata)
+        save_file(weights, copy / "model.safetensors")
         assert loss(heed, copy) - whole == pytest.approx(head["loss_increase"], abs=1e-4)
     assert study["pruning"][0]["bleu"] == pytest.approx(heed("evaluate", model, "--json").objects[0]["bleu"])
     assert [stage["removed"] for stage in study["pruning"]] == list(range(7))

@@ -140,7 +140,7 @@ def test_runs_of_other_code_are_kept_but_not_reused(heed, tmp_path):
     heed(*command)
     (probe,) = (tmp_path / "out").glob("runs/*/probe.json")
     own = probe.read_text()
-    assert "finished" in heed(*command, "--dry-run", env={**os.environ, "HEED_ISA": "reference"}).out
+    assert "finished" in heed(*command, "--dry-run", env={**os.environ, "HEED_ISA": "portable"}).out
 
     # This is the probe of a build whose score is a twentieth smaller.
     heed(*command[:-1], tmp_path / "other", "--set", "model.decoder.attention.temperature=1.05", "--run", 1)

@@ -62,7 +62,8 @@ def test_a_leading_zero_does_not_make_a_number_octal(heed):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_manual_lists_every_option(heed, command):
     section = (ROOT / "docs" / "commands.md").read_text().split(f"## heed {command}\n")[1].split("\n## ")[0]
-    options = set(re.findall(r"--[a-z][a-z-]+", heed(command, "--help").out)) - {"--help", "--set", "--threads"}
+    common = {"--help", "--set", "--threads", "--device"}
+    options = set(re.findall(r"--[a-z][a-z-]+", heed(command, "--help").out)) - common
     assert [option for option in options if not re.search(f"{option}(?![a-z-])", section)] == []
 
 

@@ -37,8 +37,11 @@ struct Chunk {
   /// Missing lanes are zero.
   HWY_INLINE Vec load(const float* row) const {
     if (count == lanes) return hn::LoadU(Floats(), row + at);
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
-    return hn::MaskedLoad(hn::FirstN(Floats(), count), Floats(), row + at);
+#if HWY_TARGET == HWY_AVX3
+    // In Highway 0.16, MaskedLoad needs an aligned address, and there is no BlendedStore.
+    return {_mm512_maskz_loadu_ps(hn::FirstN(Floats(), count).raw, row + at)};
+#elif HWY_TARGET == HWY_AVX2
+    return {_mm256_maskload_ps(row + at, hn::VecFromMask(Ints(), hn::FirstN(Ints(), count)).raw)};
 #else
     float part[lanes] = {};
     std::memcpy(part, row + at, sizeof(float) * count);
@@ -48,7 +51,6 @@ struct Chunk {
   HWY_INLINE void store(Vec v, float* row) const {
     if (count == lanes) return hn::StoreU(v, Floats(), row + at);
 #if HWY_TARGET == HWY_AVX3
-    // Highway 0.16 has no BlendedStore.
     _mm512_mask_storeu_ps(row + at, hn::FirstN(Floats(), count).raw, v.raw);
 #else
     float part[lanes];
