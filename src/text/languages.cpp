@@ -113,7 +113,8 @@ std::string bcp47_tag(std::string_view name) {
   std::string tag = language_tag(name);
   for (size_t dash = tag.find('-'); dash != std::string::npos; dash = tag.find('-', dash + 1)) {
     const size_t size = std::min(tag.find('-', dash + 1), tag.size()) - dash - 1;
-    // A region has two capitals, and a script starts with one.
+    // A region has two capitals, and a script starts with one. What follows a lone letter is neither.
+    if (dash == 1 || size == 1) break;
     const size_t capitals = size == 2 ? 2 : size == 4 ? 1 : 0;
     tag.replace(dash + 1, capitals, uppercase(tag.substr(dash + 1, capitals)));
   }

@@ -63,6 +63,7 @@ def test_a_grid_trains_what_train_would_and_reuses_its_runs(heed, tmp_path):
         (["--vary", "model.dim=32,16384"], "dim=16384"),
         (["--vary", "model.dim"], "key.path=a,b,c"),
         (["--vary", "model.dim=32,32"], "twice"),
+        (["--vary", "model.decoder.attention.score=additive,concat"], "are the same model"),
         (["--vary", "data.test.source=test.en,valid.en"], "different sentences"),
         (["--vary", "model.decoder.ffn_dim=32,64"], "ffn_dim is used only with a Transformer decoder"),
         (["--vary", "model.decoder.attention.dim=0,32"], "attention.dim makes no difference"),

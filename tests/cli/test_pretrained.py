@@ -228,7 +228,10 @@ def test_the_server_lists_and_serves_every_pair(heed, nllb, model, monkeypatch):
         chinese = heed("translate", nllb, *EN_DE[:3], "zho_Hant", stdin=line).lines[0]
         assert server.translate(line, target="zh-Hant")[1]["translatedText"] == chinese
         assert "not supported" in server.translate(line, target="tlh")[1]["error"]
-        assert "name source and target" in server.translate(line, source="auto", target="fr")[1]["error"]
+        english = "The neighbour has painted all the houses in our street, and he did not ask anyone."
+        detected = server.translate(english, source="auto", target="fr")[1]
+        assert detected["detectedLanguage"]["language"] == "en"
+        assert detected["translatedText"] == server.translate(english, target="fr")[1]["translatedText"]
 
 
 @pytest.mark.parametrize("family", ["t5", "nllb", "mbart25"])

@@ -118,7 +118,7 @@ def test_a_comparison_leaves_alone_the_old_name_of_one_of_its_runs(tmp_path):
         run.rename(tmp_path / "moved")
         ended(process, signal.SIGTERM)
     assert progress(tmp_path / "moved")["step"] > 0
-    assert [path.suffix for path in run.parent.iterdir()] == [".log"]
+    assert {path.name for path in run.parent.iterdir()} == {f"{run.name}.log", "probe.json"}
 
 
 def test_an_export_is_refused_while_another_writes_its_folder(heed, tmp_path):
