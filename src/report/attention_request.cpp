@@ -49,8 +49,8 @@ void check_attention_output(const Path& output) {
 
 void write_attention(const TextTranslator& translator, const SearchConfig& search, const AttentionRequest& request) {
   if (!request.text.empty() && is_blank(request.text)) refuse("--text is blank; give a sentence");
-  const std::vector<TextPair> wanted =
-      request.text.empty() ? read_wanted_pairs(request) : std::vector<TextPair>{{request.text, request.target_text}};
+  std::vector<TextPair> wanted{{request.text, request.target_text}};
+  if (request.text.empty()) wanted = read_wanted_pairs(request);
   std::vector<PairAttention> pairs = translator.attend(wanted, search);
   if (std::ranges::any_of(pairs, &PairAttention::shortened)) {
     log::warn("long sentences are shown up to their first {} pieces", longest_attended);
@@ -58,8 +58,7 @@ void write_attention(const TextTranslator& translator, const SearchConfig& searc
   keep_chosen(pairs, request.choice);
 
   const std::string format = format_of(request.output);
-  const std::array inputs{request.input, request.target_file};
-  OutputFile file(request.output, inputs);
+  OutputFile file(request.output, std::array{request.input, request.target_file});
   if (format == ".html") {
     const Path folder = translator.config().output.lexically_normal();
     file.write(attention_page(pairs, (folder.has_filename() ? folder : folder.parent_path()).filename().string()));
