@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
+#include <string>
 
 #include "base/thread_pool.hpp"
 
@@ -51,7 +51,7 @@ double spin_widest() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  heed::ThreadPool thread_pool(argc > 1 ? std::max(1, std::atoi(argv[1])) : heed::available_cores());
+  heed::ThreadPool thread_pool(argc > 1 ? std::max(1, std::stoi(argv[1])) : heed::available_cores());
   double best = 0;
   for (int trial = 0; trial < 20; ++trial) {
     double operations = 0;

@@ -51,7 +51,7 @@ class Context : public Workspace {
 
   /// Records step(context), to run in the backward pass.
   template <typename Step>
-  void record(Step step) {
+  void record(Step step) {  // NOLINT(performance-unnecessary-value-param)
     if (!recording_) return;
     tape_.push_back(
         {share<Step>(std::move(step)), [](void* erased, Context& context) { (*static_cast<Step*>(erased))(context); }});

@@ -53,7 +53,7 @@ bool names_a_language(std::string_view word, const Languages& wanted) {
 std::optional<Languages> pair_in(std::string_view part, const Languages& wanted) {
   const std::vector<std::string_view> words = parts_from_last(part, "-_ ");
   for (size_t index = 1; index < words.size(); ++index) {
-    const Languages both{language_coded(words[index]), language_coded(words[index - 1])};
+    Languages both{language_coded(words[index]), language_coded(words[index - 1])};
     if (both.source.empty() || both.target.empty() || language_closeness(both.source, both.target) > 0) continue;
     const bool is_region = words[index - 1] != ascii_lowercase(words[index - 1]) && words[index][0] >= 'a';
     const bool are_both_known = names_a_language(words[index], wanted) && names_a_language(words[index - 1], wanted);

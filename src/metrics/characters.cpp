@@ -37,7 +37,7 @@ bool is_case_ignorable(char32_t c) {
 }
 
 template <typename Iterator>
-bool cased_letter_comes_first(Iterator begin, Iterator end) {
+bool cased_letter_comes_first(const Iterator& begin, const Iterator& end) {
   const Iterator first = std::find_if_not(begin, end, is_case_ignorable);
   return first != end && is_cased(*first);
 }

@@ -30,6 +30,7 @@ int length_in_words(std::string_view text) {
 /// Makes up to five groups of about equal size, and returns their sentences. Sentences of one length stay together.
 std::vector<std::vector<size_t>> group_by_length(const std::vector<std::string>& texts, std::vector<Group>& groups) {
   std::vector<std::pair<int, size_t>> lengths;
+  lengths.reserve(texts.size());
   for (size_t index = 0; index < texts.size(); ++index) lengths.emplace_back(length_in_words(texts[index]), index);
   std::ranges::sort(lengths);
   const size_t wanted = std::clamp<size_t>(texts.size() / 10, 1, 5);

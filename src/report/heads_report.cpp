@@ -105,6 +105,7 @@ std::vector<NamedFigure> head_figures(const HeadStudy& study) {
 
 NamedFigure pruning_figure(const HeadStudy& study) {
   std::vector<Point> line;
+  line.reserve(study.pruning.size());
   for (const PrunedScore& stage : study.pruning)
     line.push_back({100.0 * static_cast<double>(stage.removed) / static_cast<double>(study.heads.size()), stage.bleu});
   return {

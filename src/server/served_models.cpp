@@ -126,6 +126,7 @@ std::vector<DetectedLanguage> ServedModels::detect(std::string_view text) const 
 
 ModelChoice ServedModels::best_for(const Languages& asked, bool must_be_clear) {
   std::vector<ModelChoice> all;
+  all.reserve(models_.size());
   for (ServedModel& model : models_) all.push_back(fit_of(model, asked));
   ModelChoice best = *std::ranges::max_element(all, {}, &ModelChoice::fit);
   if (must_be_clear && !best.model->translator->is_multilingual() &&

@@ -80,6 +80,7 @@ std::vector<std::string> translate_documents(std::deque<Document>& documents, co
     return choice.model->batcher.translate(lines, 1, check_wanted);
   });
   std::vector<std::string> results;
+  results.reserve(documents.size());
   for (Document& document : documents) results.push_back(document.put_back());
   for (const Passage* passage : passages) {
     if (!passage->warnings.empty()) warning = passage->warnings.back();

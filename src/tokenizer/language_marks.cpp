@@ -81,6 +81,7 @@ bool LanguageMarks::lists_source(const std::string& code) const {
 std::vector<Languages> LanguageMarks::pairs(const std::string& source) const {
   std::vector<std::string> open_targets;
   std::vector<Languages> all;
+  open_targets.reserve(tags.size());
   for (const LanguageTag& tag : tags) open_targets.push_back(tag.code);
   for (const LanguagePrefix& prefix : prefixes) {
     prefix.languages.source.empty() ? open_targets.push_back(prefix.languages.target) : all.push_back(prefix.languages);
@@ -95,6 +96,7 @@ std::vector<Languages> LanguageMarks::pairs(const std::string& source) const {
 
 std::string LanguageMarks::describe() const {
   std::vector<std::string> parts;
+  parts.reserve(tags.size());
   for (const LanguageTag& tag : tags) parts.push_back(tag.code);
   if (!tags.empty()) return "between " + listed(parts);
   std::map<std::string, std::vector<std::string>> targets;

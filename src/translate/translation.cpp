@@ -74,6 +74,7 @@ std::vector<Alternative> join_segments(std::string_view line, std::span<const Tr
   size_t ranks = 1;
   for (const TranslatedSegment& segment : segments) ranks = std::max(ranks, segment.alternatives.size());
   std::vector<Alternative> joined;
+  joined.reserve(ranks);
   for (size_t rank = 0; rank < ranks; ++rank) joined.push_back(join_rank(line, segments, rank, options));
   return joined;
 }

@@ -19,6 +19,7 @@ TEST(Library, ThreadsThatShareAModelGetTheAnswersOfOneAlone) {
   EXPECT_NE(expected[0].text(), expected[2].text());
   EXPECT_EQ(expected[1].text(), "");
   std::vector<std::future<std::string>> answers;
+  answers.reserve(16);
   for (size_t index = 0; index < 16; ++index) {
     answers.push_back(
         std::async(std::launch::async, [=] { return translator.translate(lines[index % lines.size()]); }));

@@ -109,7 +109,7 @@ TEST(Documents, ADeclaredEncodingIsReadAndBecomesUtf8) {
 }
 
 TEST(Documents, ATranslationIsTextWhateverItHolds) {
-  const std::string hostile = R"(# 1. <b>a</b> &amp; *b* _c_ `d` [e](f) | "g" \n ~~h~~ ]]> <!-- i #)";
+  std::string hostile = R"(# 1. <b>a</b> &amp; *b* _c_ `d` [e](f) | "g" \n ~~h~~ ]]> <!-- i #)";
   for (const auto& [format, text] : {std::pair("html", "<p>word</p>"),
                                      {"html", "<img alt=word>"},
                                      {"markdown", "word"},
@@ -131,8 +131,9 @@ TEST(Documents, ATranslationIsTextWhateverItHolds) {
 TEST(Documents, ATranslationThatWouldDamageTheMarkupIsDropped) {
   const std::string opening = code_text(SpanKind::opening_tag, 0);
   const std::string closing = code_text(SpanKind::closing_tag, 1);
-  for (const std::string& bad :
-       {std::string("x"), closing + "x" + opening, opening + closing, opening + "x" + closing + closing}) {
+  const std::vector<std::string> bad_ones{"x", closing + "x" + opening, opening + closing,
+                                          opening + "x" + closing + closing};
+  for (const std::string& bad : bad_ones) {
     std::vector<std::string> warnings;
     EXPECT_EQ(rewritten(
                   "a <b>b</b>", "html", [&](const auto&) { return bad; }, {}, &warnings),

@@ -7,7 +7,7 @@ namespace heed::gpu::own_types {
 
 using CUdevice = int;
 using CUdeviceptr = unsigned long long;
-using CUcontext = struct Context*;
+using CUcontext = struct CudaContext*;
 using CUmodule = struct Module*;
 using CUfunction = struct Function*;
 using CUstream = struct Stream*;

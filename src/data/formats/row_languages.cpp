@@ -16,7 +16,7 @@ namespace {
 std::optional<Languages> two_languages_in(const std::string& cell, const Languages& wanted) {
   for (size_t cut = cell.find_first_of("-_"); cut != std::string::npos; cut = cell.find_first_of("-_", cut + 1)) {
     const std::string second = cell.substr(cut + 1);
-    const Languages both{language_coded(cell.substr(0, cut)), language_coded(second)};
+    Languages both{language_coded(cell.substr(0, cut)), language_coded(second)};
     if (both.source.empty() || both.target.empty() || language_closeness(both.source, both.target) > 0) continue;
     const bool is_region = second != folded(second) || second == "ca" || second == "ar";
     if ((is_wanted(both.source, wanted) && is_wanted(both.target, wanted)) || (is_language(second) && !is_region))

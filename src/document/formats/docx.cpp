@@ -27,8 +27,10 @@ class WordDocument final : public Cut {
   std::string put_back() override {
     bool is_changed = false;
     std::vector<std::string> texts;
+    texts.reserve(parts_.size());
     for (Part& part : parts_) texts.push_back(part.cut.put_back());
     std::vector<std::pair<std::string_view, std::string_view>> files;
+    files.reserve(members_.size());
     for (const ZipMember& member : members_) files.emplace_back(member.name, member.content);
     for (size_t index = 0; index < parts_.size(); ++index) {
       std::string_view& content = files[parts_[index].member].second;

@@ -41,7 +41,7 @@ namespace {
 using stand_in::require;
 
 long setting(const char* name, long usual) {
-  return std::getenv(name) != nullptr ? std::atol(std::getenv(name)) : usual;
+  return std::getenv(name) != nullptr ? std::stol(std::getenv(name)) : usual;
 }
 
 std::mutex one_at_a_time;
