@@ -15,6 +15,10 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-semantic-interposition)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # A char is then signed, as it is on x86.
+  add_compile_options(-fsigned-char)
+endif()
 if(HEED_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -4,6 +4,7 @@ usage="Usage: scripts/install-deps.sh [GROUP...]
 Installs the missing Debian or Ubuntu packages, as root or through sudo. The groups (by default, build and mpi):
   build      what heed and its packages need
   mpi        Open MPI, to train on several machines
+  arm64      a cross-compiler, the libraries for 64-bit ARM, and qemu
   python     what the Python package needs besides
   download   what scripts/get-data.sh needs
   test       GoogleTest, Python, Chromium, gettext, LaTeX, Poppler, ccache, and PoCL and Oclgrind for the GPU kernels
@@ -12,15 +13,20 @@ Installs the missing Debian or Ubuntu packages, as root or through sudo. The gro
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
+tools=(cmake dpkg-dev file g++ make ninja-build pkg-config)
+headers=(libcli11-dev libeigen3-dev nlohmann-json3-dev opencl-c-headers)
+libraries=(libarchive-dev libcld2-dev libclblast-dev libcpp-httplib-dev libexpat1-dev libfmt-dev libgumbo-dev libhwy-dev)
+libraries+=(libicu-dev libmd4c-dev libre2-dev libsentencepiece-dev libspdlog-dev libutf8proc-dev libxxhash-dev zlib1g-dev)
+
 packages=()
 (($# > 0)) || set -- build mpi
 for group in "$@"; do
   case $group in
-    build)
-      packages+=(cmake dpkg-dev file g++ make ninja-build pkg-config libcpp-httplib-dev libicu-dev)
-      packages+=(libcli11-dev libeigen3-dev libexpat1-dev libfmt-dev libhwy-dev libsentencepiece-dev libspdlog-dev)
-      packages+=(libarchive-dev libre2-dev libutf8proc-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
-      packages+=(libcld2-dev libclblast-dev libgumbo-dev libmd4c-dev librsvg2-2 opencl-c-headers)
+    build) packages+=("${tools[@]}" "${headers[@]}" "${libraries[@]}" librsvg2-2) ;;
+    arm64)
+      dpkg --print-foreign-architectures | grep -qx arm64 || refuse "as root, first run: dpkg --add-architecture arm64"
+      packages+=("${tools[@]}" "${headers[@]}" "${libraries[@]/%/:arm64}" {pkgconf,libgomp1,libgmock-dev,libgtest-dev}:arm64)
+      packages+=(g++-aarch64-linux-gnu gettext python3 qemu-user)
       ;;
     mpi) packages+=(libopenmpi-dev openmpi-bin) ;;
     python) packages+=(python3 python3-dev python3-venv) ;;

@@ -12,6 +12,17 @@ FlushSubnormals::FlushSubnormals() : saved_(_mm_getcsr()) {
   _mm_setcsr(saved_ | flush_results_and_inputs);
 }
 FlushSubnormals::~FlushSubnormals() { _mm_setcsr(saved_); }
+#elif defined(__aarch64__)
+namespace {
+void set_fpcr(unsigned long value) { asm volatile("msr fpcr, %0" : : "r"(value)); }
+}  // namespace
+
+FlushSubnormals::FlushSubnormals() {
+  constexpr unsigned flush_to_zero = 1U << 24U;
+  asm volatile("mrs %x0, fpcr" : "=r"(saved_));
+  set_fpcr(saved_ | flush_to_zero);
+}
+FlushSubnormals::~FlushSubnormals() { set_fpcr(saved_); }
 #else
 FlushSubnormals::FlushSubnormals() = default;
 FlushSubnormals::~FlushSubnormals() = default;

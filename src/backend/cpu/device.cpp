@@ -10,17 +10,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace heed::HWY_NAMESPACE {
 
-std::unique_ptr<Backend> make_cpu_backend(int threads, bool has_vnni) {
-  return std::make_unique<CpuBackend>(threads, has_vnni);
+std::unique_ptr<Backend> make_cpu_backend(int threads, bool has_byte_dots) {
+  return std::make_unique<CpuBackend>(threads, has_byte_dots);
 }
 
 }  // namespace heed::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-#include <cpuid.h>
-
 #include "backend/cpu/device.hpp"
+#include "base/os/processor.hpp"
 
 namespace heed {
 namespace {
@@ -29,40 +28,41 @@ class CpuDevice final : public Device {
  public:
   using Maker = std::unique_ptr<Backend> (*)(int, bool);
 
-  CpuDevice(std::string name, Maker make, double flops) : name_(std::move(name)), make_(make), flops_(flops) {}
+  CpuDevice(std::string name, Maker make, double flops, bool has_byte_dots)
+      : name_(std::move(name)), make_(make), flops_(flops), has_byte_dots_(has_byte_dots) {}
 
   std::string name() const override { return name_; }
-  std::unique_ptr<Backend> make_backend(int threads) const override { return make_(threads, name_.ends_with("vnni")); }
+  std::unique_ptr<Backend> make_backend(int threads) const override { return make_(threads, has_byte_dots_); }
   double nominal_flops() const override { return flops_; }
 
  private:
   std::string name_;
   Maker make_;
   double flops_;
+  bool has_byte_dots_;
 };
-
-bool has_avx_vnni() {
-  unsigned eax = 0;
-  unsigned unused = 0;
-  return __get_cpuid_count(7, 1, &eax, &unused, &unused, &unused) != 0 && (eax & (1U << 4U)) != 0;
-}
 
 }  // namespace
 
 void add_cpu_devices(Devices& devices) {
-  const auto add = [&](const std::string& name, CpuDevice::Maker make, double flops, bool has_vnni) {
-    if (has_vnni) devices.push_back(std::make_unique<CpuDevice>(name + "-vnni", make, flops));
-    devices.push_back(std::make_unique<CpuDevice>(name, make, flops));
+  const auto add = [&](const std::string& name, CpuDevice::Maker make, double flops, bool has_byte_dots) {
+    const char* suffix = HWY_ARCH_ARM != 0 ? "-dot" : "-vnni";
+    if (has_byte_dots) devices.push_back(std::make_unique<CpuDevice>(name + suffix, make, flops, true));
+    devices.push_back(std::make_unique<CpuDevice>(name, make, flops, false));
   };
+#if HWY_ARCH_ARM
+  add("neon", HWY_NAMESPACE::make_cpu_backend, 2.5e10, has_optional_byte_dots());
+#else
 #if HWY_TARGETS & HWY_AVX3
   if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
     add("avx512", N_AVX3::make_cpu_backend, 1e11, __builtin_cpu_supports("avx512vnni"));
   }
 #endif
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
-    add("avx2", N_AVX2::make_cpu_backend, 4e10, has_avx_vnni());
+    add("avx2", N_AVX2::make_cpu_backend, 4e10, has_optional_byte_dots());
   }
   if (__builtin_cpu_supports("sse4.2")) add("sse4", N_SSE4::make_cpu_backend, 1.2e10, false);
+#endif
 }
 
 }  // namespace heed

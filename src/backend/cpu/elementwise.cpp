@@ -129,7 +129,7 @@ void CpuBackend::apply(Activation function, const View& x, const View& y) {
     case Activation::identity:
       return axpby(1, x, 0, y);
     case Activation::relu:
-      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return hn::Max(zeros(), u); });
+      return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return at_least(0, u); });
     case Activation::gelu:
       return update(x, y, [](Vec u, Vec /*v*/) HEED_SIMD { return u * normal_below(u); });
     case Activation::swish:
@@ -192,7 +192,7 @@ void CpuBackend::apply_backward(Activation function, const View& saved, const Vi
     case Activation::reciprocal:
       return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return hn::Neg(g * y * y); });
     case Activation::elu_plus_one:
-      return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * hn::Min(splat(1), y); });
+      return update(saved, gradient, [](Vec y, Vec g) HEED_SIMD { return g * at_most(1, y); });
   }
 }
 

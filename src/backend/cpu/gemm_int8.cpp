@@ -12,11 +12,13 @@ namespace heed::HWY_NAMESPACE {
 namespace {
 
 using IntVec = hn::Vec<Ints>;
+/// x86 multiplies unsigned bytes by signed ones, while on ARM both are signed.
+using InputByte = std::conditional_t<HWY_ARCH_ARM != 0, int8_t, uint8_t>;
 
 /// One multiply-add takes this many bytes of depth in each 32-bit lane.
 constexpr int group = 4;
 /// A tile has fewer rows where the multiply-add needs registers for its steps.
-constexpr int int8_rows = HWY_TARGET == HWY_AVX3 ? tile_rows : 4;
+constexpr int int8_rows = vector_registers == 32 ? tile_rows : 4;
 
 /// In memory each column's scale comes first, then each column's scaled sum, then [groups, panel_cols, group] bytes.
 struct Panel {
@@ -65,17 +67,26 @@ HWY_INLINE Range range_of(const float* row, int count) {
   return {-max_of(hn::Neg(low)), max_of(high)};
 }
 
-/// Returns `sum` plus the dot product, in each lane, of four unsigned bytes of `a` and four signed bytes of `b`.
-template <bool vnni>
+/// Returns `sum` plus the dot product, in each lane, of four InputBytes of `a` and four signed bytes of `b`.
+template <bool byte_dots>
 HWY_INLINE IntVec add_dots(IntVec sum, IntVec a, IntVec b) {
-#if HWY_TARGET == HWY_AVX3
-  if constexpr (vnni) {
+#if HWY_ARCH_ARM
+  if constexpr (byte_dots) {
+    asm(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %2.16b" : "+w"(sum.raw) : "w"(a.raw), "w"(b.raw));
+    return sum;
+  }
+  // No weight is -128, so two products fit in 16 bits.
+  const int8x16_t x = vreinterpretq_s8_s32(a.raw);
+  const int8x16_t y = vreinterpretq_s8_s32(b.raw);
+  return IntVec(vpadalq_s16(sum.raw, vpaddq_s16(vmull_s8(vget_low_s8(x), vget_low_s8(y)), vmull_high_s8(x, y))));
+#elif HWY_TARGET == HWY_AVX3
+  if constexpr (byte_dots) {
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
     return sum;
   }
   return sum + IntVec{_mm512_madd_epi16(_mm512_maddubs_epi16(a.raw, b.raw), _mm512_set1_epi16(1))};
 #elif HWY_TARGET == HWY_AVX2
-  if constexpr (vnni) {
+  if constexpr (byte_dots) {
     asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
     return sum;
   }
@@ -104,7 +115,7 @@ HWY_INLINE void write_tile(const Tile& tile, int cols, IntVec (&sums)[rows][tile
   const float* row_offsets = tile.a->offsets + tile.row;
   const View out = tile.c.view;
   const bool accumulate = tile.c.accumulate;
-  const Vec floor = splat(tile.relu ? 0 : -std::numeric_limits<float>::infinity());
+  const float floor = tile.relu ? 0 : -std::numeric_limits<float>::infinity();
   HEED_UNROLL
   for (int v = 0; v < tile_vectors; ++v) {
     const Chunk at{v * lanes, std::min(lanes, cols - v * lanes)};
@@ -117,12 +128,12 @@ HWY_INLINE void write_tile(const Tile& tile, int cols, IntVec (&sums)[rows][tile
       Vec value = hn::MulAdd(splat(row_offsets[r]), column_sum, bias);
       value = hn::MulAdd(hn::ConvertTo(Floats(), sums[r][v]), splat(row_scales[r]) * scale, value);
       if (accumulate) value += at.load(row_of(out, r));
-      at.store(hn::Max(floor, value), row_of(out, r));
+      at.store(at_least(floor, value), row_of(out, r));
     }
   }
 }
 
-template <bool vnni, int rows>
+template <bool byte_dots, int rows>
 void multiply_tile(const Tile& tile) {
   IntVec sums[rows][tile_vectors];
   HEED_UNROLL
@@ -143,7 +154,7 @@ void multiply_tile(const Tile& tile) {
       std::memcpy(&four, a + r * a_row, group);
       const IntVec from_a = hn::Set(Ints(), four);
       HEED_UNROLL
-      for (int v = 0; v < tile_vectors; ++v) sums[r][v] = add_dots<vnni>(sums[r][v], from_a, from_b[v]);
+      for (int v = 0; v < tile_vectors; ++v) sums[r][v] = add_dots<byte_dots>(sums[r][v], from_a, from_b[v]);
     }
   }
 
@@ -154,10 +165,10 @@ void multiply_tile(const Tile& tile) {
   }
 }
 
-template <bool vnni, int... index>
+template <bool byte_dots, int... index>
 constexpr std::array<void (*)(const Tile&), sizeof...(index)> tile_kernels(
     std::integer_sequence<int, index...> /*indices*/) {
-  return {multiply_tile < vnni && lanes >= 8, index + 1 > ...};
+  return {multiply_tile<(byte_dots && HWY_TARGET != HWY_SSE4), index + 1>...};
 }
 
 }  // namespace
@@ -199,8 +210,8 @@ void CpuBackend::unpack_int8(const Packed& table, int col, float* out) {
 }
 
 LeftFactor CpuBackend::quantise(const View& a) {
-  // Without VNNI, pairs of products are first added in 16 bits, which only 7-bit inputs cannot overflow.
-  const float levels = has_vnni() ? 255 : 127;
+  // On x86 without VNNI, pairs of products are first added in 16 bits, which only 7-bit inputs cannot overflow.
+  const float levels = has_byte_dots() || HWY_ARCH_ARM != 0 ? 255 : 127;
   const ptrdiff_t stride = round_up(a.cols, 64);
   const size_t padded_rows = round_up(a.rows, 16);
   float* scales = temporary(2 * padded_rows + a.rows * stride / sizeof(float), Use::quantised);
@@ -210,11 +221,12 @@ LeftFactor CpuBackend::quantise(const View& a) {
   for (int i = 0; i < a.rows; ++i) {
     const Range range = range_of(row_of(a, i), a.cols);
     scales[i] = std::max(range.high - range.low, 1e-30F) / levels;
-    offsets[i] = range.low;
+    offsets[i] = std::is_signed_v<InputByte> ? range.low + 128 * scales[i] : range.low;
   }
   for (int i = 0; i < a.rows; ++i) {
     const float factor = 1 / scales[i];
-    round_to_bytes(row_of(a, i), a.cols, factor, -offsets[i] * factor, bytes + i * stride);
+    round_to_bytes(row_of(a, i), a.cols, factor, -offsets[i] * factor,
+                   reinterpret_cast<InputByte*>(bytes + i * stride));
   }
   return {a, bytes, stride, scales, offsets};
 }
@@ -222,9 +234,9 @@ LeftFactor CpuBackend::quantise(const View& a) {
 void CpuBackend::multiply_int8(const LeftFactor& a, const Packed& b, int first_col, const Target& c, const float* bias,
                                bool relu) const {
   constexpr auto row_counts = std::make_integer_sequence<int, int8_rows>();
-  static constexpr auto with_vnni = tile_kernels<true>(row_counts);
-  static constexpr auto without_vnni = tile_kernels<false>(row_counts);
-  const auto& kernels = has_vnni() ? with_vnni : without_vnni;
+  static constexpr auto with_dots = tile_kernels<true>(row_counts);
+  static constexpr auto without_dots = tile_kernels<false>(row_counts);
+  const auto& kernels = has_byte_dots() ? with_dots : without_dots;
 
   constexpr int tile_cols = tile_vectors * lanes;
   for (int col = 0; col < c.view.cols; col += tile_cols) {

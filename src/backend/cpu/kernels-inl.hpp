@@ -13,7 +13,7 @@ namespace heed::HWY_NAMESPACE {
 
 /// A product is worked in tiles of this many rows and vectors, whose sums fill three quarters of the registers.
 inline constexpr int tile_rows = 6;
-inline constexpr int tile_vectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
+inline constexpr int tile_vectors = vector_registers / 8;
 /// A packed matrix is a row of panels, each [depth, panel_cols] and contiguous.
 inline constexpr int panel_cols = tile_vectors * lanes;
 
@@ -26,7 +26,7 @@ void copy_padded(const View& from, float* to, ptrdiff_t to_stride);
 /// Holds the left factor of a product with a packed matrix: as it is for float32, and quantised for int8.
 struct LeftFactor {
   View values;
-  /// values(i, k) is about offsets[i] + scales[i] * bytes[i * byte_stride + k].
+  /// values(i, k) is about offsets[i] + scales[i] * bytes[i * byte_stride + k]. On ARM the bytes are signed.
   const uint8_t* bytes = nullptr;
   ptrdiff_t byte_stride = 0;
   const float* scales = nullptr;

@@ -43,7 +43,7 @@ struct RowSums {
   Vec partial[lanes];
   float totals[lanes];
 
-  HWY_INLINE void clear() {
+  HWY_INLINE RowSums() {
     for (Vec& sum : partial) sum = zeros();
   }
   HWY_INLINE Vec mean(int cols) const { return sums_of(partial) * splat(1 / static_cast<float>(cols)); }
@@ -66,8 +66,6 @@ void CpuBackend::residual_norm(const View& residual, const View& branch, const R
   const float* bias = norm.bias ? data_of(norm.bias) : nullptr;
   RowSums means;
   RowSums scales;
-  means.clear();
-  scales.clear();
   for (int first = 0; first < branch.rows; first += lanes) {
     const int rows = std::min(lanes, branch.rows - first);
     for (int r = 0; r < rows; ++r) {
@@ -119,8 +117,6 @@ void CpuBackend::residual_norm_backward(const ResidualNorm& norm, const Residual
   const bool accumulate = gradients.sum.accumulate;
   RowSums plain;
   RowSums weighted;
-  plain.clear();
-  weighted.clear();
   for (int first = 0; first < norm.sum.rows; first += lanes) {
     const int rows = std::min(lanes, norm.sum.rows - first);
     for (int r = 0; r < rows; ++r) {

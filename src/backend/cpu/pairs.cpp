@@ -57,7 +57,7 @@ void entmax(const float* scores, int count, float* weights) {
   top = hn::MaxOfLanes(Floats(), top);
   float t = -1;
   const auto excess = [&](Chunk at) HEED_SIMD {
-    return at.only(hn::Max(zeros(), hn::MulAdd(at.load(scores) - top, splat(1.0F / power), splat(-t))));
+    return at.only(at_least(0, hn::MulAdd(at.load(scores) - top, splat(1.0F / power), splat(-t))));
   };
   for (int step = 0; step < most_steps; ++step) {
     Vec sum = zeros();

@@ -19,6 +19,7 @@ using Ints = hn::RebindToSigned<Floats>;
 using Words = hn::RebindToUnsigned<Floats>;
 using Vec = hn::Vec<Floats>;
 inline constexpr int lanes = hn::MaxLanes(Floats());
+inline constexpr int vector_registers = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4 ? 16 : 32;
 /// This is below every real score, yet finite, so that differences of it are not NaN.
 inline constexpr float lowest = -1e30F;
 
@@ -28,6 +29,15 @@ HWY_INLINE Vec load(const float* from) { return hn::LoadU(Floats(), from); }
 HWY_INLINE void store(Vec v, float* to) { hn::StoreU(v, Floats(), to); }
 HWY_INLINE float sum_of(Vec v) { return hn::GetLane(hn::SumOfLanes(Floats(), v)); }
 HWY_INLINE float max_of(Vec v) { return hn::GetLane(hn::MaxOfLanes(Floats(), v)); }
+
+// These two keep a NaN in `v`, so that a run that diverges is noticed. On ARM, Highway's Max and Min would drop it.
+#if HWY_ARCH_ARM
+HWY_INLINE Vec at_least(float bound, Vec v) { return Vec(vmaxq_f32(splat(bound).raw, v.raw)); }
+HWY_INLINE Vec at_most(float bound, Vec v) { return Vec(vminq_f32(splat(bound).raw, v.raw)); }
+#else
+HWY_INLINE Vec at_least(float bound, Vec v) { return hn::Max(splat(bound), v); }
+HWY_INLINE Vec at_most(float bound, Vec v) { return hn::Min(splat(bound), v); }
+#endif
 
 /// A chunk is up to one vector's worth of a row: `count` floats from column `at`.
 struct Chunk {
@@ -76,7 +86,7 @@ HWY_INLINE void each_chunk(int count, const Body& body) {
 
 /// Returns e^x for x <= 88, to a relative 4e-7. The result is exactly 0 from -88 down, and NaN stays NaN.
 HWY_INLINE Vec exp_bounded(Vec x) {
-  x = hn::Max(splat(-88), x);
+  x = at_least(-88, x);
   // Adding 1.5 * 2^23 rounds x / ln 2 to an integer n in the low bits, where 127 more makes it 2^n's exponent field.
   const Vec shift = splat(12582912.0F + 127);
   const Vec shifted = hn::MulAdd(x, splat(1.44269504F), shift);
@@ -90,7 +100,7 @@ HWY_INLINE Vec exp_bounded(Vec x) {
   return p * hn::BitCast(Floats(), hn::ShiftLeft<23>(hn::BitCast(Words(), shifted)));
 }
 
-HWY_INLINE Vec exp(Vec x) { return exp_bounded(hn::Min(splat(88), x)); }
+HWY_INLINE Vec exp(Vec x) { return exp_bounded(at_most(88, x)); }
 HWY_INLINE Vec sigmoid(Vec x) { return splat(1) / (splat(1) + exp(hn::Neg(x))); }
 HWY_INLINE Vec tanh(Vec x) { return splat(1) - splat(2) / (splat(1) + exp(x + x)); }
 

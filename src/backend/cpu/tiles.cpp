@@ -35,7 +35,7 @@ HWY_INLINE void write_tile(const Product& p, const Tile& tile, int last, Vec (&s
     }
   };
   if (p.accumulate) each_sum([](Vec& sum, Chunk at, float* row) HEED_SIMD { sum += at.load(row); });
-  if (p.relu) each_sum([](Vec& sum, Chunk /*at*/, float* /*row*/) HEED_SIMD { sum = hn::Max(zeros(), sum); });
+  if (p.relu) each_sum([](Vec& sum, Chunk /*at*/, float* /*row*/) HEED_SIMD { sum = at_least(0, sum); });
   each_sum([](Vec& sum, Chunk at, float* row) HEED_SIMD { at.store(sum, row); });
 }
 
