@@ -15,7 +15,9 @@ step "Building the wheel"
 "${HEED_PYTHON:-python3}" -m venv "$work/tools"
 PATH=$work/tools/bin:$PATH
 pip install --quiet --disable-pip-version-check auditwheel patchelf
-CCACHE_BASEDIR=$PWD pip wheel --disable-pip-version-check --no-deps --wheel-dir "$work" -C build-dir=build-wheel "$@" .
+# With the name that CMake gives the compiler, ccache knows the files of other builds.
+export CXX=${CXX:-c++} CCACHE_BASEDIR=$PWD
+pip wheel --disable-pip-version-check --no-deps --wheel-dir "$work" -C build-dir=build-wheel "$@" .
 
 step "Copying its libraries into it"
 auditwheel repair --wheel-dir dist "$work"/*.whl
