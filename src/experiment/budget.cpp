@@ -75,7 +75,7 @@ std::string share_budget(std::span<Candidate* const> candidates, EqualBudget equ
   if (equal == EqualBudget::minutes)
     return fmt::format("Each run had {:g} minutes, so a faster system took more steps.", minutes);
   return fmt::format("Each run had {} steps{}, so a slower system had more time.", steps,
-                     minutes > 0 ? fmt::format(", which the baseline takes about {:g} minutes for", minutes) : "");
+                     minutes > 0 ? fmt::format(", which fit the baseline's {:g}-minute budget", minutes) : "");
 }
 
 }  // namespace heed
