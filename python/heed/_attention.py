@@ -14,21 +14,24 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class AttentionMap:
-    """Holds one layer's attention. Target query t is the step that writes piece t."""
+    """Holds one layer's attention. `kind` is "encoder", "decoder" or "cross", and `layer` counts from 1.
+
+    `weights` is [heads, queries, keys], where target query t is the step that writes piece t. Only multiway has a
+    `mixture`, which is [heads, queries, 4], with the shares of concat, bilinear, product and minus.
+    """
 
     kind: str
-    """This is "encoder", "decoder" or "cross"."""
     layer: int
-    """This counts from 1."""
     weights: NDArray[numpy.float32] = field(repr=False)
-    """This is [heads, queries, keys]."""
     mixture: NDArray[numpy.float32] | None = field(repr=False)
-    """Only multiway has this. It is [heads, queries, 4], with the shares of concat, bilinear, product and minus."""
 
 
 @dataclass(frozen=True, eq=False)
 class Attention:
-    """Holds a model's attention over one pair. A notebook draws the part that goes to the source."""
+    """Holds a model's attention over one pair. A notebook draws the part that goes to the source.
+
+    It is `shortened` if a side was cut to its first 200 pieces.
+    """
 
     source: str
     target: str
@@ -36,7 +39,6 @@ class Attention:
     target_pieces: list[str]
     maps: list[AttentionMap]
     shortened: bool
-    """This is set if a side was cut to its first 200 pieces."""
 
     def records(self) -> list[dict[str, Any]]:
         """Gives a row for each weight, with its kind, layer, head, query and key, and the pieces of the last two."""

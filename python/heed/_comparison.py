@@ -14,12 +14,13 @@ Files = given.AnyPath | Iterable[given.AnyPath]
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Holds a finished comparison. It prints as tables and findings, and a notebook shows its whole report."""
+    """Holds a finished comparison. It prints as tables and findings, and a notebook shows its whole report.
+
+    The folder `out` has the report, the figures and the runs. `results` is the content of its results.json.
+    """
 
     out: Path
-    """This folder has the report, the figures and the runs."""
     results: dict[str, Any]
-    """This is the content of results.json."""
     text: str
     html: str
 
@@ -71,7 +72,7 @@ def compare(
     device: str = "cpu",
     progress: ProgressOption = True,
 ) -> Comparison:
-    """Does what `heed compare` does, and each argument works as the option of that name.
+    """Does what `heed compare` does. `systems` and `references` stand for --system and --reference.
 
     Give a `config` (a file or a dict) whose variants are to be trained, or trained `models`. `systems` adds any
     translations, as a file for each seed. `vary` and `tune` map config keys to the values to try.

@@ -49,8 +49,8 @@ def train(
     """Does what `heed train` does, with a config that is a file or a dict.
 
     `settings` maps keys such as "training.max_steps" to their values. With 0 `threads`, every core is used.
-    `progress` says whether to draw a bar, or is a function that gets a Progress after each step. If that returns False,
-    the run is saved and paused. So it is by Ctrl-C or any other exception there, which is then raised.
+    `progress` says whether to draw a bar, or is a function that gets a Progress after each step. If its answer is false
+    but not None, the run is saved and paused. So it is by Ctrl-C or any other exception there, which is then raised.
     `resume=True` goes on from where a run stopped.
     """
     file, content = given.config(config)

@@ -14,14 +14,16 @@ MOST_WARNINGS = 10
 
 @dataclass(frozen=True)
 class Translation:
-    """Holds a line's best translation, whose score is log-probability / length ^ length_penalty."""
+    """Holds a line's best translation, whose score is log-probability / length ^ length_penalty.
+
+    With `n_best`, `alternatives` has the next best texts and their scores. `warning` is empty unless the line was
+    treated in a way that you should know of.
+    """
 
     text: str
     score: float
     alternatives: list[tuple[str, float]]
-    """With `n_best`, these are the next best texts and their scores."""
     warning: str
-    """This is empty unless the line was treated in a way that you should know of."""
     from_memory: bool
 
 
@@ -138,6 +140,8 @@ class Translator:
 
         Each line is translated by itself, and line breaks stay. Warnings about lines are logged.
         """
+        if not isinstance(text, Iterable):
+            given.refuse("text", "a str or a list of them", text)
         texts = [given.text(text, "text")] if isinstance(text, str) else given.texts(text, "text")
         groups = [one.split("\n") for one in texts]
         results = iter(
@@ -146,7 +150,8 @@ class Translator:
         outputs, warnings = [], []
         for index, lines in enumerate(groups):
             own = [next(results) for _ in lines]
-            outputs.append("\n".join([result.text() for result in own]))
+            ends = ["\r" if line.endswith("\r") else "" for line in lines]
+            outputs.append("\n".join([result.text() + end for result, end in zip(own, ends, strict=True)]))
             warnings += [f"text {index}: {result.warning}" for result in own if result.warning]
         _log(warnings)
         return outputs[0] if isinstance(text, str) else outputs

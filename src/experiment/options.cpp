@@ -1,6 +1,7 @@
 #include "experiment/options.hpp"
 
 #include "base/error.hpp"
+#include "report/report.hpp"
 
 namespace heed {
 
@@ -13,6 +14,7 @@ void check_comparison(const CompareOptions& options, bool has_models) {
     refuse("{} needs --reference", has_models ? "--source" : "--system");
   if (std::filesystem::exists(options.out) && !std::filesystem::is_directory(options.out))
     refuse("--out: {} is a file, and a folder is needed", options.out.string());
+  refuse_others_method(options.out);
 }
 
 }  // namespace heed

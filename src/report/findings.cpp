@@ -27,8 +27,9 @@ void add_followers(const Results& results, Findings& findings) {
                   joined(keys)));
 }
 
-std::string way_to_settle(const Contrast& contrast) {
-  if (contrast.sacrebleu_p_value || contrast.detectable == 0) return "";
+std::string way_to_settle(const Contrast& contrast, const JudgingMetric& metric) {
+  const bool shows_as_zero = std::abs(contrast.value) < 0.5 * std::pow(10, -metric.decimals);
+  if (contrast.sacrebleu_p_value || contrast.detectable == 0 || shows_as_zero) return "";
   if (!contrast.more_seeds) {
     return fmt::format(" If the gap is as measured, even {} seeds would not settle it on this test set.",
                        most_planned_seeds);
@@ -66,7 +67,7 @@ void add_differences(const Results& results, Findings& findings) {
     } else {
       any_open = true;
       findings.push_back(fmt::format("{} against {} is inconclusive: {:+.{}f} {} ({}).{}", name, baseline, gap->value,
-                                     metric.decimals, metric.name, evidence, way_to_settle(*gap)));
+                                     metric.decimals, metric.name, evidence, way_to_settle(*gap, metric)));
     }
     findings.back() += dissent(results, index);
   }
@@ -74,6 +75,23 @@ void add_differences(const Results& results, Findings& findings) {
   findings.emplace_back(
       "Inconclusive does not mean equal. \"Detectable\" is the true gap that each test would find four times in five, "
       "and a smaller one is often missed.");
+}
+
+void add_single_runs(const Results& results, Findings& findings) {
+  Findings names;
+  for (const SystemResult& system : results.systems) {
+    if (system.runs.size() == 1) names.push_back(system.name);
+  }
+  if (std::ranges::none_of(results.systems, [](const SystemResult& system) { return system.runs.size() > 1; })) {
+    findings.emplace_back(
+        "Each system is a single run, so the tests cover the choice of test sentences and not the luck of training. "
+        "They compare these outputs, not the methods behind them: for that, give each 3 seeds or more.");
+  } else if (!names.empty()) {
+    findings.push_back(fmt::format(
+        "Only one run: {}. Against a system with several runs, a single run is taken to vary as those do. Between two "
+        "single runs, the luck of training is left out.",
+        joined(names)));
+  }
 }
 
 void add_lengths(const Results& results, Findings& findings) {
@@ -130,11 +148,7 @@ std::vector<std::string> findings_of(const Results& results) {
     findings.emplace_back("No run of the baseline finished, so nothing was tested against it.");
   add_followers(results, findings);
   add_differences(results, findings);
-  if (std::ranges::none_of(results.systems, [](const SystemResult& system) { return system.runs.size() > 1; })) {
-    findings.emplace_back(
-        "Each system is a single run, so the tests cover the choice of test sentences and not the luck of training. "
-        "They compare these outputs, not the methods behind them: for that, give each 3 seeds or more.");
-  }
+  add_single_runs(results, findings);
   for (const SystemResult& system : results.systems) {
     for (const std::string& failure : system.failures) {
       findings.push_back(fmt::format("{} has a run that is left out of its figures: {}.", system.name, failure));

@@ -51,21 +51,31 @@ TextTable pruning_table(const HeadStudy& study) {
   return table;
 }
 
+/// The curve is noisy, so this goes by the most heads that could go, and not by its first dip.
+std::string finding_on_pruning(const HeadStudy& study) {
+  const double whole = study.pruning[0].bleu;
+  const auto unharmed = std::find_if(study.pruning.rbegin(), study.pruning.rend(),
+                                     [&](const PrunedScore& stage) { return stage.bleu >= whole - 1; });
+  if (unharmed == study.pruning.rbegin()) {
+    return fmt::format(
+        "BLEU is {:.1f}, and removing every head costs less than 1. The model may have learnt too little to tell.",
+        whole);
+  }
+  const PrunedScore& harmed = *std::prev(unharmed);
+  if (unharmed->removed == 0) {
+    return fmt::format("Removing just {} of the {} heads lowers BLEU from {:.1f} to {:.1f}.", harmed.removed,
+                       study.heads.size(), whole, harmed.bleu);
+  }
+  return fmt::format("BLEU is within 1 of its {:.1f} with {} of the {} heads removed, but not with {}.", whole,
+                     unharmed->removed, study.heads.size(), harmed.removed);
+}
+
 std::vector<std::string> findings_on_heads(const HeadStudy& study) {
   const size_t count = study.heads.size();
   const HeadFacts dearest = std::ranges::max(study.heads, {}, &HeadFacts::loss_increase);
   std::vector<std::string> findings{fmt::format("Masking {} costs the most: the loss rises from {:.3f} by {:.3f}.",
                                                 name_of(dearest), study.pruning[0].loss, dearest.loss_increase)};
-  const double whole = study.pruning[0].bleu;
-  const auto harmed =
-      std::ranges::find_if(study.pruning, [&](const PrunedScore& stage) { return stage.bleu < whole - 1; });
-  findings.push_back(
-      harmed == study.pruning.end()
-          ? fmt::format("BLEU is {:.1f}, and removing every head costs less than 1. The model may have "
-                        "learnt too little to tell.",
-                        whole)
-          : fmt::format("BLEU stays within 1 of its {:.1f} with {} of the {} heads removed, but not with {}.", whole,
-                        std::prev(harmed)->removed, count, harmed->removed));
+  findings.push_back(finding_on_pruning(study));
   findings.push_back(fmt::format(
       "Heads that are positional, since {:.0f}% of their queries look most at one offset: {} of {}.",
       100 * positional_share,

@@ -70,14 +70,17 @@ std::string on_tests(const Results& results) {
   }
   if (tests == 0) return "No difference was tested.";
   const char* pairing = paired == seeded ? ", paired by seed" : paired > 0 ? ", paired where their seeds match" : "";
+  const bool borrows = seeded > 0 && std::ranges::any_of(results.systems, [](const SystemResult& system) {
+                         return system.runs.size() == 1;
+                       });
   return fmt::format(
       "The main metric is {}. We test each system against {} with a two-sided t-test, whose variance comes from {} "
-      "paired "
-      "bootstrap resamples of the test set (Koehn, 2004){}{}. A difference is significant if its p-value is below "
-      "{}{}.",
+      "paired bootstrap resamples of the test set (Koehn, 2004){}{}. {}A difference is significant if its p-value is "
+      "below {}{}.",
       results.main_metric().name, results.systems[0].name, bootstrap_samples,
       seeded > 0 ? " and from the spread between runs" : ", and so leaves out the randomness of training",
-      seeded > 0 ? pairing : "", significance_level,
+      seeded > 0 ? pairing : "",
+      borrows ? "A single run is assumed to vary as the runs that it is tested against do. " : "", significance_level,
       tests > 1 ? fmt::format(" after the correction of Holm (1979) for the {} tests of each metric", tests) : "");
 }
 

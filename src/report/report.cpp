@@ -71,6 +71,12 @@ std::string write_files(const Results& results, const Excerpts& excerpts, const 
 
 }  // namespace
 
+void refuse_others_method(const Path& out) {
+  std::error_code absent;
+  if (std::filesystem::exists(out / "method.tex", absent) && !std::filesystem::exists(out / "results.json", absent))
+    refuse("{} is not from a report, and would be overwritten; choose another --out", (out / "method.tex").string());
+}
+
 std::string write_report(const Comparison& comparison, const HeldFolder& out) {
   warn_of_pitfalls(comparison);
   return write_files(analyse(comparison), excerpts_of(comparison), out);
@@ -82,6 +88,7 @@ std::string redraw_report(const Path& results, const Path& out) {
     refuse("{} already holds that report, which has sentences that a new drawing would lack; choose another --out",
            out.string());
   }
+  refuse_others_method(out);
   const Results read = read_results(results);
   return write_files(read, {}, HeldFolder(out));
 }

@@ -40,6 +40,19 @@ def seed_groups(folder, shares, seeds=3):
     return options
 
 
+def test_a_lone_run_beside_several_is_pointed_out(compare, tmp_path):
+    lone = write_lines(tmp_path / "lone", damaged(0.2, 99))
+    assert "Only one run: theirs." in compare("--system", f"theirs={lone}", *seed_groups(tmp_path, {"ours": 0.1})).out
+    assert "A single run is assumed to vary" in (tmp_path / "out/method.tex").read_text()
+
+
+def test_a_papers_own_method_is_not_overwritten(compare, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/method.tex").write_text("mine")
+    assert "not from a report" in compare(*seed_groups(tmp_path, {"a": 0.1, "b": 0.2}), status=2).err
+    assert (tmp_path / "out/method.tex").read_text() == "mine"
+
+
 def test_translations_get_sacrebleus_scores_and_p_values(compare, tmp_path):
     outputs = {"base": damaged(0.2, 1), "near": damaged(0.19, 2), "far": damaged(0.1, 3)}
     outputs["copy"] = outputs["base"]

@@ -24,7 +24,7 @@ CYCLE["self"] = CYCLE
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda t: t.translate(None), "text must be a list"),
+        (lambda t: t.translate(None), "text must be a str or a list"),
         (lambda t: t.translate(b"We sing."), "not the bytes"),
         (lambda t: t.translate(["a", float("nan")]), r"text\[1\] must be a str"),
         (lambda t: t.translate(pandas.DataFrame({"a": ["b"]})), "not the DataFrame"),

@@ -159,3 +159,7 @@ def test_the_notebook_runs_and_draws(tmp_path):
     shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("image/svg+xml" in data for data in shown)
     assert any("<iframe" in data.get("text/html", "") for data in shown)
+
+
+def test_windows_line_breaks_stay(translator):
+    assert translator.translate("We sing.\r\nWe sing.\r\n") == 2 * (translator.translate("We sing.") + "\r\n")
