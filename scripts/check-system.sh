@@ -15,7 +15,9 @@ try_heed() {
   cd "$(mktemp -d)"
   export XDG_CACHE_HOME=$PWD/cache
   "${heed[@]}" init
-  "${heed[@]}" train heed.json --set training.max_steps=400 --set model.dim=64 --set training.batch_tokens=512
+  # This model is small enough for an emulator.
+  "${heed[@]}" train heed.json --set=model.{dim=32,encoder.layers=1,decoder.layers=1} --set=tokenizer.size=600 \
+    --set=training.{max_steps=400,validate_every=400,batch_tokens=256,learning_rate=0.015}
   for precision in float32 int8; do "${heed[@]}" translate heed.json --precision $precision <<<"We sing." | grep Wir; done
   "${heed[@]}" translate heed.json --input-format html <<<"<p>We <b>sing</b>.</p>" | grep '<p>Wir'
   "${heed[@]}" serve heed.json --port 0 2>log &
