@@ -112,13 +112,4 @@ void close_cards() {
   open_cards().clear();
 }
 
-Precision usable_precision(const Device& device, Precision wanted) {
-  if (device.has(wanted)) return wanted;
-  log::warn("{} has no products in {}, so float32 is used", device.is_card() ? device.name() : "the CPU",
-            wanted == Precision::int8   ? "int8"
-            : wanted == Precision::tf32 ? "TF32"
-                                        : "bfloat16");
-  return Precision::float32;
-}
-
 }  // namespace heed

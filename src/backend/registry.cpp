@@ -5,6 +5,7 @@
 #include "backend/cpu/device.hpp"
 #include "backend/reference/device.hpp"
 #include "base/error.hpp"
+#include "base/log.hpp"
 
 namespace heed {
 namespace {
@@ -16,6 +17,14 @@ Devices find_devices() {
 #endif
   add_reference_device(devices);
   return devices;
+}
+
+Precision float32_instead(const Device& device, std::string_view work, Precision wanted) {
+  log::warn("{} cannot {} in {}, so float32 is used", device.is_card() ? device.name() : "this CPU", work,
+            wanted == Precision::int8   ? "int8"
+            : wanted == Precision::tf32 ? "TF32"
+                                        : "bfloat16");
+  return Precision::float32;
 }
 
 }  // namespace
@@ -39,6 +48,14 @@ const Device& choose_device(const Device* given) {
     if (device->name() == wanted) return *device;
   }
   refuse("HEED_ISA is '{}', which this CPU cannot run: unset it, or choose from {}", wanted, device_names());
+}
+
+Precision training_precision(const Device& device, Precision wanted) {
+  return device.trains_in(wanted) ? wanted : float32_instead(device, "train", wanted);
+}
+
+Precision translating_precision(const Device& device, Precision wanted) {
+  return device.translates_in(wanted) ? wanted : float32_instead(device, "translate", wanted);
 }
 
 }  // namespace heed

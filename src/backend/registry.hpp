@@ -29,8 +29,9 @@ const Device& unchecked_device(std::string_view name, int turn = 0);
 /// A program may call this as the last thing that it does.
 void close_cards();
 
-/// Returns `wanted` if the device has it. Otherwise it warns, and returns float32.
-Precision usable_precision(const Device& device, Precision wanted);
+/// These two return `wanted` if the device has it. Otherwise they warn, and return float32.
+Precision training_precision(const Device& device, Precision wanted);
+Precision translating_precision(const Device& device, Precision wanted);
 
 struct KernelCheck {
   std::string name;

@@ -23,9 +23,12 @@ class Device {
   virtual double nominal_flops() const = 0;
 
   virtual std::string description() const { return name(); }
-  virtual bool has(Precision precision) const {
+  /// Tells whether weights may be packed in that precision.
+  virtual bool translates_in(Precision precision) const {
     return precision == Precision::float32 || precision == Precision::int8;
   }
+  /// Tells whether a back end may be set to that precision.
+  virtual bool trains_in(Precision precision) const { return precision == Precision::float32; }
   /// A card shares out each kernel by itself, so it wants one worker, and few and large calls.
   virtual bool is_card() const { return false; }
   /// Returns the size of a card's own memory.

@@ -81,7 +81,7 @@ class TrainStep::State {
       : ranks(communicator),
         training(config.training),
         seed(config.seed),
-        precision(usable_precision(device, training.precision)),
+        precision(training_precision(device, training.precision)),
         model(config.model, vocabulary),
         trained(model.parameters(), training, vocabulary),
         backend(device.make_backend(1)),

@@ -56,7 +56,7 @@ std::unique_ptr<TextTranslator> load_translator(const Path& model, const LoadSet
       refuse("{} is both an input and the output; choose another output", aid.string());
   }
   const Device& device = choose_device(options.device);
-  const Precision precision = usable_precision(device, options.precision);
+  const Precision precision = translating_precision(device, options.precision);
   std::vector<std::shared_ptr<const InferenceModel>> models;
   models.reserve(saved.size());
   for (const SavedModel& member : saved) {

@@ -63,6 +63,21 @@ class Kernels : public ::testing::TestWithParam<std::tuple<const Device*, int>> 
     return result;
   }
 
+  /// Sets the back end to bfloat16, and tells whether it follows. AVX2 and SSE4 imitate the instruction.
+  bool rounds_to_bfloat16() {
+    const Device& device = *std::get<0>(GetParam());
+    backend->set_precision(Precision::bfloat16);
+    return device.trains_in(Precision::bfloat16) || device.name().starts_with("avx2") || device.name() == "sse4";
+  }
+  /// A bfloat16 has 8 significant bits, and a tie goes to the even one.
+  static Matrix in_bfloat16(const Matrix& x) {
+    return {x.rows, x.cols, [&](int i, int j) {
+              int exponent = 0;
+              const double fraction = std::frexp(double{static_cast<float>(x(i, j))}, &exponent);
+              return std::ldexp(std::nearbyint(fraction * 256), exponent - 8);
+            }};
+  }
+
   void TearDown() override {
     for (Frame& frame : frames_) {
       const View& view = frame.view;

@@ -46,6 +46,30 @@ TEST_P(Kernels, OutputLoss) {
   }
 }
 
+TEST_P(Kernels, OutputLossInBfloat16) {
+  if (!rounds_to_bfloat16()) GTEST_SKIP() << "this processor lacks the instruction";
+  for (const OutputSize size : {OutputSize{1, 1, 2, 1}, {257, 5, 201, 1}, {9, 531, 20, 1}}) {
+    SCOPED_TRACE(::testing::Message() << size.rows << " rows");
+    const Matrix hidden = drawn(size.rows, size.dim);
+    const Matrix weights = drawn(size.words, size.dim, 2 / std::sqrt(size.dim));
+    const Matrix bias = drawn(1, size.words);
+    const std::vector<int> targets = drawn_indices(size.rows, size.words);
+    const heed::OutputLoss loss{holding(hidden), holding(weights), holding(bias), IndexView(targets), 0};
+    const OutputLossGradients d{blank(size.rows, size.dim), ones_like(weights), ones_like(bias)};
+    double total = 0;
+    backend->output_loss(loss, &d, scratch(backend->output_loss_scratch_size(loss)), host_view(&total, 1, 1));
+
+    const Matrix logits = matmul(in_bfloat16(hidden), in_bfloat16(weights).t()) + bias;
+    EXPECT_TRUE(close(total, plain::cross_entropy(logits, targets, 0)));
+    const Matrix one_hot(size.rows, size.words, [&](int i, int word) { return word == targets[i] ? 1 : 0; });
+    const Matrix d_logits = plain::softmax(logits) - one_hot;
+    EXPECT_TRUE(close(added(d.bias), d_logits.column_sums(), 5e-5));
+    // The logits' gradient is rounded too, and its last bits may tip that either way.
+    EXPECT_TRUE(close(d.hidden, matmul(in_bfloat16(d_logits), in_bfloat16(weights)), 2e-3));
+    EXPECT_TRUE(close(added(d.weights), matmul(in_bfloat16(d_logits).t(), in_bfloat16(hidden)), 2e-3));
+  }
+}
+
 void expect_likeliest(std::span<const int> best, const Matrix& found, const Matrix& log_probabilities) {
   std::vector<double> sorted = log_probabilities.values;
   std::partial_sort(sorted.begin(), sorted.begin() + std::ssize(best), sorted.end(), std::greater());

@@ -71,6 +71,36 @@ TEST_P(Kernels, GemmInEveryOrder) {
   }
 }
 
+TEST_P(Kernels, GemmInBfloat16RoundsItsFactorsAndNotItsSums) {
+  const bool rounds = rounds_to_bfloat16();
+  for (const ProductSize& size : product_sizes()) {
+    const ProductCase c(random, size);
+    const Matrix product = rounds ? matmul(in_bfloat16(c.a), in_bfloat16(c.b)) : c.product;
+    for (int order = 0; order < 4; ++order) {
+      const Finish& finish = finishes[(order + size.rows) % finishes.size()];
+      const Target out = target(c.start, finish.accumulate);
+      backend->gemm(operand(c.a, order / 2 == 1), operand(c.b, order % 2 == 1), out, finish.epilogue(holding(c.bias)));
+      EXPECT_TRUE(close(out.view, finish.of(product, c.start, c.bias))) << "order " << order;
+    }
+  }
+}
+
+TEST_P(Kernels, Bfloat16TiesGoToEvenAndNanStays) {
+  if (!rounds_to_bfloat16()) GTEST_SKIP() << "this processor lacks the instruction";
+  const std::array<double, 4> values{257, 259, -257.5, not_a_number};
+  const Matrix column(4, 1, [&](int i, int /*j*/) { return values.at(i); });
+  const View out = blank(4, 1);
+  backend->gemm({holding(column)}, {holding(Matrix(1, 1, 1.0))}, {out}, {});
+  EXPECT_EQ(*row_of(out, 0), 256);
+  EXPECT_EQ(*row_of(out, 1), 260);
+  EXPECT_EQ(*row_of(out, 2), -258);
+  EXPECT_TRUE(std::isnan(*row_of(out, 3)));
+
+  backend->set_precision(Precision::float32);
+  backend->gemm({holding(column)}, {holding(Matrix(1, 1, 1.0))}, {out}, {});
+  EXPECT_EQ(*row_of(out, 0), 257);
+}
+
 TEST_P(Kernels, PackedGemm) {
   for (const ProductSize& size : product_sizes()) {
     const ProductCase c(random, size);

@@ -34,6 +34,20 @@ def test_metrics_have_running_totals_and_the_last_step(heed, tmp_path):
     assert "\r" not in result.err
 
 
+def test_bfloat16_rounds_or_says_that_it_cannot(heed, tmp_path):
+    def losses(isa, precision):
+        config = write_config(tmp_path, training={"max_steps": 10, "log_every": 1, "precision": precision})
+        result = heed("train", config, "--overwrite", "--threads", 1, env={**os.environ, "HEED_ISA": isa})
+        return [line["loss"] for line in metrics(tmp_path / "model", "train")], result.err
+
+    for isa in ["portable", ""]:
+        (exact, _), (rounded, log) = losses(isa, "float32"), losses(isa, "bfloat16")
+        refused = "cannot train in bfloat16, so float32 is used" in log
+        assert not (refused and isa == "portable")
+        assert (rounded == exact) == refused
+        assert rounded == pytest.approx(exact, rel=1e-2)
+
+
 def test_a_run_shorter_than_its_warm_up_learns_validates_and_saves(heed, tmp_path):
     config = write_config(tmp_path, training={"max_steps": 30, "warmup_steps": 4000, "log_every": 1})
     result = heed("train", config, "--threads", 1)

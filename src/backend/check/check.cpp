@@ -46,7 +46,7 @@ std::vector<KernelCheck> check_kernels(const Device& device, CheckDepth depth) {
   std::vector<KernelCheck> checks;
   for (const auto cases : {general_cases(), attention_cases(), product_cases()}) {
     for (const KernelCase& each : cases) {
-      if (!device.has(each.precision)) continue;
+      if (!device.trains_in(each.precision)) continue;
       backend->set_precision(each.precision);
       KernelCheck& check =
           checks.emplace_back(KernelCheck{each.name, 0, each.precision == Precision::float32 ? 1e-4 : 2e-2});

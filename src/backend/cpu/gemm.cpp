@@ -17,7 +17,8 @@ constexpr int block_depth = 256;
 constexpr int block_rows = 1536;
 /// This many columns are packed at once. A narrow panel does too little with the left factor to pay for fetching it, so
 /// several share each fetch.
-constexpr int block_cols = panel_cols < 64 ? 256 : panel_cols;
+constexpr int wide_block_cols = 256;
+constexpr int block_cols = panel_cols < 64 ? wide_block_cols : panel_cols;
 /// This many rows of a transposed left factor are turned at once, which makes whole tiles and whole cache lines.
 constexpr int strip_rows = 48;
 /// Up to this many rows of a left factor stay in the nearest cache while the weights stream past.
@@ -93,8 +94,9 @@ void CpuBackend::gemm(const Operand& a, const Operand& b, const Target& c, const
   const int depth_step = even_block(depth, block_depth, 1);
   const int row_step = even_block(a.rows(), block_rows, tile_rows);
   split_columns(threads(), c.view, depth, [&](int first_col, int cols) {
-    alignas(64) float panels[block_depth * block_cols];
-    const int col_step = even_block(cols, block_cols, panel_cols);
+    alignas(64) float panels[block_depth * wide_block_cols];
+    // The left factor is rounded anew for each block.
+    const int col_step = even_block(cols, rounds_ ? wide_block_cols : block_cols, panel_cols);
     const int end = first_col + cols;
     for (int row = 0; row < a.rows(); row += row_step) {
       const int rows = std::min(row_step, a.rows() - row);
@@ -116,7 +118,9 @@ void CpuBackend::gemm(const Operand& a, const Operand& b, const Target& c, const
           } else {
             step.soon[0] = epilogue.soon;
           }
-          if (a.transposed && out.view.cols > panel_cols) {
+          if (rounds_) {
+            run_in_bfloat16(step);
+          } else if (a.transposed && out.view.cols > panel_cols) {
             run_in_strips(step, part_of(a_rows, 0, rows, first, terms));
           } else {
             run(step);

@@ -211,7 +211,7 @@ void CpuBackend::unpack_int8(const Packed& table, int col, float* out) {
 
 LeftFactor CpuBackend::quantise(const View& a) {
   // On x86 without VNNI, pairs of products are first added in 16 bits, which only 7-bit inputs cannot overflow.
-  const float levels = has_byte_dots() || HWY_ARCH_ARM != 0 ? 255 : 127;
+  const float levels = dots().bytes || HWY_ARCH_ARM != 0 ? 255 : 127;
   const ptrdiff_t stride = round_up(a.cols, 64);
   const size_t padded_rows = round_up(a.rows, 16);
   float* scales = temporary(2 * padded_rows + a.rows * stride / sizeof(float), Use::quantised);
@@ -236,7 +236,7 @@ void CpuBackend::multiply_int8(const LeftFactor& a, const Packed& b, int first_c
   constexpr auto row_counts = std::make_integer_sequence<int, int8_rows>();
   static constexpr auto with_dots = tile_kernels<true>(row_counts);
   static constexpr auto without_dots = tile_kernels<false>(row_counts);
-  const auto& kernels = has_byte_dots() ? with_dots : without_dots;
+  const auto& kernels = dots().bytes ? with_dots : without_dots;
 
   constexpr int tile_cols = tile_vectors * lanes;
   for (int col = 0; col < c.view.cols; col += tile_cols) {

@@ -17,7 +17,14 @@ inline constexpr int tile_vectors = vector_registers / 8;
 /// A packed matrix is a row of panels, each [depth, panel_cols] and contiguous.
 inline constexpr int panel_cols = tile_vectors * lanes;
 
+/// These targets have no instruction for pairs of bfloat16, and imitate it, so that any machine can test the rest.
+inline constexpr bool imitates_pair_dots = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4;
+
 void run(const Product& product);
+/// Does what run() does, on factors whose elements are each a pair of terms in bfloat16.
+void run_pairs(const Product& product);
+/// Does what run() does, after rounding both factors.
+void run_in_bfloat16(const Product& product);
 /// Writes the transpose of `from` [M, N] to `to` [N, M], with zeros after each row up to a whole number of vectors.
 void transpose_padded(const View& from, float* to, ptrdiff_t to_stride);
 /// Copies `from` to `to`, both [M, N], and pads the rows likewise.
@@ -37,6 +44,9 @@ class CpuBackend final : public SharedKernels {
  public:
   using SharedKernels::SharedKernels;
 
+  void set_precision(Precision precision) override {
+    rounds_ = precision == Precision::bfloat16 && (dots().pairs || imitates_pair_dots);
+  }
   void gemm(const Operand& a, const Operand& b, const Target& c, const Epilogue& epilogue) override;
   size_t packed_size(int depth, int cols, Precision precision) override;
   void pack(const Operand& b, const Packed& packed, int first_col) override;
@@ -106,6 +116,9 @@ class CpuBackend final : public SharedKernels {
   LeftFactor quantise(const View& a);
   void multiply_int8(const LeftFactor& a, const Packed& b, int first_col, const Target& c, const float* bias,
                      bool relu) const;
+
+  /// This tells whether gemm() and output_loss() round their factors to bfloat16.
+  bool rounds_ = false;
 };
 
 }  // namespace heed::HWY_NAMESPACE

@@ -35,11 +35,12 @@ class LossPass {
   }
 
   /// This pass is for the tokens [first, first + count).
-  LossPass(const OutputLoss& loss, int first, int count, float* scratch, int threads)
+  LossPass(const OutputLoss& loss, int first, int count, float* scratch, int threads, bool rounds)
       : loss_(&loss),
         hidden_(loss.hidden.row_range(first, count)),
         targets_(loss.targets.subspan(first, count)),
-        threads_(threads) {
+        threads_(threads),
+        run_(rounds ? run_in_bfloat16 : run) {
     const auto take = [&](int rows, int cols) {
       const View taken = host_view(scratch, rows, round_up(cols, lanes), spread(cols));
       scratch += ptrdiff_t{rows} * taken.stride;
@@ -137,7 +138,7 @@ class LossPass {
       Product rows = whole;
       rows.a += whole.a_row * begin * tile_rows;
       rows.c = whole.c.row_range(begin * tile_rows, std::min(end * tile_rows, whole.c.rows) - begin * tile_rows);
-      run(rows);
+      run_(rows);
     });
   }
 
@@ -205,6 +206,7 @@ class LossPass {
   View hidden_;
   std::span<const int> targets_;
   int threads_;
+  void (*run_)(const Product&);
   View hidden_columns_;
   View d_hidden_columns_;
   View hidden_rows_;
@@ -229,7 +231,7 @@ void CpuBackend::output_loss(const OutputLoss& loss, const OutputLossGradients* 
   double sum = 0;
   for (int first = 0; first < rows; first += step) {
     const int count = std::min(step, rows - first);
-    LossPass pass(loss, first, count, data_of(scratch), threads());
+    LossPass pass(loss, first, count, data_of(scratch), threads(), rounds_);
     sum += pass.forward();
     if (gradients != nullptr) pass.backward(*gradients, gradients->hidden.row_range(first, count));
   }

@@ -39,7 +39,24 @@ HWY_INLINE void write_tile(const Product& p, const Tile& tile, int last, Vec (&s
   each_sum([](Vec& sum, Chunk at, float* row) HEED_SIMD { at.store(sum, row); });
 }
 
-template <int rows, int vectors>
+/// Returns sum + a b. With `pairs`, each lane of a and b holds two bfloat16 numbers, and both products are added.
+template <bool pairs>
+HWY_INLINE Vec multiply_add(Vec a, Vec b, Vec sum) {
+  if constexpr (!pairs) return hn::MulAdd(a, b, sum);
+#if HWY_ARCH_ARM
+  asm(".arch armv8.2-a+bf16\n\tbfdot %0.4s, %1.8h, %2.8h" : "+w"(sum.raw) : "w"(a.raw), "w"(b.raw));
+  return sum;
+#elif HWY_TARGET == HWY_AVX3
+  asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+  return sum;
+#else
+  const auto low = [](Vec v) HEED_SIMD { return hn::BitCast(Floats(), hn::ShiftLeft<16>(hn::BitCast(Words(), v))); };
+  const Vec high = hn::BitCast(Floats(), hn::Set(Words(), 0xFFFF0000U));
+  return hn::MulAdd(low(a), low(b), hn::MulAdd(hn::And(a, high), hn::And(b, high), sum));
+#endif
+}
+
+template <bool pairs, int rows, int vectors>
 void multiply_tile(const Product& p, const Tile& tile) {
   Vec sums[rows][vectors];
   HEED_UNROLL
@@ -67,12 +84,12 @@ void multiply_tile(const Product& p, const Tile& tile) {
     for (int r = 0; r < rows; ++r) {
       const Vec from_a = splat(a[r * a_row]);
       HEED_UNROLL
-      for (int v = 0; v < vectors; ++v) sums[r][v] = hn::MulAdd(from_a, from_b[v], sums[r][v]);
+      for (int v = 0; v < vectors; ++v) sums[r][v] = multiply_add<pairs>(from_a, from_b[v], sums[r][v]);
     }
     a += a_step;
     b += b_step;
   };
-  if (ahead != nullptr) {
+  if (!pairs && ahead != nullptr) {
     for (int k = p.depth; k > 0; --k, ahead += lanes) {
       __builtin_prefetch(ahead, 0, 2);
       step();
@@ -94,15 +111,14 @@ void multiply_tile(const Product& p, const Tile& tile) {
 
 using TileKernel = void (*)(const Product&, const Tile&);
 
-template <int... index>
+template <bool pairs, int... index>
 constexpr std::array<TileKernel, sizeof...(index)> tile_kernels(std::integer_sequence<int, index...> /*indices*/) {
-  return {multiply_tile<index % tile_rows + 1, index / tile_rows + 1>...};
+  return {multiply_tile<pairs, index % tile_rows + 1, index / tile_rows + 1>...};
 }
 
-}  // namespace
-
-void run(const Product& product) {
-  static constexpr auto kernels = tile_kernels(std::make_integer_sequence<int, tile_rows * tile_vectors>());
+template <bool pairs>
+void run_tiles(const Product& product) {
+  static constexpr auto kernels = tile_kernels<pairs>(std::make_integer_sequence<int, tile_rows * tile_vectors>());
   const View& c = product.c;
   Lookahead lookahead;
   if (product.soon[0] || product.soon[1]) {
@@ -132,6 +148,12 @@ void run(const Product& product) {
     }
   }
 }
+
+}  // namespace
+
+void run(const Product& product) { run_tiles<false>(product); }
+
+void run_pairs(const Product& product) { run_tiles<true>(product); }
 
 void transpose_padded(const View& from, float* to, ptrdiff_t to_stride) {
   const ptrdiff_t stride = from.stride;

@@ -20,7 +20,8 @@ class GpuDevice final : public Device {
   double nominal_flops() const override { return queue_.facts().is_processor ? 2e9 : 2e12; }
   bool is_card() const override { return true; }
   double card_bytes() const override { return queue_.facts().bytes; }
-  bool has(Precision precision) const override {
+  bool translates_in(Precision precision) const override { return trains_in(precision); }
+  bool trains_in(Precision precision) const override {
     return precision == Precision::float32 || (precision != Precision::int8 && queue_.facts().has_tensor_cores);
   }
 

@@ -8,6 +8,7 @@ namespace heed {
 /// and it serves the processors that have none. The files of this folder hold the kernels by topic.
 class ReferenceBackend : public HostBackend {
  public:
+  void set_precision(Precision precision) override { precision_ = precision; }
   void gemm(const Operand& a, const Operand& b, const Target& c, const Epilogue& epilogue) override;
   size_t packed_size(int depth, int cols, Precision precision) override;
   void pack(const Operand& b, const Packed& packed, int first_col) override;
@@ -87,6 +88,8 @@ class ReferenceBackend : public HostBackend {
   /// Calls body(i, first, count) for each query i, which sees the keys [first, first + count).
   template <typename Body>
   void each_query(const SequenceOffsets& sequences, const Body& body) const;
+
+  Precision precision_ = Precision::float32;
 };
 
 }  // namespace heed

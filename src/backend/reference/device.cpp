@@ -10,6 +10,9 @@ class ReferenceDevice final : public Device {
   std::string name() const override { return "portable"; }
   std::unique_ptr<Backend> make_backend(int /*threads*/) const override { return std::make_unique<ReferenceBackend>(); }
   double nominal_flops() const override { return 1.2e10; }
+  bool trains_in(Precision precision) const override {
+    return precision == Precision::float32 || precision == Precision::bfloat16;
+  }
 };
 
 }  // namespace

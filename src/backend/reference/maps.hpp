@@ -28,8 +28,8 @@ inline auto ReferenceBackend::column(const View& view) const {
                                                                          Eigen::InnerStride<>(view.stride));
 }
 
-/// Returns a [M, K] times b [K, N].
-FloatArray matrix_product(const ArrayRef& a, const ArrayRef& b);
+/// Returns a [M, K] times b [K, N]. With bfloat16, both are first rounded to it.
+FloatArray matrix_product(const ArrayRef& a, const ArrayRef& b, Precision precision = Precision::float32);
 /// Returns f(x), element by element.
 FloatArray activated(Activation function, const ArrayRef& x);
 

@@ -29,7 +29,7 @@ void ReferenceBackend::output_loss(const OutputLoss& loss, const OutputLossGradi
   for (int first = 0; first < loss.hidden.rows; first += tokens_at_once) {
     const int count = std::min(tokens_at_once, loss.hidden.rows - first);
     const ArrayMap hidden = array(loss.hidden.row_range(first, count));
-    const FloatArray products = matrix_product(hidden, weights_turned);
+    const FloatArray products = matrix_product(hidden, weights_turned, precision_);
     FloatArray d_logits(count, loss.weights.rows);
     for (int t = 0; t < count; ++t) {
       const FloatRow log_p = log_softmax(products.row(t) + row(loss.bias));
@@ -39,9 +39,10 @@ void ReferenceBackend::output_loss(const OutputLoss& loss, const OutputLossGradi
       d_logits.row(t) = log_p.exp() - smoothed_target;
     }
     if (gradients == nullptr) continue;
-    array(gradients->hidden.row_range(first, count)) = matrix_product(d_logits, array(loss.weights));
+    array(gradients->hidden.row_range(first, count)) = matrix_product(d_logits, array(loss.weights), precision_);
     if (const int learning = gradients->weights.rows; learning > 0) {
-      array(gradients->weights) += matrix_product(FloatArray(d_logits.rightCols(learning).transpose()), hidden);
+      array(gradients->weights) +=
+          matrix_product(FloatArray(d_logits.rightCols(learning).transpose()), hidden, precision_);
     }
     row(gradients->bias) += d_logits.colwise().sum();
   }

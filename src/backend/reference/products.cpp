@@ -3,7 +3,11 @@
 
 namespace heed {
 
-FloatArray matrix_product(const ArrayRef& a, const ArrayRef& b) {
+FloatArray matrix_product(const ArrayRef& a, const ArrayRef& b, Precision precision) {
+  if (precision == Precision::bfloat16) {
+    const auto rounded = [](const ArrayRef& x) { return FloatArray(x.cast<Eigen::bfloat16>().cast<float>()); };
+    return matrix_product(rounded(a), rounded(b));
+  }
   FloatArray c(a.rows(), b.cols());
   c.matrix().noalias() = a.matrix() * b.matrix();
   return c;
@@ -13,7 +17,7 @@ void ReferenceBackend::gemm(const Operand& a, const Operand& b, const Target& c,
   const FloatArray a_turned = a.transposed ? FloatArray(array(a.view).transpose()) : FloatArray();
   const FloatArray b_turned = b.transposed ? FloatArray(array(b.view).transpose()) : FloatArray();
   const FloatArray product = matrix_product(a.transposed ? ArrayRef(a_turned) : ArrayRef(array(a.view)),
-                                            b.transposed ? ArrayRef(b_turned) : ArrayRef(array(b.view)));
+                                            b.transposed ? ArrayRef(b_turned) : ArrayRef(array(b.view)), precision_);
   put(array(c.view), product, c.accumulate);
   finish(c.view, epilogue);
 }

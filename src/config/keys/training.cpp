@@ -153,9 +153,8 @@ void training_keys(const Section& key, TrainingConfig& training) {
   key("precision",
       one_of(training.precision,
              {{"float32", Precision::float32}, {"tf32", Precision::tf32}, {"bfloat16", Precision::bfloat16}}),
-      "How far matrix products may round their factors, on NVIDIA's cards from Ampere on. Weights and sums stay in "
-      "float32. Any "
-      "other device says so, and uses float32.",
+      "How far matrix products may round their factors. Weights and sums stay in float32. A device that lacks the "
+      "precision says so, and uses float32.",
       policy::training);
   key("label_smoothing", &training.label_smoothing, below_one,
       "The share of each target token's probability that the loss spreads evenly over the vocabulary.",
