@@ -118,7 +118,7 @@ def test_each_way_of_translating_gives_what_the_cpu_does(heed, model, rnn_model,
             on_cuda("translate", model, *options, stdin=text).out == heed("translate", model, *options, stdin=text).out
         )
     result = on_cuda("translate", model, "--precision", "int8", stdin=text)
-    assert "no products in int8" in result.err
+    assert "cannot translate in int8, so float32 is used" in result.err
     (tmp_path / "lines").write_text(text)
     scoring = ["score", model, "--source", tmp_path / "lines", "--target", tmp_path / "lines"]
     assert list(map(float, on_cuda(*scoring).lines)) == pytest.approx(list(map(float, heed(*scoring).lines)), rel=1e-4)
