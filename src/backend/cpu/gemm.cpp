@@ -95,8 +95,8 @@ void CpuBackend::gemm(const Operand& a, const Operand& b, const Target& c, const
   const int row_step = even_block(a.rows(), block_rows, tile_rows);
   split_columns(threads(), c.view, depth, [&](int first_col, int cols) {
     alignas(64) float panels[block_depth * wide_block_cols];
-    // The left factor is rounded anew for each block.
-    const int col_step = even_block(cols, rounds_ ? wide_block_cols : block_cols, panel_cols);
+    // The left factor is rounded or turned anew for each block.
+    const int col_step = even_block(cols, rounds_ || a.transposed ? wide_block_cols : block_cols, panel_cols);
     const int end = first_col + cols;
     for (int row = 0; row < a.rows(); row += row_step) {
       const int rows = std::min(row_step, a.rows() - row);

@@ -8,44 +8,60 @@
 
 namespace heed {
 
-/// Fetches matrices that will be needed soon, a few cache lines between one tile of a product and the next. The
-/// hardware cannot foresee them, and asking for them all at once would stall as long as waiting for them.
+/// Names `count` cache lines that lie `step` floats apart.
+struct Lines {
+  const float* first = nullptr;
+  ptrdiff_t step = 0;
+  int count = 0;
+};
+
+/// Deals out the cache lines of matrices that will be needed soon, for the tiles of a product to fetch between their
+/// multiplications. The hardware cannot foresee them, and asking for many at once stalls as long as waiting for them.
 class Lookahead {
  public:
   Lookahead() = default;
-  /// The fetches are spread over this many calls of advance().
-  Lookahead(const View& first, const View& second, int calls) : views_{as_runs(first), as_runs(second)} {
+  /// The lines are spread over this many calls of next(), with at most `most` in each.
+  Lookahead(const std::array<View, 2>& views, int calls, int most) {
     int64_t lines = 0;
-    for (const View& view : views_) lines += int64_t{view.rows} * ceil_div(view.cols, line_floats);
-    lines_at_once_ = static_cast<int>(std::min<int64_t>(ceil_div<int64_t>(lines, std::max(calls, 1)), most_lines));
+    for (const View& view : views) {
+      if (view.size() == 0) continue;
+      // A matrix with gaps is taken a column of lines at a time.
+      const bool is_dense = view.contiguous();
+      const auto across = static_cast<int>(ceil_div<size_t>(is_dense ? view.size() : view.cols, line_floats));
+      walks_[walk_count_++] = is_dense ? Walk{{data_of(view), line_floats, across}, 1}
+                                       : Walk{{data_of(view), view.stride, view.rows}, across};
+      lines += int64_t{across} * (is_dense ? 1 : view.rows);
+    }
+    at_once_ = static_cast<int>(std::min<int64_t>(ceil_div<int64_t>(lines, std::max(calls, 1)), most));
   }
 
-  void advance() {
-    for (int left = lines_at_once_; left > 0 && current_ < views_.size();) {
-      View& view = views_[current_];
-      if (view.rows == 0) {
-        ++current_;
-        continue;
-      }
-      for (; left > 0 && col_ < view.cols; --left, col_ += line_floats) __builtin_prefetch(data_of(view) + col_, 0, 2);
-      if (col_ < view.cols) return;
-      col_ = 0;
-      if (--view.rows > 0) view.offset += view.stride;
+  Lines next() {
+    if (current_ == walk_count_) return {};
+    Walk& walk = walks_[current_];
+    const Lines lines{walk.column.first + taken_ * walk.column.step, walk.column.step,
+                      std::min(at_once_, walk.column.count - taken_)};
+    taken_ += lines.count;
+    if (taken_ == walk.column.count) {
+      taken_ = 0;
+      walk.column.first += line_floats;
+      if (--walk.columns == 0) ++current_;
     }
+    return lines;
   }
 
  private:
   static constexpr int line_floats = 16;
-  static constexpr int most_lines = 48;
 
-  static View as_runs(const View& view) {
-    return view.size() > 0 && view.contiguous() ? view.reshaped(static_cast<int>(view.size())) : view;
-  }
+  struct Walk {
+    Lines column;
+    int columns = 0;
+  };
 
-  std::array<View, 2> views_;
-  size_t current_ = 0;
-  int col_ = 0;
-  int lines_at_once_ = 0;
+  std::array<Walk, 2> walks_;
+  int walk_count_ = 0;
+  int current_ = 0;
+  int taken_ = 0;
+  int at_once_ = 0;
 };
 
 }  // namespace heed

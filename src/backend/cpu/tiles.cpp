@@ -11,13 +11,19 @@ HWY_BEFORE_NAMESPACE();
 namespace heed::HWY_NAMESPACE {
 namespace {
 
+/// A tile spends this many steps on fetching its place in the result, and two on each line of other matrices.
+constexpr int result_steps = 4 * tile_rows;
+constexpr int least_paced_depth = 2 * result_steps;
+
 /// Says where one tile lies within a product.
 struct Tile {
   const float* a;
   const float* b;
   float* c;
   const float* bias;
+  /// A tile fetches a vector of the next panel at each step, or else some lines of other matrices.
   const float* ahead;
+  Lines soon;
   /// The last vector has this many columns.
   int last;
 };
@@ -64,10 +70,7 @@ void multiply_tile(const Product& p, const Tile& tile) {
     const Chunk at{v * lanes, v == vectors - 1 ? tile.last : lanes};
     const Vec start = tile.bias == nullptr ? zeros() : at.load(tile.bias);
     HEED_UNROLL
-    for (int r = 0; r < rows; ++r) {
-      sums[r][v] = start;
-      __builtin_prefetch(tile.c + r * p.c.stride + at.at, 1);
-    }
+    for (int r = 0; r < rows; ++r) sums[r][v] = start;
   }
 
   const float* a = tile.a;
@@ -89,17 +92,41 @@ void multiply_tile(const Product& p, const Tile& tile) {
     a += a_step;
     b += b_step;
   };
+  const auto fetch_result = [&](int row) HEED_SIMD {
+    HEED_UNROLL
+    for (int v = 0; v < vectors; ++v) __builtin_prefetch(tile.c + row * p.c.stride + ptrdiff_t{v} * lanes, 1);
+  };
+
+  int left = p.depth;
+  if (rows == tile_rows && ahead == nullptr && left >= least_paced_depth) {
+    // A core waits for only a dozen lines at once, so the fetches are paced by the steps.
+    for (int r = 0; r < rows; ++r, left -= 4) {
+      fetch_result(r);
+      HEED_UNROLL
+      for (int i = 0; i < 4; ++i) step();
+    }
+    Lines soon = tile.soon;
+    for (soon.count = std::min(soon.count, left / 2); soon.count > 0;
+         --soon.count, soon.first += soon.step, left -= 2) {
+      __builtin_prefetch(soon.first, 0, 2);
+      step();
+      step();
+    }
+  } else {
+    HEED_UNROLL
+    for (int r = 0; r < rows; ++r) fetch_result(r);
+  }
   if (!pairs && ahead != nullptr) {
-    for (int k = p.depth; k > 0; --k, ahead += lanes) {
+    for (; left > 0; --left, ahead += lanes) {
       __builtin_prefetch(ahead, 0, 2);
       step();
     }
   } else if constexpr (rows == tile_rows && vectors == tile_vectors) {
     // Less counting pays on a core that another thread shares. Edge tiles are too rare to be worth the code.
 #pragma GCC unroll 4
-    for (int k = p.depth; k > 0; --k) step();
+    for (; left > 0; --left) step();
   } else {
-    for (int k = p.depth; k > 0; --k) step();
+    for (; left > 0; --left) step();
   }
 
   if (tile.last == lanes) {
@@ -121,8 +148,9 @@ void run_tiles(const Product& product) {
   static constexpr auto kernels = tile_kernels<pairs>(std::make_integer_sequence<int, tile_rows * tile_vectors>());
   const View& c = product.c;
   Lookahead lookahead;
-  if (product.soon[0] || product.soon[1]) {
-    lookahead = {product.soon[0], product.soon[1], ceil_div(c.rows, tile_rows) * ceil_div(c.cols, panel_cols)};
+  if ((product.soon[0] || product.soon[1]) && product.depth >= least_paced_depth) {
+    const int whole_tiles = (c.rows / tile_rows - 1) * ceil_div(c.cols, panel_cols);
+    lookahead = {product.soon, whole_tiles, (product.depth - result_steps) / 2};
   }
   const int cols_at_once = product.panel_stride > 0 ? c.cols : panel_cols;
   for (int first = 0; first < c.cols; first += cols_at_once) {
@@ -141,7 +169,7 @@ void run_tiles(const Product& product) {
         if (fetches) tile.ahead = product.next_panel + (tile.b - product.b) + ptrdiff_t{index} * product.depth * lanes;
         tile.bias = product.bias == nullptr ? nullptr : product.bias + col;
         tile.last = cols - (vectors - 1) * lanes;
-        lookahead.advance();
+        if (rows == tile_rows) tile.soon = lookahead.next();
         kernels[(vectors - 1) * tile_rows + rows - 1](product, tile);
       }
       row += rows;
