@@ -67,9 +67,9 @@ class LossPass {
 
     double target_logits = 0;
     each_block([&](int first, int words) HEED_SIMD {
-      const View logits = d_logits_.row_range(0, words);
+      const View logits = block_of(exponentials_, first);
       run_on_threads(product({block_of(loss_->weights, first)}, hidden_columns_, {logits}),
-                     block_of(loss_->weights, first + words), block_of(exponentials_, first));
+                     block_of(loss_->weights, first + words), block_of(exponentials_, first + words));
       each_target(first, words, [&](int word, int token) {
         target_logits += row_of(logits, word)[token] + data_of(loss_->bias)[first + word];
       });
@@ -142,34 +142,29 @@ class LossPass {
     });
   }
 
+  /// Works in place, on a vector of tokens at a time, whose logits the first loop brings into the nearest cache.
   void exponentiate(int first, const View logits) {
     const float* bias = data_of(loss_->bias) + first;
-    const int width = logits.cols;
-    float* top = row_of(block_tops_, first / block_words);
-    float* sum = sum_;
-    float* logit_sum = logit_sum_;
-    for (int token = 0; token < width; token += lanes) {
-      Vec largest = load(top_ + token);
+    for (int token = 0; token < logits.cols; token += lanes) {
+      const Vec old_top = load(top_ + token);
+      Vec top = old_top;
       Vec total = zeros();
       for (int word = 0; word < logits.rows; ++word) {
         const Vec logit = load(row_of(logits, word) + token) + splat(bias[word]);
-        largest = hn::Max(largest, logit);
+        top = hn::Max(top, logit);
         total += logit;
       }
-      store(load(sum + token) * exp_bounded(load(top_ + token) - largest), sum + token);
-      store(load(logit_sum + token) + total, logit_sum + token);
-      store(largest, top + token);
-      store(largest, top_ + token);
-    }
-    for (int word = 0; word < logits.rows; ++word) {
-      const float* from = row_of(logits, word);
-      float* to = row_of(exponentials_, first + word);
-      const Vec word_bias = splat(bias[word]);
-      for (int token = 0; token < width; token += lanes) {
-        const Vec exponential = exp_bounded(load(from + token) + word_bias - load(top + token));
-        store(exponential, to + token);
-        store(load(sum + token) + exponential, sum + token);
+      Vec sum = zeros();
+      for (int word = 0; word < logits.rows; ++word) {
+        float* at = row_of(logits, word) + token;
+        const Vec exponential = exp_bounded(load(at) + splat(bias[word]) - top);
+        store(exponential, at);
+        sum += exponential;
       }
+      store(hn::MulAdd(load(sum_ + token), exp_bounded(old_top - top), sum), sum_ + token);
+      store(load(logit_sum_ + token) + total, logit_sum_ + token);
+      store(top, row_of(block_tops_, first / block_words) + token);
+      store(top, top_ + token);
     }
   }
 
@@ -211,7 +206,7 @@ class LossPass {
   View d_hidden_columns_;
   View hidden_rows_;
   View exponentials_;
-  /// This holds one block's logits in the first pass, and their gradient in the second.
+  /// This holds the gradient of one block's logits.
   View d_logits_;
   View block_tops_;
   // These hold each token's largest logit, its sum of e^(logit - top), and the sum of its logits.
