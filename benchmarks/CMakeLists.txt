@@ -8,6 +8,9 @@ target_link_libraries(layer_cost PRIVATE heed_models heed_backend)
 add_executable(gpu_counts gpu_counts.cpp)
 target_link_libraries(gpu_counts PRIVATE heed_train)
 
+add_executable(many_cores many_cores.cpp)
+target_link_libraries(many_cores PRIVATE heed_train)
+
 add_executable(false_alarms false_alarms.cpp)
 target_link_libraries(false_alarms PRIVATE heed_metrics heed_io)
 

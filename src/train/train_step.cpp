@@ -15,6 +15,7 @@
 #include "models/model.hpp"
 #include "models/shape.hpp"
 #include "nn/names.hpp"
+#include "train/live_rows.hpp"
 #include "train/optim/optimiser.hpp"
 #include "train/shards.hpp"
 #include "train/trained_parameters.hpp"
@@ -68,6 +69,14 @@ struct TrainingWorker {
     context.bind(table, weights, &gradient);
   }
 
+  /// Tables that are kept are added to, which spares setting them to zero.
+  void forget_gradients(const ParameterTable& table, bool keeps_tables) {
+    if (!keeps_tables) return context.forget_gradients();
+    for (int index = 0; index < std::ssize(table.entries()); ++index) {
+      if (table[{index}].kind != ParameterKind::embedding) context[{index}].gradient->forget();
+    }
+  }
+
   Context context;
   DeviceBuffer gradient;
 };
@@ -93,6 +102,7 @@ class TrainStep::State {
         sums(*backend, thread_pool.size() + optimiser.sum_chunk_count(), ElementType::float64),
         zero_losses(thread_pool.size()) {
     if (training.output_share < 1) sample.emplace(vocabulary.target_size, training.output_share);
+    if (sample && !device.is_card()) live_rows.emplace(vocabulary);
     initialise(trained.all, seed, optimiser.weights());
     for (int i = 0; i < thread_pool.size(); ++i) {
       workers.emplace_back(trained.all, optimiser.weights(), device, thread_share(i, thread_pool.size(), threads));
@@ -106,12 +116,14 @@ class TrainStep::State {
     plan.divide(batch);
     const uint64_t key = mix(mix(0, seed), step);
     if (sample) sample->draw(batch.target.tokens, key);
+    if (live_rows) live_rows->find(batch, *sample);
+    const bool keeps_tables = std::exchange(tables_are_zero, false);
     thread_pool.run([&](int member) {
       const FlushSubnormals flush;
       TrainingWorker& worker = workers[member];
       worker.context.dropout_key = key;
       worker.context.backend().set_precision(precision);
-      worker.context.forget_gradients();
+      worker.forget_gradients(trained.all, keeps_tables);
       plan.each_shard(worker_ranks.first + member, [&](std::span<const int> pairs) {
         model.add_loss(worker.context, batch, pairs, training.label_smoothing, sums.view(member, 1, 1),
                        sample ? &*sample : nullptr);
@@ -123,19 +135,23 @@ class TrainStep::State {
     });
   }
 
+  /// The second thread calls `meanwhile` first. A lone thread calls it last, when a card has been given its work.
   template <typename Body>
-  void each_chunk(size_t count, const Body& body) {
+  void each_chunk(size_t count, const Body& body, const std::function<void()>& meanwhile = {}) {
     std::atomic<size_t> next = 0;
     thread_pool.run([&](int member) {
+      if (meanwhile && member == 1) meanwhile();
       const FlushSubnormals flush;
       for (size_t chunk = next++; chunk < count; chunk = next++) body(workers[member].context, chunk);
     });
+    if (meanwhile && thread_pool.size() == 1) meanwhile();
   }
 
   /// Leaves the sum of `terms` in the first of them, and the squared norms of its chunks in `sums`.
   void sum_gradients(std::span<const DeviceBuffer* const> terms) {
     each_chunk(optimiser.sum_chunk_count(), [&](Context& context, size_t chunk) {
-      optimiser.sum_gradients(context, chunk, terms, sums.view(workers.size() + chunk, 1, 1));
+      optimiser.sum_gradients(context, chunk, terms, live_rows ? live_rows->rows() : std::span<const int>(),
+                              sums.view(workers.size() + chunk, 1, 1));
     });
   }
 
@@ -186,6 +202,9 @@ class TrainStep::State {
   WorkerRanks worker_ranks;
   ShardPlan plan;
   std::optional<OutputSample> sample;
+  /// With these, each step leaves the gradients of the embedding tables as zeros, for the next to add to.
+  std::optional<LiveRows> live_rows;
+  bool tables_are_zero = false;
   std::deque<TrainingWorker> workers;
   std::vector<const DeviceBuffer*> gradients;
   /// This has each worker's loss, and then the squared norm of each chunk of the gradient.
@@ -245,7 +264,8 @@ std::vector<StateBuffer> TrainStep::state() const {
 
 void TrainStep::resume_from(int64_t step) { state_->optimiser.resume_from(step); }
 
-UpdateResult TrainStep::update(const Batch& batch, int64_t step, double rate_factor) {
+UpdateResult TrainStep::update(const Batch& batch, int64_t step, double rate_factor,
+                               const std::function<void()>& meanwhile) {
   State& s = *state_;
   const double tokens = batch.target.token_count();
   s.find_gradients(batch, step);
@@ -256,14 +276,18 @@ UpdateResult TrainStep::update(const Batch& batch, int64_t step, double rate_fac
 
   const double clip = s.training.clip_norm;
   const double clipping = clip > 0 && norm > clip ? clip / norm : 1;
-  const Optimiser::Step plan{step, rate_factor, static_cast<float>(clipping / tokens)};
+  const Optimiser::Step plan{step, rate_factor, static_cast<float>(clipping / tokens), s.live_rows.has_value()};
   s.optimiser.begin_step(s.workers[0].context);
-  s.each_chunk(s.optimiser.chunk_count(),
-               [&](Context& context, size_t chunk) { s.optimiser.update(context, chunk, *s.gradients[0], plan); });
+  const auto update_chunk = [&](Context& context, size_t chunk) {
+    s.optimiser.update(context, chunk, *s.gradients[0], plan);
+  };
+  s.each_chunk(s.optimiser.chunk_count(), update_chunk, meanwhile);
+  s.tables_are_zero = plan.clears_tables;
   return {loss, norm, true};
 }
 
 void TrainStep::release_scratch() {
+  state_->tables_are_zero = false;
   for (TrainingWorker& worker : state_->workers) {
     worker.context.pool().clear();
     worker.gradient.discard();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -51,7 +52,9 @@ class TrainStep {
   void resume_from(int64_t step);
 
   /// `step` counts from 1, and keys dropout. `rate_factor` is the schedule's share of the peak learning rate.
-  UpdateResult update(const Batch& batch, int64_t step, double rate_factor);
+  /// If the step is applied, one of the threads calls `meanwhile` once `batch` is no longer needed.
+  UpdateResult update(const Batch& batch, int64_t step, double rate_factor,
+                      const std::function<void()>& meanwhile = {});
 
   /// Gives the workers' scratch memory back, to make room for validation.
   void release_scratch();

@@ -95,21 +95,29 @@ void Trainer::fit_schedule() {
             batches_.batches_per_epoch(), training_.learning_rate, schedule_.describe(), options_.threads);
 }
 
+void Trainer::fill_batch(int64_t step) {
+  if (std::exchange(batch_step_, step) == step) return;
+  const Stopwatch watch;
+  batches_.fill(step - 1, batch_);
+  batching_seconds_ += watch.seconds();
+}
+
 void Trainer::take_step() {
   const double started = clock_.seconds();
   const int64_t step = record_.step + 1;
   const double rate_factor = schedule_.rate_factor(step, step == 1 ? 0 : budget_seconds_used());
-  batches_.fill(record_.step, batch_);
+  fill_batch(step);
+  const int tokens = batch_.target.token_count();
   root_.send_step(batch_, step, rate_factor);
-  batching_seconds_ += clock_.seconds() - started;
-  const UpdateResult result = train_step_.update(batch_, step, rate_factor);
+  const UpdateResult result = train_step_.update(batch_, step, rate_factor, [this, step] {
+    if (step != budget_.steps) fill_batch(step + 1);
+  });
   step_seconds_ = clock_.seconds() - started;
 
   record_.step = step;
   if (!result.applied) diverge("the loss or its gradient is not finite");
   if (result.loss > absurd_loss) diverge(fmt::format("the loss has grown to {:.3g}", result.loss));
   if (step == 1) record_.first_loss = result.loss;
-  const int tokens = batch_.target.token_count();
   record_.tokens += tokens;
   record_.training_seconds += step_seconds_;
   record_.learning_rate = rate_factor * training_.learning_rate;

@@ -33,6 +33,7 @@ class Trainer {
   double seconds_to_deadline() const;
   void fit_schedule();
 
+  void fill_batch(int64_t step);
   void take_step();
   void log_interval();
   bool validation_due() const;
@@ -63,6 +64,8 @@ class Trainer {
   double earlier_seconds_;
   BatchStream batches_;
   Batch batch_;
+  /// This is the step that the batch is for. Each is made while the step before it updates the weights.
+  int64_t batch_step_ = 0;
   Validator validator_;
   Budget budget_;
   Schedule schedule_;

@@ -69,6 +69,46 @@ TEST(TrainStep, WorkersAndShardsChangeNothingWithTheShortcuts) {
   }
 }
 
+TEST(TrainStep, ASampledSoftmaxLeavesNoGradientOfATableBehind) {
+  // Each table spans several chunks, and a batch reaches few of its rows.
+  VocabularyShape vocabulary = tiny_vocabulary();
+  vocabulary.source_size = vocabulary.target_size = 20000;
+  vocabulary.start = 9000;
+  const auto weights_after = [&](const Config& config, int threads, bool starts_afresh) {
+    TrainStep train_step(config, vocabulary, choose_device(), threads);
+    for (int step = 1; step <= 4; ++step) {
+      Batch batch = uneven_batch(step);
+      for (int& token : batch.source.tokens) token = (token * 1777 + step) % 20000;
+      for (int& token : batch.target.tokens) token = (token * 1333 + step) % 20000;
+      train_step.update(batch, step, 1);
+      if (starts_afresh) train_step.release_scratch();
+    }
+    return Matrix(floats_of(train_step.weights()));
+  };
+  for (const Tying tying : {Tying::all, Tying::none}) {
+    Config config = tiny_training(tiny_transformer(), OptimizerType::adam);
+    config.model.tie_embeddings = tying;
+    config.training.output_share = 0.01F;
+    const Matrix shared = weights_after(config, 3, false);
+    EXPECT_TRUE(close(shared, weights_after(config, 3, true), 0));
+    EXPECT_TRUE(close(shared, weights_after(config, 1, true), 1e-4));
+  }
+}
+
+TEST(TrainStep, TheBatchMayBeReplacedMeanwhile) {
+  const Config config = with_shortcuts(tiny_training(tiny_transformer(), OptimizerType::muon));
+  for (const int threads : {1, 3}) {
+    TrainStep plain(config, tiny_vocabulary(), choose_device(), threads);
+    TrainStep ahead(config, tiny_vocabulary(), choose_device(), threads);
+    Batch batch = uneven_batch(1);
+    for (int step = 1; step <= 3; ++step) {
+      EXPECT_EQ(ahead.update(batch, step, 1, [&] { batch = uneven_batch(step + 1); }).loss,
+                plain.update(uneven_batch(step), step, 1).loss);
+    }
+    EXPECT_EQ(floats_of(ahead.weights()), floats_of(plain.weights()));
+  }
+}
+
 TEST(TrainStep, KeepsEachEmbeddingAtItsLength) {
   Config config = with_shortcuts(tiny_training(tiny_transformer(), OptimizerType::muon));
   config.model.tie_embeddings = Tying::none;
@@ -135,8 +175,8 @@ TEST(TrainStep, TheAverageIsOfTheWeightsAfterEachStep) {
 }
 
 TEST(TrainStep, AStepThatIsNotFiniteLeavesNoTrace) {
-  for (const ModelConfig& model : {tiny_transformer(), tiny_rnn()}) {
-    Config config = tiny_training(model, OptimizerType::muon);
+  const auto plain = [](const ModelConfig& model) { return tiny_training(model, OptimizerType::muon); };
+  for (Config config : {plain(tiny_transformer()), plain(tiny_rnn()), with_shortcuts(plain(tiny_transformer()))}) {
     config.training.average_share = 0.5F;
     const auto stumble = [](TrainStep& train_step) {
       const auto before = snapshot(train_step);

@@ -11,6 +11,22 @@ namespace {
 /// Each parameter starts on a cache line, of this many floats.
 constexpr int line_floats = 16;
 
+/// Adds some rows of the other terms to the first, and sets them to zero where they were. Row 0 is `first_row`.
+void move_rows(Workspace& workspace, std::span<const View> terms, std::span<const int> rows, int first_row) {
+  const auto begin = std::ranges::lower_bound(rows, first_row);
+  const auto end = std::ranges::lower_bound(rows, first_row + terms[0].rows);
+  if (begin == end || terms.size() == 1) return;
+  List<int> within = workspace.list<int>(end - begin);
+  std::transform(begin, end, within.begin(), [&](int row) { return row - first_row; });
+  const Indices indices = workspace.indices(std::move(within));
+  const Tensor zeros = workspace.filled(indices.count(), terms[0].cols, 0);
+  for (const View& term : terms.subspan(1)) {
+    const Tensor moved = workspace.rows_at(term, indices);
+    workspace.run("scatter")->scatter_add(moved, indices, terms[0]);
+    workspace.run("scatter")->scatter(zeros, indices, term);
+  }
+}
+
 }  // namespace
 
 Optimiser::Optimiser(Backend& backend, const ParameterTable& table, const TrainingConfig& config, bool for_card)
@@ -38,8 +54,14 @@ Optimiser::Optimiser(Backend& backend, const ParameterTable& table, const Traini
                          : ceil_div(chunk_floats, info.cols);
     const auto add_chunks = [&](int begin, int end, bool is_new) {
       for (int first = begin; first < end; first += rows) {
-        chunks_.push_back({info.offset + static_cast<size_t>(first) * info.cols, std::min(rows, end - first), info.cols,
-                           info.kind, is_new});
+        chunks_.push_back({info.offset + static_cast<size_t>(first) * info.cols,
+                           std::min(rows, end - first),
+                           info.cols,
+                           info.kind,
+                           is_new,
+                           nullptr,
+                           {},
+                           first});
       }
     };
     add_chunks(info.frozen_rows, info.rows - info.new_rows, false);
@@ -113,9 +135,14 @@ void Optimiser::begin_step(Workspace& workspace) {
 }
 
 void Optimiser::sum_gradients(Workspace& workspace, size_t chunk, std::span<const DeviceBuffer* const> gradients,
-                              const View& squared_norm) const {
+                              std::span<const int> live_rows, const View& squared_norm) const {
+  const Chunk& p = sum_chunks_[chunk];
   List<View> terms = workspace.list<View>(gradients.size());
-  for (size_t i = 0; i < terms.size(); ++i) terms[i] = sum_chunks_[chunk].of(*gradients[i]);
+  for (size_t i = 0; i < terms.size(); ++i) terms[i] = p.of(*gradients[i]);
+  if (p.kind == ParameterKind::embedding && !live_rows.empty()) {
+    move_rows(workspace, terms, live_rows, p.first_row);
+    terms.resize(1);
+  }
   workspace.run("gradient sum and norm")->sum_and_square(terms, squared_norm);
 }
 
@@ -156,6 +183,7 @@ void Optimiser::update(Workspace& workspace, size_t chunk, const DeviceBuffer& g
     workspace.run("optimiser, Adam")->adam(adam, p.of(gradient), p.of(momentum_), p.of(second_moment_), weights);
   }
   if (p.adapted != nullptr) add_product(workspace, *p.adapted, 1);
+  if (p.kind == ParameterKind::embedding && step.clears_tables) workspace.run("fill")->fill(p.of(gradient), 0);
   if (p.kind == ParameterKind::embedding && config_.embedding_norm > 0) {
     workspace.run("embedding norm")->normalize_rows(weights, config_.embedding_norm, 0);
   }

@@ -30,13 +30,17 @@ class Optimiser {
   /// The gradient is summed in chunks of its own.
   size_t sum_chunk_count() const { return sum_chunks_.size(); }
   /// Adds one chunk of the other gradients to the first, and writes the squared norm of the sum to one float64.
+  /// If there are `live_rows`, which rise, no other row of an embedding table has a gradient. Those rows are then moved
+  /// rather than copied, so the other gradients' tables end as zeros.
   void sum_gradients(Workspace& workspace, size_t chunk, std::span<const DeviceBuffer* const> gradients,
-                     const View& squared_norm) const;
+                     std::span<const int> live_rows, const View& squared_norm) const;
 
   struct Step {
     int64_t number;
     double rate_factor;
     float gradient_scale;
+    /// The gradient of each embedding table is set to zero while it is in cache.
+    bool clears_tables;
   };
   /// Call this before the updates of each step.
   void begin_step(Workspace& workspace);
@@ -55,6 +59,7 @@ class Optimiser {
     const ParameterInfo* adapted = nullptr;
     /// On a card, Muon takes the matrices at these offsets too, which have the same shape.
     std::vector<size_t> twins;
+    int first_row = 0;
 
     bool is_layer_matrix() const { return kind == ParameterKind::matrix; }
     View of(const DeviceBuffer& flat) const { return flat.view(offset, rows, cols); }
