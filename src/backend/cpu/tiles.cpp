@@ -124,9 +124,9 @@ void multiply_tile(const Product& p, const Tile& tile) {
   } else if constexpr (rows == tile_rows && vectors == tile_vectors) {
     // Less counting pays on a core that another thread shares. Edge tiles are too rare to be worth the code.
 #pragma GCC unroll 4
-    for (; left > 0; --left) step();
+    for (int k = left; k > 0; --k) step();
   } else {
-    for (; left > 0; --left) step();
+    for (int k = left; k > 0; --k) step();
   }
 
   if (tile.last == lanes) {
