@@ -8,7 +8,8 @@ from pathlib import Path
 from variants import VARIANTS
 from workloads import ROOT, SHAPES
 
-TRAINING_SYSTEMS = ["heed", "heed-1-thread", "heed-other", "pytorch", "pytorch-compiled", "joeynmt", "marian"]
+HEED_SYSTEMS = ["heed", "heed-1-thread", "heed-bfloat16", "heed-other"]
+TRAINING_SYSTEMS = [*HEED_SYSTEMS, "pytorch", "pytorch-compiled", "joeynmt", "marian"]
 SYSTEMS = [*TRAINING_SYSTEMS, "ctranslate2"]
 
 

@@ -29,6 +29,7 @@ COLUMNS = [
     ("over", "Over", "{}"),
     ("percent_of_peak", "Of FMA peak", "{:.0f}%"),
     ("thread_scaling", "Over one thread", "{:.2f}"),
+    ("over_float32", "Over float32", "{:.2f}"),
     ("busy_delay", "Delay over idle", "{:.2f}"),
     ("bleu", "BLEU", "{:.2f}"),
     ("peak_mib", "Peak MiB", "{:,.0f}"),

@@ -69,6 +69,8 @@ def run_system(
     threads = 1 if system == "heed-1-thread" else options.threads
     with tempfile.TemporaryDirectory(dir=options.work) as scratch:
         job = Job(shape.settings(), str(data), scratch, options.steps or shape.steps, threads)
+        if system == "heed-bfloat16":
+            changes = {"training.precision": "bfloat16"}
         if system.startswith("heed"):
             return run_heed(
                 options.other_heed if system == "heed-other" else options.heed, shape, job, log, changes or {}
@@ -91,11 +93,13 @@ def obstacle(system: str, shape_name: str) -> str | None:
         return f"{package} is not installed"
     if system == "marian" and shape_name == "rnn":
         return "its RNN has another cell"
+    if system == "heed-bfloat16" and "bf16" not in Path("/proc/cpuinfo").read_text():
+        return "this CPU has no instructions for it"
     return None
 
 
 def add_shares_of_peak(rows: list[dict[str, Any]], peak_gflops: float, threads: int) -> None:
-    for row in (row for row in rows if "failure" not in row):
+    for row in (row for row in rows if "failure" not in row and row["system"] != "heed-bfloat16"):
         own_peak = peak_gflops / threads if row["system"] == "heed-1-thread" else peak_gflops
         row["percent_of_peak"] = row["tokens_per_second"] * SHAPES[row["shape"]].mflop_per_token / own_peak / 10
 
@@ -104,14 +108,16 @@ def add_ratios(rows: list[dict[str, Any]]) -> None:
     measured = [row for row in rows if "failure" not in row]
     baselines = [row for row in measured if row["system"].startswith("pytorch")]
     baseline = max(baselines, key=lambda row: row["tokens_per_second"], default=None)
-    alone = next((row for row in measured if row["system"] == "heed-1-thread"), None)
+    speeds = {row["system"]: row["tokens_per_second"] for row in measured}
     for row in measured:
         if baseline:
             row["speed_ratio"] = row["tokens_per_second"] / baseline["tokens_per_second"]
             # Against the leaner baseline, so that the compiler's memory does not flatter the others.
             row["memory_ratio"] = row["peak_mib"] / min(other["peak_mib"] for other in baselines)
-        if alone and row["system"] == "heed":
-            row["thread_scaling"] = row["tokens_per_second"] / alone["tokens_per_second"]
+        if row["system"] == "heed" and "heed-1-thread" in speeds:
+            row["thread_scaling"] = speeds["heed"] / speeds["heed-1-thread"]
+        if row["system"] == "heed-bfloat16" and "heed" in speeds:
+            row["over_float32"] = speeds["heed-bfloat16"] / speeds["heed"]
 
 
 def measure_shape(shape_name: str, options: Namespace) -> list[dict[str, Any]]:

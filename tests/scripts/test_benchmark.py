@@ -77,6 +77,7 @@ def test_ratios_are_against_the_baselines_best():
     figures = {
         "heed": (9000, 100),
         "heed-1-thread": (5000, 60),
+        "heed-bfloat16": (13500, 100),
         "pytorch": (4000, 800),
         "pytorch-compiled": (4500, 999),
     }
@@ -87,6 +88,8 @@ def test_ratios_are_against_the_baselines_best():
     keys = ["speed_ratio", "memory_ratio", "percent_of_peak", "thread_scaling"]
     assert [rows[0][key] for key in keys] == pytest.approx([2, 0.125, 90, 1.8])
     assert rows[1]["percent_of_peak"] == pytest.approx(100)
+    assert rows[2]["over_float32"] == pytest.approx(1.5)
+    assert "percent_of_peak" not in rows[2]
 
 
 def time_pytorch(monkeypatch, folder, shape, *arguments):

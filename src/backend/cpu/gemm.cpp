@@ -24,17 +24,6 @@ constexpr int strip_rows = 48;
 /// Up to this many rows of a left factor stay in the nearest cache while the weights stream past.
 constexpr int few_rows = 48;
 
-int even_block(int size, int most, int multiple) { return round_up(ceil_div(size, ceil_div(size, most)), multiple); }
-
-View part_of(const Operand& x, int first_row, int rows, int first_col, int cols) {
-  return x.transposed ? x.view.block(first_col, cols, first_row, rows) : x.view.block(first_row, rows, first_col, cols);
-}
-
-/// Returns as much of that block as `x` has.
-View clipped_part(const Operand& x, int first_row, int rows, int first_col, int cols) {
-  return part_of(x, first_row, std::min(rows, x.rows() - first_row), first_col, std::min(cols, x.cols() - first_col));
-}
-
 void pack_panel(const Operand& b, int first_row, int depth, int first_col, float* panel) {
   const View source = clipped_part(b, first_row, depth, first_col, panel_cols);
   (b.transposed ? transpose_padded : copy_padded)(source, panel, panel_cols);
@@ -94,9 +83,14 @@ void CpuBackend::gemm(const Operand& a, const Operand& b, const Target& c, const
   const int depth_step = even_block(depth, block_depth, 1);
   const int row_step = even_block(a.rows(), block_rows, tile_rows);
   split_columns(threads(), c.view, depth, [&](int first_col, int cols) {
+    if (rounds_) {
+      return run_in_bfloat16(a, {part_of(b, 0, depth, first_col, cols), b.transposed},
+                             {c.view.col_range(first_col, cols), c.accumulate},
+                             from_column(data_of(epilogue.bias), first_col), epilogue.relu, epilogue.soon);
+    }
     alignas(64) float panels[block_depth * wide_block_cols];
-    // The left factor is rounded or turned anew for each block.
-    const int col_step = even_block(cols, rounds_ || a.transposed ? wide_block_cols : block_cols, panel_cols);
+    // The left factor is turned anew for each block.
+    const int col_step = even_block(cols, a.transposed ? wide_block_cols : block_cols, panel_cols);
     const int end = first_col + cols;
     for (int row = 0; row < a.rows(); row += row_step) {
       const int rows = std::min(row_step, a.rows() - row);
@@ -118,9 +112,7 @@ void CpuBackend::gemm(const Operand& a, const Operand& b, const Target& c, const
           } else {
             step.soon[0] = epilogue.soon;
           }
-          if (rounds_) {
-            run_in_bfloat16(step);
-          } else if (a.transposed && out.view.cols > panel_cols) {
+          if (a.transposed && out.view.cols > panel_cols) {
             run_in_strips(step, part_of(a_rows, 0, rows, first, terms));
           } else {
             run(step);

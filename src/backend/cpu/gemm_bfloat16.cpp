@@ -18,76 +18,108 @@ namespace {
 constexpr int most_pairs = 128;
 constexpr int most_cols = 256;
 constexpr int most_rows = 48;
+constexpr int strip_stride = most_pairs + lanes;
 
-/// Returns bits whose upper half is the nearest bfloat16, or the even one of two.
-HWY_INLINE hn::Vec<Words> rounded(Vec x) {
-  const auto bits = hn::BitCast(Words(), x);
-  return bits + hn::Set(Words(), 0x7FFFU) + hn::And(hn::ShiftRight<16>(bits), hn::Set(Words(), 1U));
+/// Rounds both to the nearest bfloat16, or the even one of two, and puts them into the halves of each lane.
+HWY_INLINE Vec paired(Vec low, Vec high) {
+#if HWY_TARGET == HWY_AVX3
+  alignas(64) static constexpr uint16_t in_turn[] = {0, 16, 1, 17, 2,  18, 3,  19, 4,  20, 5,  21, 6,  22, 7,  23,
+                                                     8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31};
+  __m512i halves;
+  asm("vcvtne2ps2bf16 %1, %2, %0" : "=v"(halves) : "v"(low.raw), "v"(high.raw));
+  return {_mm512_castsi512_ps(_mm512_permutexvar_epi16(_mm512_load_si512(in_turn), halves))};
+#else
+  const auto rounded = [](Vec x) HEED_SIMD {
+    const auto bits = hn::BitCast(Words(), x);
+    return bits + hn::Set(Words(), 0x7FFFU) + hn::And(hn::ShiftRight<16>(bits), hn::Set(Words(), 1U));
+  };
+  const auto upper = hn::And(rounded(high), hn::Set(Words(), 0xFFFF0000U));
+  return hn::BitCast(Floats(), hn::Or(upper, hn::ShiftRight<16>(rounded(low))));
+#endif
 }
 
 /// Pairs each element of `low` with that of `high`, which may lack the last row or column. The rows of `to` are padded
 /// with zeros up to a whole number of vectors.
-void round_to_pairs(const View& low, const View& high, float* to, ptrdiff_t to_stride) {
+void round_to_pairs(const View low, const View high, float* to, ptrdiff_t to_stride) {
   for (int i = 0; i < low.rows; ++i, to += to_stride) {
     const float* lows = row_of(low, i);
     const int high_cols = i < high.rows ? high.cols : 0;
     const float* highs = high_cols > 0 ? row_of(high, i) : nullptr;
-    each_chunk(low.cols, [&](Chunk at) HEED_SIMD {
-      const Chunk high_at{at.at, std::min(at.count, high_cols - at.at)};
-      const auto upper =
-          hn::And(rounded(high_at.count > 0 ? high_at.load(highs) : zeros()), hn::Set(Words(), 0xFFFF0000U));
-      store(hn::BitCast(Floats(), hn::Or(upper, hn::ShiftRight<16>(rounded(at.load(lows))))), to + at.at);
-    });
+    int col = 0;
+    for (; col + lanes <= high_cols; col += lanes) store(paired(load(lows + col), load(highs + col)), to + col);
+    for (; col < low.cols; col += lanes) {
+      const Vec upper = col < high_cols ? Chunk{col, high_cols - col}.load(highs) : zeros();
+      store(paired(Chunk{col, std::min(lanes, low.cols - col)}.load(lows), upper), to + col);
+    }
   }
 }
 
 /// Rounds [terms, count] floats to [ceil(terms / 2), count] pairs.
-void pair_rows(const float* from, int terms, int count, ptrdiff_t stride, float* to, ptrdiff_t to_stride) {
-  const View all = host_view(from, terms, count, static_cast<int>(stride));
-  const int half = ceil_div(terms, 2);
-  round_to_pairs(all.row_range(0, half), all.row_range(half, terms - half), to, to_stride);
+void pair_rows(const View& from, float* to, ptrdiff_t to_stride) {
+  const int half = ceil_div(from.rows, 2);
+  round_to_pairs(from.row_range(0, half), from.row_range(half, from.rows - half), to, to_stride);
 }
 
-/// Rounds those rows and terms of the left factor of `whole` into `strip`, and makes them the left factor of `part`.
-void pair_left(const Product& whole, int row, int first, int terms, float* strip, Product& part) {
-  const float* from = whole.a + row * whole.a_row + first * whole.a_step;
-  part.a = strip;
-  if (whole.a_step == 1) {
-    part.a_row = most_pairs + lanes;
-    part.a_step = 1;
-    const View all = host_view(from, part.c.rows, terms, static_cast<int>(whole.a_row));
-    round_to_pairs(all.col_range(0, part.depth), all.col_range(part.depth, terms - part.depth), strip, part.a_row);
-  } else {
-    part.a_row = 1;
-    part.a_step = most_rows;
-    pair_rows(from, terms, part.c.rows, whole.a_step, strip, part.a_step);
+/// Rounds [count, terms] floats to [count, ceil(terms / 2)] pairs.
+void pair_cols(const View& from, float* to, ptrdiff_t to_stride) {
+  const int half = ceil_div(from.cols, 2);
+  round_to_pairs(from.col_range(0, half), from.col_range(half, from.cols - half), to, to_stride);
+}
+
+/// Rounds `b` into panels of pairs. If it is transposed, it is turned after rounding, when it has half the size.
+void pair_right(const Operand& b, float* panels, float* scratch) {
+  const int pairs = ceil_div(b.rows(), 2);
+  for (int col = 0; col < b.cols(); col += panel_cols, panels += ptrdiff_t{panel_cols} * pairs) {
+    const View panel = clipped_part(b, 0, b.rows(), col, panel_cols);
+    if (b.transposed) {
+      pair_cols(panel, scratch, strip_stride);
+      transpose_padded(host_view(scratch, panel.rows, pairs, strip_stride), panels, panel_cols);
+    } else {
+      pair_rows(panel, panels, panel_cols);
+    }
   }
 }
 
 }  // namespace
 
-void run_in_bfloat16(const Product& product) {
+void run_in_bfloat16(const Operand& a, const Operand& b, const Target& c, const float* bias, bool relu,
+                     const View& soon) {
   alignas(64) float panels[most_pairs * most_cols];
-  alignas(64) float strip[most_rows * (most_pairs + lanes)];
-  const View& c = product.c;
-  const ptrdiff_t panel_step = product.panel_stride > 0 ? product.panel_stride : panel_cols;
-  for (int first = 0; first < product.depth; first += 2 * most_pairs) {
-    const int terms = std::min(2 * most_pairs, product.depth - first);
-    const bool is_last = first + terms == product.depth;
-    Product part{.b = panels, .b_step = panel_cols, .depth = ceil_div(terms, 2)};
-    part.accumulate = product.accumulate || first > 0;
-    part.relu = product.relu && is_last;
+  alignas(64) float strip[std::max(most_rows, panel_cols) * strip_stride];
+  const int depth = a.cols();
+  const int depth_step = even_block(depth, 2 * most_pairs, 2 * lanes);
+  const int col_step = even_block(c.view.cols, most_cols, panel_cols);
+  for (int first = 0; first < depth; first += depth_step) {
+    const int terms = std::min(depth_step, depth - first);
+    const bool is_last = first + terms == depth;
+    Product part{.a = strip,
+                 .a_row = a.transposed ? 1 : strip_stride,
+                 .a_step = a.transposed ? most_rows : 1,
+                 .b = panels,
+                 .b_step = panel_cols,
+                 .depth = ceil_div(terms, 2)};
+    part.accumulate = c.accumulate || first > 0;
+    part.relu = relu && is_last;
     part.panel_stride = ptrdiff_t{panel_cols} * part.depth;
-    for (int col = 0; col < c.cols; col += most_cols) {
-      const int cols = std::min(most_cols, c.cols - col);
-      for (int at = 0; at < cols; at += panel_cols) {
-        pair_rows(product.b + (col + at) / panel_cols * panel_step + first * product.b_step, terms,
-                  std::min(panel_cols, cols - at), product.b_step, panels + ptrdiff_t{at} * part.depth, panel_cols);
-      }
-      part.bias = is_last && product.bias != nullptr ? product.bias + col : nullptr;
-      for (int row = 0; row < c.rows; row += most_rows) {
-        part.c = c.block(row, std::min(most_rows, c.rows - row), col, cols);
-        pair_left(product, row, first, terms, strip, part);
+    for (int col = 0; col < c.view.cols; col += col_step) {
+      const int cols = std::min(col_step, c.view.cols - col);
+      pair_right({part_of(b, first, terms, col, cols), b.transposed}, panels, strip);
+      part.bias = is_last && bias != nullptr ? bias + col : nullptr;
+      const bool ends_row = col + cols == c.view.cols;
+      const View next_block = !ends_row  ? clipped_part(b, first, terms, col + cols, col_step)
+                              : !is_last ? clipped_part(b, first + terms, depth_step, 0, col_step)
+                                         : soon;
+      const int strips = ceil_div(c.view.rows, most_rows);
+      for (int index = 0; index < strips; ++index) {
+        const int row = index * most_rows;
+        const int rows = std::min(most_rows, c.view.rows - row);
+        (a.transposed ? pair_rows : pair_cols)(part_of(a, row, rows, first, terms), strip,
+                                               a.transposed ? most_rows : strip_stride);
+        part.c = c.view.block(row, rows, col, cols);
+        // Each strip fetches its share of the next block, and the next strip.
+        const int fetched = next_block.rows * index / strips;
+        part.soon = {next_block.row_range(fetched, next_block.rows * (index + 1) / strips - fetched)};
+        if (index + 1 < strips) part.soon[1] = clipped_part(a, row + rows, most_rows, first, terms);
         run_pairs(part);
       }
     }

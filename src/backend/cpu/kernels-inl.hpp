@@ -23,8 +23,9 @@ inline constexpr bool imitates_pair_dots = HWY_TARGET == HWY_AVX2 || HWY_TARGET 
 void run(const Product& product);
 /// Does what run() does, on factors whose elements are each a pair of terms in bfloat16.
 void run_pairs(const Product& product);
-/// Does what run() does, after rounding both factors.
-void run_in_bfloat16(const Product& product);
+/// Writes or adds a b to c on this thread, after rounding both factors. `soon` is fetched meanwhile.
+void run_in_bfloat16(const Operand& a, const Operand& b, const Target& c, const float* bias, bool relu,
+                     const View& soon);
 /// Writes the transpose of `from` [M, N] to `to` [N, M], with zeros after each row up to a whole number of vectors.
 void transpose_padded(const View& from, float* to, ptrdiff_t to_stride);
 /// Copies `from` to `to`, both [M, N], and pads the rows likewise.

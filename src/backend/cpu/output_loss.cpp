@@ -40,7 +40,7 @@ class LossPass {
         hidden_(loss.hidden.row_range(first, count)),
         targets_(loss.targets.subspan(first, count)),
         threads_(threads),
-        run_(rounds ? run_in_bfloat16 : run) {
+        rounds_(rounds) {
     const auto take = [&](int rows, int cols) {
       const View taken = host_view(scratch, rows, round_up(cols, lanes), spread(cols));
       scratch += ptrdiff_t{rows} * taken.stride;
@@ -68,7 +68,7 @@ class LossPass {
     double target_logits = 0;
     each_block([&](int first, int words) HEED_SIMD {
       const View logits = block_of(exponentials_, first);
-      run_on_threads(product({block_of(loss_->weights, first)}, hidden_columns_, {logits}),
+      run_on_threads({block_of(loss_->weights, first)}, hidden_columns_, {logits},
                      block_of(loss_->weights, first + words), block_of(exponentials_, first + words));
       each_target(first, words, [&](int word, int token) {
         target_logits += row_of(logits, word)[token] + data_of(loss_->bias)[first + word];
@@ -98,12 +98,11 @@ class LossPass {
       const int skipped = std::clamp(fixed_words - first, 0, words);
       const View d_weights =
           skipped < words ? gradients.weights.row_range(first + skipped - fixed_words, words - skipped) : View{};
-      run_on_threads(product(transposed(block_of(loss_->weights, first)), d_logits, {d_hidden_columns_, first > 0}),
+      run_on_threads(transposed(block_of(loss_->weights, first)), d_logits, {d_hidden_columns_, first > 0},
                      d_weights ? d_weights : block_of(loss_->weights, first + words), {});
       if (!d_weights) return;
-      run_on_threads(
-          product({d_logits.block(skipped, d_weights.rows, 0, hidden_.rows)}, hidden_rows_, {d_weights, true}),
-          block_of(exponentials_, first + words), block_of(loss_->weights, first + words));
+      run_on_threads({d_logits.block(skipped, d_weights.rows, 0, hidden_.rows)}, hidden_rows_, {d_weights, true},
+                     block_of(exponentials_, first + words), block_of(loss_->weights, first + words));
     });
     transpose_padded(d_hidden_columns_.col_range(0, hidden_.rows), data_of(hidden_rows_), hidden_rows_.stride);
     for (int i = 0; i < hidden_.rows; ++i) std::copy_n(row_of(hidden_rows_, i), hidden_.cols, row_of(d_hidden, i));
@@ -130,15 +129,18 @@ class LossPass {
     return first < by_word.rows ? by_word.row_range(first, std::min(block_words, by_word.rows - first)) : View{};
   }
 
-  void run_on_threads(Product whole, const View& soon, const View& also_soon) const {
-    whole.soon = {soon, also_soon};
-    const int tiles = ceil_div(whole.c.rows, tile_rows);
-    const double flops = 2.0 * static_cast<double>(whole.c.size()) * whole.depth;
+  void run_on_threads(const Operand& a, const View& b, const Target& c, const View& soon, const View& also_soon) const {
+    const int tiles = ceil_div(c.view.rows, tile_rows);
+    const double flops = 2.0 * static_cast<double>(c.view.size()) * a.cols();
     in_parts(part_count(threads_, tiles, flops), tiles, [&](int /*part*/, int begin, int end) {
-      Product rows = whole;
-      rows.a += whole.a_row * begin * tile_rows;
-      rows.c = whole.c.row_range(begin * tile_rows, std::min(end * tile_rows, whole.c.rows) - begin * tile_rows);
-      run_(rows);
+      const int first = begin * tile_rows;
+      const int rows = std::min(end * tile_rows, c.view.rows) - first;
+      const Operand a_rows{part_of(a, first, rows, 0, a.cols()), a.transposed};
+      const Target c_rows{c.view.row_range(first, rows), c.accumulate};
+      if (rounds_) return run_in_bfloat16(a_rows, {b}, c_rows, nullptr, false, soon);
+      Product part = product(a_rows, b, c_rows);
+      part.soon = {soon, also_soon};
+      run(part);
     });
   }
 
@@ -201,7 +203,7 @@ class LossPass {
   View hidden_;
   std::span<const int> targets_;
   int threads_;
-  void (*run_)(const Product&);
+  bool rounds_;
   View hidden_columns_;
   View d_hidden_columns_;
   View hidden_rows_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "tensor/host_view.hpp"
@@ -34,6 +35,21 @@ inline Product product(const Operand& a, const View& b, const Target& c) {
   const ptrdiff_t stride = a.view.stride;
   return {data_of(a.view), a.transposed ? 1 : stride, a.transposed ? stride : 1, data_of(b), b.stride, a.cols(), c.view,
           c.accumulate};
+}
+
+/// Returns the size of the fewest even blocks of at most `most`, rounded up to `multiple`.
+inline int even_block(int size, int most, int multiple) {
+  return round_up(ceil_div(size, ceil_div(size, most)), multiple);
+}
+
+/// Returns a block of `x`, as it lies in memory.
+inline View part_of(const Operand& x, int first_row, int rows, int first_col, int cols) {
+  return x.transposed ? x.view.block(first_col, cols, first_row, rows) : x.view.block(first_row, rows, first_col, cols);
+}
+
+/// Returns as much of that block as `x` has.
+inline View clipped_part(const Operand& x, int first_row, int rows, int first_col, int cols) {
+  return part_of(x, first_row, std::min(rows, x.rows() - first_row), first_col, std::min(cols, x.cols() - first_col));
 }
 
 }  // namespace heed
