@@ -131,7 +131,7 @@ TextTable verdict_table(const Results& results) {
 TextTable pair_table(const Results& results) {
   if (results.pairs.size() < 2) return {};
   const size_t count = results.systems.size();
-  TextTable table{{{results.main_metric().name + ", row less column"}}};
+  TextTable table{{{results.main_metric().name + ", row less column (* real, corrected for all pairs)"}}};
   for (size_t system = 0; system < count; ++system) {
     table.columns[0].cells.push_back(fmt::format("{}. {}", system + 1, results.systems[system].name));
     if (system + 1 < count)
