@@ -45,6 +45,39 @@ void each_band(const SequenceOffsets& sequences, const Body& body) {
   }
 }
 
+/// Cuts one head's part of one band out of the matrices, which have a row for each query or for each key.
+class HeadBlock {
+ public:
+  HeadBlock(const DotAttention& attention, const Band& band, int col)
+      : band_(band), col_(col), kv_col_(attention.kv_col(col)), width_(attention.width()) {}
+
+  View by_query(const View& x) const { return x.block(band_.first_query, band_.queries, col_, width_); }
+  View by_key(const View& x) const { return x.block(band_.first_key, band_.keys, kv_col_, width_); }
+  // These fetch the block below, which is about the next sentence's. Its rows are too short and too far apart for the
+  // hardware to foresee.
+  HWY_INLINE void fetch_by_query(const View& x) const {
+    fetch(x, band_.first_query + band_.queries, band_.queries, col_);
+  }
+  HWY_INLINE void fetch_by_key(const View& x) const { fetch(x, band_.first_key + band_.keys, band_.keys, kv_col_); }
+  /// Given this head's saved weights, this fetches those of the head after the next.
+  HWY_INLINE void fetch_weights(const float* own) const {
+    for (size_t at = 2 * band_.size(); at < 3 * band_.size(); at += 16) fetch_line(own + at);
+  }
+
+ private:
+  HWY_INLINE void fetch(const View& x, int first_row, int rows, int col) const {
+    const int end = std::min(x.rows, first_row + rows);
+    for (int row = first_row; row < end; ++row) {
+      for (int at = col; at < col + width_; at += 16) fetch_line(row_of(x, row) + at);
+    }
+  }
+
+  Band band_;
+  int col_;
+  int kv_col_;
+  int width_;
+};
+
 /// Holds the working memory for one band and head at a time.
 class HeadScratch {
  public:
@@ -163,16 +196,22 @@ void CpuBackend::attention(const DotAttention& attention, const SequenceOffsets&
   const HeadScratch scratch(temporary(HeadScratch::floats(keys, width)), keys, width);
   each_band(sequences, [&](const Band& band) {
     for (int col = 0; col < out.cols; col += width) {
-      const int kv_col = attention.kv_col(col);
-      const auto by_query = [&](const View& x) { return x.block(band.first_query, band.queries, col, width); };
-      const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, kv_col, width); };
+      const HeadBlock head(attention, band, col);
       const View weights = host_view(kept == nullptr ? scratch.weights() : kept, band.keys, band.width());
-      if (kept != nullptr) kept += band.size();
+      if (kept != nullptr) {
+        head.fetch_weights(kept);
+        kept += band.size();
+      }
 
-      run(product({by_key(attention.keys)}, scratch.transposed_factor(by_query(attention.queries)), {weights}));
+      head.fetch_by_query(attention.queries);
+      run(product({head.by_key(attention.keys)}, scratch.transposed_factor(head.by_query(attention.queries)),
+                  {weights}));
+      head.fetch_by_key(attention.keys);
       hide_unseen(sequences, band, weights);
+      head.fetch_by_query(out);
       softmax_down_columns(weights, attention.scale);
-      run(product(transposed(weights), scratch.factor(by_key(attention.values)), {by_query(out)}));
+      head.fetch_by_key(attention.values);
+      run(product(transposed(weights), scratch.factor(head.by_key(attention.values)), {head.by_query(out)}));
     }
   });
 }
@@ -185,19 +224,23 @@ void CpuBackend::attention_backward(const DotAttention& attention, const Sequenc
   const HeadScratch scratch(temporary(HeadScratch::floats(keys, width)), keys, width);
   each_band(sequences, [&](const Band& band) {
     for (int col = 0; col < attention.queries.cols; col += width, kept += band.size()) {
-      const int kv_col = attention.kv_col(col);
-      const auto by_query = [&](const View& x) { return x.block(band.first_query, band.queries, col, width); };
-      const auto by_key = [&](const View& x) { return x.block(band.first_key, band.keys, kv_col, width); };
+      const HeadBlock head(attention, band, col);
       const auto real_queries = [&](const View& x) { return Operand{x.col_range(0, band.queries)}; };
       const View weights = host_view(kept, band.keys, band.width());
       const View d_scores = host_view(scratch.weights(), band.keys, band.width());
-      const View d_out = by_query(gradients.output);
+      const View d_out = head.by_query(gradients.output);
 
-      run(product({by_key(attention.values)}, scratch.transposed_factor(d_out), {d_scores}));
+      head.fetch_by_key(attention.values);
+      run(product({head.by_key(attention.values)}, scratch.transposed_factor(d_out), {d_scores}));
+      head.fetch_weights(kept);
       softmax_down_columns_backward(weights, d_scores, attention.scale);
-      run(product(real_queries(weights), scratch.factor(d_out), {by_key(gradients.values), true}));
-      run(product(real_queries(d_scores), scratch.factor(by_query(attention.queries)), {by_key(gradients.keys), true}));
-      run(product(transposed(d_scores), scratch.factor(by_key(attention.keys)), {by_query(gradients.queries), true}));
+      head.fetch_by_query(attention.queries);
+      run(product(real_queries(weights), scratch.factor(d_out), {head.by_key(gradients.values), true}));
+      head.fetch_by_key(attention.keys);
+      run(product(real_queries(d_scores), scratch.factor(head.by_query(attention.queries)),
+                  {head.by_key(gradients.keys), true}));
+      run(product(transposed(d_scores), scratch.factor(head.by_key(attention.keys)),
+                  {head.by_query(gradients.queries), true}));
     }
   });
 }

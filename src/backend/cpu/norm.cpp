@@ -39,6 +39,7 @@ class RowMask {
 };
 
 /// Rows are taken a vector's worth at a time, so that their sums, roots and divisions are done in one go.
+/// Meanwhile the next rows are fetched, since what is saved for the backward pass has long left the cache.
 struct RowSums {
   Vec partial[lanes];
   float totals[lanes];
@@ -89,6 +90,7 @@ void CpuBackend::residual_norm(const View& residual, const View& branch, const R
       Vec squares = zeros();
       each_chunk(cols, [&](Chunk at) HEED_SIMD {
         const Vec centred = at.only(at.load(sum) - splat(means.totals[r]));
+        fetch_line(sum + lanes * norm.sum.stride + at.at);
         squares = hn::MulAdd(centred, centred, squares);
       });
       scales.partial[r] = squares;
@@ -101,6 +103,7 @@ void CpuBackend::residual_norm(const View& residual, const View& branch, const R
       const float* sum = row_of(norm.sum, first + r);
       float* out = row_of(normed, first + r);
       each_chunk(cols, [&](Chunk at) HEED_SIMD {
+        fetch_line(out + lanes * normed.stride + at.at);
         const Vec shift = bias != nullptr ? at.load(bias) : zeros();
         at.store(hn::MulAdd((at.load(sum) - splat(mean)) * splat(scale), at.load(gain), shift), out);
       });
@@ -154,6 +157,7 @@ void CpuBackend::residual_norm_backward(const ResidualNorm& norm, const Residual
         const Vec x = (at.load(sum) - mean) * scale;
         Vec d = hn::NegMulAdd(x, mean_gx, at.load(d_normed) * at.load(gain) - mean_g) * scale;
         if (accumulate) d += at.load(d_sum);
+        fetch_line(sum + lanes * norm.sum.stride + at.at);
         at.store(d, d_sum);
         at.store(drop(d, at), d_branch);
       });

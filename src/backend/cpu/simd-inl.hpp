@@ -27,6 +27,8 @@ HWY_INLINE Vec splat(float value) { return hn::Set(Floats(), value); }
 HWY_INLINE Vec zeros() { return hn::Zero(Floats()); }
 HWY_INLINE Vec load(const float* from) { return hn::LoadU(Floats(), from); }
 HWY_INLINE void store(Vec v, float* to) { hn::StoreU(v, Floats(), to); }
+/// Asks for a line to be brought into the second-level cache. The address need not be valid.
+HWY_INLINE void fetch_line(const float* at) { __builtin_prefetch(at, 0, 2); }
 HWY_INLINE float sum_of(Vec v) { return hn::GetLane(hn::SumOfLanes(Floats(), v)); }
 HWY_INLINE float max_of(Vec v) { return hn::GetLane(hn::MaxOfLanes(Floats(), v)); }
 

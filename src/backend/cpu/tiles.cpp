@@ -108,7 +108,7 @@ void multiply_tile(const Product& p, const Tile& tile) {
     Lines soon = tile.soon;
     for (soon.count = std::min(soon.count, left / 2); soon.count > 0;
          --soon.count, soon.first += soon.step, left -= 2) {
-      __builtin_prefetch(soon.first, 0, 2);
+      fetch_line(soon.first);
       step();
       step();
     }
@@ -118,7 +118,7 @@ void multiply_tile(const Product& p, const Tile& tile) {
   }
   if (!pairs && ahead != nullptr) {
     for (; left > 0; --left, ahead += lanes) {
-      __builtin_prefetch(ahead, 0, 2);
+      fetch_line(ahead);
       step();
     }
   } else if constexpr (rows == tile_rows && vectors == tile_vectors) {
