@@ -1,7 +1,6 @@
 #include "translate/alignment.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -60,24 +59,31 @@ std::vector<Weights> cross_heads(std::span<const AttentionMap> maps, std::span<c
   return heads;
 }
 
-/// Some heads look at a piece's source when they write it, and others when they read it (Chen et al. 2020). Which they
-/// are differs by model, so each head counts by the fourth power of its agreement with the estimate so far. The two
-/// kinds must agree, and so their sums are multiplied.
-Weights consensus(const std::array<std::vector<Weights>, 2>& kinds, size_t targets, size_t sources) {
-  Weights estimate(targets * sources, 1);
-  for (int round = 0; round < 4; ++round) {
-    Weights product(estimate.size(), 1);
-    for (const std::vector<Weights>& heads : kinds) {
-      Weights sum(estimate.size(), 1e-12F);
-      for (const Weights& head : heads) {
-        const float agreement =
-            round == 0 ? 1 : std::transform_reduce(head.begin(), head.end(), estimate.begin(), 0.0F);
-        const float share = std::pow(agreement, 4.0F);
-        for (size_t at = 0; at < sum.size(); ++at) sum[at] += share * head[at];
-      }
-      std::ranges::transform(product, sum, product.begin(), std::multiplies());
-    }
-    estimate = std::move(product);
+/// Returns the sum of some heads, each weighted by the fourth power of its agreement with the estimate.
+Weights agreeing(std::span<const Weights> heads, const Weights& estimate) {
+  Weights sum(estimate.size(), 1e-12F);
+  for (const Weights& head : heads) {
+    const float share = std::pow(std::transform_reduce(head.begin(), head.end(), estimate.begin(), 0.0F), 4.0F);
+    for (size_t at = 0; at < sum.size(); ++at) sum[at] += share * head[at];
+  }
+  return sum;
+}
+
+/// Some heads look at a piece's source when they write it, and others when they read it (Chen et al. 2020). The two
+/// kinds must agree, and so their sums are multiplied. Many models have no head of the second kind, and at that step
+/// look only at the next piece's source. The first kind therefore makes the first estimate alone, and always has a
+/// small say in the second's place.
+Weights consensus(std::span<const Weights> writing, std::span<const Weights> reading, size_t sources) {
+  constexpr float say_in_reading = 0.05F;
+  Weights estimate(writing[0].size());
+  for (const Weights& head : writing) std::ranges::transform(estimate, head, estimate.begin(), std::plus());
+  for (float& weight : estimate) weight = weight * weight + 1e-12F;
+  balance(estimate, sources);
+  for (int round = 0; round < 3; ++round) {
+    const Weights written = agreeing(writing, estimate);
+    const Weights read = agreeing(reading, estimate);
+    for (size_t at = 0; at < estimate.size(); ++at)
+      estimate[at] = written[at] * (read[at] + say_in_reading * written[at]);
     balance(estimate, sources);
   }
   return estimate;
@@ -139,9 +145,10 @@ Alignment align(std::span<const AttentionMap> maps, const Segmented& source, con
   return align_with(source, target, [&](std::span<const int> queries, std::span<const int> keys) {
     // A lone layer is busy with the next piece when it reads one.
     const bool has_layers = std::ranges::count(maps, AttentionKind::cross, &AttentionMap::kind) > 1;
-    const std::array kinds{cross_heads(maps, queries, keys, 0), cross_heads(maps, queries, keys, has_layers ? 1 : 0)};
-    Weights weights =
-        kinds[0].empty() ? diagonal(queries.size(), keys.size()) : consensus(kinds, queries.size(), keys.size());
+    const std::vector<Weights> writing = cross_heads(maps, queries, keys, 0);
+    Weights weights = writing.empty()
+                          ? diagonal(queries.size(), keys.size())
+                          : consensus(writing, has_layers ? cross_heads(maps, queries, keys, 1) : writing, keys.size());
     // A model needs no look at the source to end a sentence, so attention says little about its last mark.
     if (!queries.empty() && is_mark(target, queries.back()) && is_mark(source, keys.back())) {
       std::ranges::fill(std::span(weights).last(keys.size()), 0);

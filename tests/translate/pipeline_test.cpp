@@ -66,6 +66,18 @@ TEST(Align, FollowsTheHeadsOnWhichWritingAndReadingAgree) {
   for (size_t word = 0; word < 4; ++word) EXPECT_GT(alignment.weights_of({2 * word, 2 * word + 1})[3 - word], 0.9);
 }
 
+TEST(Align, FollowsTheWritingHeadsIfNoneLooksBack) {
+  // The one head looks at the source of the piece that it writes, and a little at that of the piece after it.
+  constexpr int size = 7;
+  AttentionMap map{AttentionKind::cross, 0, 1, size, size, std::vector<float>(size_t{size} * size, 0.02F), {}};
+  for (int query = 0; query < size; ++query) {
+    map.weights[query * size + query] = 0.7F;
+    map.weights[query * size + (query + 1) % size] = 0.2F;
+  }
+  const Alignment alignment = align(std::vector{map, map}, of_letters("a b c d e f"), of_letters("u v w x y z"));
+  for (size_t word = 0; word < 6; ++word) EXPECT_GT(alignment.weights_of({2 * word, 2 * word + 1})[word], 0.5) << word;
+}
+
 TEST(Restore, KeepsAnAddressApartFromTheWordsThatTheModelGluedToIt) {
   const Held address{.text = "https://a.org/b", .place = 4, .stand_in = "X", .space_after = false};
   const Segment segment{.text = "see X", .origins = std::vector<Origin>(5), .held = {address}};
