@@ -66,6 +66,12 @@ void number_words(Segmented& segmented, const Vocabulary& vocabulary) {
 
 }  // namespace
 
+std::vector<int> Segmented::ids() const {
+  std::vector<int> all(pieces.size());
+  std::ranges::transform(pieces, all.begin(), &Piece::id);
+  return all;
+}
+
 Tokenizer::Tokenizer(std::shared_ptr<const Segmenter> segmenter, std::shared_ptr<const Vocabulary> vocabulary,
                      bool unspaced_cjk)
     : segmenter_(std::move(segmenter)), vocabulary_(std::move(vocabulary)), unspaced_cjk_(unspaced_cjk) {}
@@ -146,6 +152,26 @@ Segmented Tokenizer::encode_pieces(std::string_view text) const {
   if (frame_.tag_before)
     result.pieces.insert(result.pieces.begin(), {*frame_.tag_before, vocabulary_->pieces()[*frame_.tag_before]});
   return result;
+}
+
+void Tokenizer::cut_at(size_t place, Segmented& segmented) const {
+  const auto across = std::ranges::find_if(
+      segmented.pieces, [&](const Piece& piece) { return piece.begin < place && place < piece.end; });
+  if (across == segmented.pieces.end()) return;
+  const std::string& text = segmented.text;
+  std::vector<Piece> parts;
+  for (size_t begin = across->begin; begin < across->end; begin = parts.back().end) {
+    const std::string mark(begin == across->begin && across->label.starts_with(word_mark) ? word_mark : "");
+    const auto label_to = [&](size_t end) { return mark + text.substr(begin, end - begin); };
+    size_t end = begin < place ? place : across->end;
+    while (vocabulary_->find(label_to(end)) == unknown() && character_start(text, end - 1) > begin)
+      end = character_start(text, end - 1);
+    // Many characters have no piece that starts a word.
+    const bool is_known = vocabulary_->find(label_to(end)) != unknown();
+    const std::string label = is_known ? label_to(end) : text.substr(begin, end - begin);
+    parts.push_back({vocabulary_->find(label), label, begin, end, across->word});
+  }
+  segmented.pieces.insert(segmented.pieces.erase(across), parts.begin(), parts.end());
 }
 
 std::string Tokenizer::decode(std::span<const int> ids) const { return decode_pieces(ids).text; }

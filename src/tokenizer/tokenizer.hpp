@@ -28,6 +28,8 @@ struct Segmented {
   std::string text;
   /// There is one piece for each id.
   std::vector<Piece> pieces;
+
+  std::vector<int> ids() const;
 };
 
 /// A multilingual model reads this around each sentence: tag_before, the pieces of text + sentence, the end token, and
@@ -71,6 +73,8 @@ class Tokenizer {
   bool can_spell(std::string_view text) const;
   /// Gives the ids of encode(), each with its place in `text`.
   Segmented encode_pieces(std::string_view text) const;
+  /// If a piece lies across a byte of its text, this replaces it with the longest ones that do not.
+  void cut_at(size_t place, Segmented& segmented) const;
 
   /// The result is always one line of valid UTF-8. Special and unknown tokens, and halves of characters, leave no mark.
   std::string decode(std::span<const int> ids) const;

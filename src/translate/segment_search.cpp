@@ -98,7 +98,10 @@ void SegmentSearch::take(SegmentRequest& request, std::span<const TokenHypothesi
     shows_prefix ? show_prefix(request, ids.size() - hypothesis.tokens.size(), target)
                  : capitalise_term(segment, language, target.text);
     const auto aligned = [&] {
-      return align(searcher_.attention(segment.ids, ids), tokenizers.source().encode_pieces(segment.text), target);
+      // In Chinese one piece may span several words, and attention could not tell which of them a tag encloses.
+      Segmented source = tokenizers.source().encode_pieces(segment.text);
+      for (const Held& held : segment.held) tokenizers.source().cut_at(held.place, source);
+      return align(searcher_.attention(source.ids(), ids), source, target);
     };
     Restored restored = restore(segment, {target.text, shows_prefix ? request.prefix.size() : 0, aligned}, language,
                                 options_.alignments);

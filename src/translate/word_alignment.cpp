@@ -32,12 +32,6 @@ std::optional<WordAttention::Side> segment_words(const Tokenizer& tokenizer, std
   return side;
 }
 
-std::vector<int> ids_of(const Segmented& segmented) {
-  std::vector<int> ids(segmented.pieces.size());
-  std::ranges::transform(segmented.pieces, ids.begin(), &Piece::id);
-  return ids;
-}
-
 WordWeights by_words(const Alignment& alignment, const WordAttention& attention) {
   const std::vector<Stretch>& sources = attention.source.words;
   const std::vector<Stretch>& targets = attention.target.words;
@@ -66,7 +60,7 @@ std::optional<WordAttention> attend_words(Searcher& searcher, const Tokenizers& 
   const auto source = segment_words(tokenizers.source(), pair.source);
   const auto target = segment_words(tokenizers.target(), pair.target);
   if (!source || !target) return {};
-  return WordAttention{*source, *target, searcher.attention(ids_of(source->segmented), ids_of(target->segmented))};
+  return WordAttention{*source, *target, searcher.attention(source->segmented.ids(), target->segmented.ids())};
 }
 
 WordLinks likeliest_links(const WordWeights& weights) {

@@ -166,6 +166,23 @@ TEST(Tokenizer, PiecesKnowTheirTextAndWord) {
   EXPECT_EQ(described(tokenizer.decode_pieces(tokenizer.encode("aß x"))), "▁//0 a/a/0 ß/ß/0 ▁//1 x/x/1 </s>//-1 ");
 }
 
+TEST(Tokenizer, CutsThePieceThatLiesAcrossAPlace) {
+  const Strings drinks(20, "喝咖啡 咖啡 喝 茶喝咖啡");
+  const Tokenizer tokenizer = make_tokenizers({.units = {UnitType::bpe, 40}}, {drinks, drinks}).source();
+  const Segmented whole = tokenizer.encode_pieces("喝咖啡");
+  ASSERT_EQ(whole.ids(), ids_of(tokenizer, {"▁喝咖啡", "</s>"}));
+  const auto cut = [&](size_t place) {
+    Segmented segmented = whole;
+    tokenizer.cut_at(place, segmented);
+    return segmented;
+  };
+  EXPECT_EQ(cut(0).ids(), whole.ids());
+  EXPECT_EQ(cut(9).ids(), whole.ids());
+  EXPECT_EQ(cut(3).ids(), ids_of(tokenizer, {"▁喝", "咖啡", "</s>"}));
+  EXPECT_EQ(cut(3).pieces[1].begin, 3);
+  EXPECT_EQ(tokenizer.decode(cut(6).ids()), "喝咖啡");
+}
+
 TEST(Tokenizer, ChineseOutputHasSpacesOnlyIfItsCorpusHad) {
   const auto written = [](const std::string& example) {
     const Tokenizer target = make_tokenizers({.target = UnitConfig{UnitType::character}}, {{"hi"}, {example}}).target();
