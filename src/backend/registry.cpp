@@ -19,11 +19,14 @@ Devices find_devices() {
   return devices;
 }
 
+const char* name_of_rounding(Precision precision) {
+  if (precision == Precision::int8) return "int8";
+  return precision == Precision::tf32 ? "TF32" : "bfloat16";
+}
+
 Precision float32_instead(const Device& device, std::string_view work, Precision wanted) {
   log::warn("{} cannot {} in {}, so float32 is used", device.is_card() ? device.name() : "this CPU", work,
-            wanted == Precision::int8   ? "int8"
-            : wanted == Precision::tf32 ? "TF32"
-                                        : "bfloat16");
+            name_of_rounding(wanted));
   return Precision::float32;
 }
 
@@ -51,7 +54,10 @@ const Device& choose_device(const Device* given) {
 }
 
 Precision training_precision(const Device& device, Precision wanted) {
-  return device.trains_in(wanted) ? wanted : float32_instead(device, "train", wanted);
+  if (!device.trains_in(wanted)) return float32_instead(device, "train", wanted);
+  if (wanted != Precision::float32)
+    log::info("precision: products round their factors to {}", name_of_rounding(wanted));
+  return wanted;
 }
 
 Precision translating_precision(const Device& device, Precision wanted) {

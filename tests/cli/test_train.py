@@ -44,7 +44,7 @@ def test_bfloat16_rounds_or_says_that_it_cannot(heed, tmp_path):
         (exact, _), (rounded, log) = losses(isa, "float32"), losses(isa, "bfloat16")
         refused = "cannot train in bfloat16, so float32 is used" in log
         assert not (refused and isa == "portable")
-        assert (rounded == exact) == refused
+        assert (rounded == exact) == refused == ("round their factors to bfloat16" not in log)
         assert rounded == pytest.approx(exact, rel=1e-2)
 
 
