@@ -90,7 +90,8 @@ def bleu_of(name: str, folder: Path, data: dict[str, dict[str, str]], options: a
         "output": name,
         "data": data,
         "tokenizer": {"type": "word"},
-        "model": {"dim": 64, **MODELS[name]},
+        # Reversing is a task of absolute positions, which the default's encoder lacks.
+        "model": {"dim": 64, "positions": "sinusoidal", **MODELS[name]},
         "training": {"max_steps": options.steps, "batch_tokens": 512},
         "text": {"verbatim": True},
     }

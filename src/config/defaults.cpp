@@ -108,9 +108,9 @@ std::optional<ModelSize> fitted_size(const Config& config, const RunFacts& run) 
   return largest;
 }
 
-void keep_size(Config& config) {
-  // Fine-tuning keeps the size anyway, and would refuse a given width that is not its model's.
-  if (config.training.init_from.empty()) config.given.insert("model.dim");
+void keep_architecture(Config& config) {
+  // Fine-tuning keeps it anyway, and would refuse a given value that is not its model's.
+  if (config.training.init_from.empty()) config.given.insert({"model.dim", "model.positions"});
 }
 
 }  // namespace heed

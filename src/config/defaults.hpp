@@ -31,7 +31,7 @@ struct ModelSize {
 /// budget, or if the user gave any part of the size.
 std::optional<ModelSize> fitted_size(const Config& config, const RunFacts& run);
 
-/// Makes training leave the model's size as it is.
-void keep_size(Config& config);
+/// Makes training leave the model's size and its positions as they are.
+void keep_architecture(Config& config);
 
 }  // namespace heed

@@ -88,9 +88,12 @@ void check_transformer(const StackConfig& stack, std::string_view side, const Mo
         "to: use `rotary`, `sinusoidal` or `learned`",
         model.positions, side);
   }
-  if (model.positions == "rotary" && stack.head_width(model.dim) % 2 != 0) {
-    refuse("model.{}.head_dim (now {}) must be even when model.positions is `rotary`, which turns pairs of numbers",
-           side, stack.head_width(model.dim));
+  const std::string positions = side == "encoder" ? model.encoder_positions() : model.decoder_positions();
+  if (positions == "rotary" && stack.head_width(model.dim) % 2 != 0) {
+    refuse(
+        "model.{}.head_dim (now {}) must be even when model.positions is `{}`, which turns pairs of numbers. Left out, "
+        "it is model.dim / heads",
+        side, stack.head_width(model.dim), model.positions);
   }
 }
 
@@ -139,8 +142,12 @@ void check_decoder(const DecoderConfig& decoder, int dim) {
 
 void check_positions(const ModelConfig& model) {
   if (model.encoder.type == EncoderType::rnn && model.decoder.type == DecoderType::rnn) return;
-  if (model.positions == "sinusoidal" && model.dim % 2 != 0) {
-    refuse("model.dim ({}) must be even when model.positions is `sinusoidal`: half are sines, half cosines", model.dim);
+  if (model.positions == "rotary_encoder" && model.encoder.type != EncoderType::transformer) {
+    refuse("model.positions can be `rotary_encoder` only with a Transformer encoder: use `sinusoidal`");
+  }
+  if (model.decoder_positions() == "sinusoidal" && model.dim % 2 != 0) {
+    refuse("model.dim ({}) must be even when model.positions is `{}`: half are sines, half cosines", model.dim,
+           model.positions);
   }
   const bool in_attention = model.positions == "rotary" || model.positions == "alibi" || model.positions == "relative";
   if (in_attention && model.encoder.type == EncoderType::cnn && model.decoder.type == DecoderType::rnn) {

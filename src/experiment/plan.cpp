@@ -49,8 +49,9 @@ PlannedSystem read_system(const ExperimentFile& file, const Variant& variant, co
     const Config whole = read(settings.own_settings, settings.last_settings);
     system.candidates.push_back(
         {name, tuned, read(without_decoding(settings.own_settings), without_decoding(settings.last_settings)), whole});
-    // Fitted to the time, a slower variant would also be a smaller one.
-    keep_size(system.candidates.back().config);
+    // Fitted to the time, a slower variant would also be a smaller one. Fitted positions would differ with the
+    // optimiser.
+    keep_architecture(system.candidates.back().config);
   };
   if (!tune) add(variant, "");
   for (const std::string& value : tune.value_or(Sweep()).values)

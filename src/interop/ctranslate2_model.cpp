@@ -60,12 +60,16 @@ class TransformerExport {
     });
   }
 
+  std::string scheme_of(const std::string& side) const {
+    return side == "encoder" ? model_.encoder_positions() : model_.decoder_positions();
+  }
+
   void add_stack(const std::string& side, const StackConfig& stack) {
     file_.add_int16(side + "/num_heads", static_cast<int16_t>(stack.heads));
     file_.add_int8(side + "/pre_norm", model_.norm == NormPlace::pre ? 1 : 0);
     file_.add_int8(side + "/activation", activation_number(stack.activation));
     file_.add_int8(side + "/scale_embeddings", model_.scale_embeddings ? 1 : 0);
-    if (model_.positions != "rotary" && model_.positions != "relative") {
+    if (scheme_of(side) != "rotary" && scheme_of(side) != "relative") {
       const int rows = std::max(exported_positions, model_.max_positions);
       file_.add_tensor(side + "/position_encodings/encodings", {rows, model_.dim},
                        [this, side, rows] { return positions(side, rows); });
@@ -123,10 +127,10 @@ class TransformerExport {
   }
 
   void add_relative_positions(const std::string& to, const std::string& side, const StackConfig& stack) {
-    if (model_.positions == "rotary") {
+    if (scheme_of(side) == "rotary") {
       file_.add_int32(to + "rotary_dim", stack.head_width(model_.dim));
       file_.add_int8(to + "rotary_interleave", 0);
-    } else if (model_.positions == "relative") {
+    } else if (scheme_of(side) == "relative") {
       add(to + "relative_attention_bias", side + ".positions");
       file_.add_int32(to + "relative_attention_max_distance", RelativePositions::max_distance);
     }
@@ -157,10 +161,10 @@ class TransformerExport {
 
   // Returns a [rows, dim] table. It is always written out, since CTranslate2's own sinusoids differ.
   std::vector<float> positions(const std::string& side, int rows) const {
-    if (model_.positions == "sinusoidal") return sinusoidal_positions(0, rows, model_.dim);
-    expect(model_.positions == "learned" || model_.positions == "none", "each exportable position scheme has a table");
+    if (scheme_of(side) == "sinusoidal") return sinusoidal_positions(0, rows, model_.dim);
+    expect(scheme_of(side) == "learned" || scheme_of(side) == "none", "each exportable position scheme has a table");
     const size_t dim = model_.dim;
-    std::vector<float> table = model_.positions == "learned" ? values(side + ".positions") : std::vector<float>(dim);
+    std::vector<float> table = scheme_of(side) == "learned" ? values(side + ".positions") : std::vector<float>(dim);
     while (table.size() < rows * dim) table.push_back(table[table.size() - dim]);
     return table;
   }

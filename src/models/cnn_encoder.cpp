@@ -28,7 +28,7 @@ Indices taps_of(Workspace& workspace, const Indices& offsets, int width, int spa
 class CnnEncoder final : public Encoder {
  public:
   CnnEncoder(const ParameterScope& scope, const LayerConfig& config)
-      : positions_(registries().positions.make(config.model.positions, scope, config)),
+      : positions_(registries().positions.make(config.model.encoder_positions(), scope, config)),
         residuals_(scope, config),
         width_(config.model.encoder.kernel_width) {
     constexpr int64_t beyond_any_sentence = 1 << 24;

@@ -13,7 +13,7 @@ namespace {
 class TransformerDecoder final : public Decoder {
  public:
   TransformerDecoder(const ParameterScope& scope, const LayerConfig& config)
-      : positions_(registries().positions.make(config.model.positions, scope, config)),
+      : positions_(registries().positions.make(config.model.decoder_positions(), scope, config)),
         residuals_(scope, config),
         shape_(attention_shape(config.stack, config.model.dim)),
         radius_(config.stack.self_attention.radius),

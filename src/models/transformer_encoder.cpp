@@ -11,7 +11,7 @@ namespace {
 class TransformerEncoder final : public Encoder {
  public:
   TransformerEncoder(const ParameterScope& scope, const LayerConfig& config)
-      : positions_(registries().positions.make(config.model.positions, scope, config)),
+      : positions_(registries().positions.make(config.model.encoder_positions(), scope, config)),
         residuals_(scope, config),
         shape_(attention_shape(config.stack, config.model.dim)),
         radius_(config.stack.self_attention.radius),

@@ -111,6 +111,10 @@ struct ModelConfig {
   /// A stack's input has a norm of its own, as in mBART.
   bool norm_embeddings = false;
 
+  /// Returns the name of a stack's position scheme. `rotary_encoder` is the one choice that gives the two stacks
+  /// different schemes.
+  std::string encoder_positions() const { return positions == "rotary_encoder" ? "rotary" : positions; }
+  std::string decoder_positions() const { return positions == "rotary_encoder" ? "sinusoidal" : positions; }
   bool shares_input_table() const { return tie_embeddings == Tying::all || tie_embeddings == Tying::inputs; }
   bool has_output_table() const { return tie_embeddings == Tying::none || tie_embeddings == Tying::inputs; }
 };

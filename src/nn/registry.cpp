@@ -101,7 +101,12 @@ bool has_hidden_layer(const std::string& score) {
   return weights_with(2) != weights_with(4);
 }
 
-std::vector<std::string_view> position_names() { return names_in(registries().positions); }
+std::vector<std::string_view> position_names() {
+  std::vector<std::string_view> names = names_in(registries().positions);
+  names.emplace_back("rotary_encoder");
+  return names;
+}
+
 std::vector<std::string_view> normalizer_names() { return names_in(registries().normalizers); }
 std::vector<std::string_view> norm_names() { return names_in(registries().norms); }
 std::vector<std::string_view> feed_forward_names() { return names_in(registries().feed_forwards); }

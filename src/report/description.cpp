@@ -68,7 +68,7 @@ Facts describe_attention(const ModelConfig& model) {
     }
   }
   const bool only_rnns = model.encoder.type == EncoderType::rnn && model.decoder.type == DecoderType::rnn;
-  if (!only_rnns && model.positions != ModelConfig().positions) facts.emplace_back("positions", model.positions);
+  if (!only_rnns) facts.emplace_back("positions", model.positions);
   return facts;
 }
 

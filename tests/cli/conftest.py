@@ -28,7 +28,9 @@ def trained(folder, **sections):
 def model(tmp_path_factory):
     """A Transformer that has learned much of the bundled grammar."""
     training = {"max_steps": 700, "validate_every": 350, "checkpoint_every": 50, "keep_checkpoints": 3}
-    return trained(tmp_path_factory.mktemp("transformer"), model={"dim": 48, "dropout": 0}, training=training)
+    # One layer of two heads learns the grammar sooner from absolute positions.
+    shape = {"dim": 48, "dropout": 0, "positions": "sinusoidal"}
+    return trained(tmp_path_factory.mktemp("transformer"), model=shape, training=training)
 
 
 @pytest.fixture(scope="session")

@@ -139,7 +139,8 @@ def test_ctranslate2_runs_an_import_alike(heed, imported, tmp_path):
     [
         {"norm": "post", "positions": "learned", "max_positions": 6, "tie_embeddings": "none", "norm_epsilon": 0.1},
         {"positions": "none", "scale_embeddings": False, "decoder": {**TRANSFORMER, "activation": "gelu", "heads": 4}},
-        {"tie_embeddings": "target"},
+        {"positions": "sinusoidal", "tie_embeddings": "target"},
+        {"positions": "rotary_encoder"},
         {
             "positions": "rotary",
             "norm_type": "rms",

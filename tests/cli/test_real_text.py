@@ -122,7 +122,8 @@ def test_a_new_model_keeps_the_digits_of_numbers_that_it_never_saw(heed, tmp_pat
     pairs = [(f"Pay {amount} euros.", f"Paga {amount.replace('.', ',')} euros.") for amount in amounts]
     corpus = str(write_lines(tmp_path / "pairs.tsv", map("\t".join, pairs[50:])))
     data = {"train": corpus, "valid": None, "test": None}
-    heed("train", write_config(tmp_path, data=data, training={"max_steps": 500}), "--threads", 1)
+    config = write_config(tmp_path, data=data, model={"positions": "sinusoidal"}, training={"max_steps": 500})
+    heed("train", config, "--threads", 1)
     outputs = texts(heed, tmp_path / "model", [source for source, _ in pairs[:50]])
     assert [re.sub(r"\D", "", output) for output in outputs] == [amount.replace(".", "") for amount in amounts[:50]]
     assert sum(output == target for output, (_, target) in zip(outputs, pairs, strict=False)) >= 48

@@ -194,6 +194,8 @@ TEST(Config, RefusesCombinationsThatMakeNoSense) {
            {{"model.encoder.kv_heads=3"}, "divisible by model.encoder.kv_heads"},
            {{"model.decoder.heads=64", "model.decoder.head_dim=2048"}, "at most 65536"},
            {{"model.positions=rotary", "model.decoder.head_dim=5"}, "model.decoder.head_dim (now 5) must be even"},
+           {{"model.positions=rotary_encoder", "model.encoder.head_dim=5"}, "encoder.head_dim (now 5) must be even"},
+           {{cnn, "model.positions=rotary_encoder"}, "only with a Transformer encoder"},
            {{cnn, rnn_decoder, "model.positions=alibi"}, "acts inside self-attention"},
            {{"model.decoder.attention.score=coverage"}, "model.decoder.type set to `rnn`"},
            {{"model.encoder.self_attention.score=location"}, "all steps at once"},

@@ -35,6 +35,19 @@ TEST(Recipe, RegularisesMoreTheMoreOftenTheCorpusIsSeen) {
   EXPECT_GT(fitted(timed, captions, 64).model.dropout, fitted(timed, captions, 1).model.dropout);
 }
 
+TEST(Recipe, GivesOnlyAMuonTransformerARotaryEncoder) {
+  EXPECT_EQ(fitted(config_of({})).model.positions, "rotary_encoder");
+  for (const char* setting : {"model.positions=sinusoidal", "training.optimizer=adam", "model.encoder.type=cnn",
+                              "model.decoder.type=rnn", "model.encoder.head_dim=5"}) {
+    EXPECT_EQ(fitted(config_of({setting})).model.positions, "sinusoidal") << setting;
+  }
+  const Config tuning = config_of({"training.init_from=base", "training.optimizer=muon"});
+  EXPECT_EQ(fitted(fine_tuning_config(tuning, config_of({}))).model.positions, "sinusoidal");
+  Config compared = config_of({});
+  keep_architecture(compared);
+  EXPECT_EQ(fitted(compared).model.positions, "sinusoidal");
+}
+
 TEST(Recipe, LeavesGivenKeysAlone) {
   Config config{.model = {.dim = 512}, .training = {.max_epochs = 400}, .given = {"model.dropout"}};
   EXPECT_FLOAT_EQ(fitted(config).model.dropout, 0.1F);
@@ -125,13 +138,13 @@ TEST(Size, StaysIfPartOfItIsGivenOrTheBudgetIsNoTime) {
   }
   Config brief = config_of({"training.max_minutes=0.1"});
   EXPECT_LT(weights_of(fitted(brief)), weights_of({}));
-  keep_size(brief);
+  keep_architecture(brief);
   EXPECT_EQ(weights_of(fitted(brief)), weights_of({}));
 }
 
 TEST(Size, KeepingItDoesNotBarFineTuning) {
   Config tuning = config_of({"training.init_from=base"});
-  keep_size(tuning);
+  keep_architecture(tuning);
   EXPECT_EQ(fine_tuning_config(tuning, config_of({"model.dim=64"})).model.dim, 64);
 }
 

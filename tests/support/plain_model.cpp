@@ -54,8 +54,13 @@ Matrix Model::embedded(const std::string& side, std::span<const int> ids) const 
   return table.rows_at(ids) * (config_.scale_embeddings ? std::sqrt(config_.dim) : 1);
 }
 
-Matrix Model::with_positions(const Scope& stack, const Matrix& x) const {
-  const Matrix placed = positions().embed(stack, config_, x);
+const PositionFormula& Model::positions(bool causal) const {
+  const std::string of_mixed = causal ? "sinusoidal" : "rotary";
+  return formula_of(layer_formulas().positions, config_.positions == "rotary_encoder" ? of_mixed : config_.positions);
+}
+
+Matrix Model::with_positions(const Scope& stack, const Matrix& x, bool causal) const {
+  const Matrix placed = positions(causal).embed(stack, config_, x);
   return config_.norm_embeddings ? normed(stack / "input_norm", placed) : placed;
 }
 
@@ -89,7 +94,7 @@ Matrix Model::self_attention(const Scope& stack_scope, int layer, const StackCon
   const int k_cols = (stack.kv_heads > 0 ? stack.kv_heads : stack.heads) * width;
   Matrix qk;
   for (int col = 0; col < q_cols + k_cols; col += width) {
-    qk = beside(qk, positions().transform(qkv.col_range(col, width)));
+    qk = beside(qk, positions(causal).transform(qkv.col_range(col, width)));
   }
   const Matrix kv = beside(qk.col_range(q_cols, k_cols), qkv.col_range(q_cols + k_cols, k_cols));
   const int reach = stack.self_attention.radius > 0 ? stack.self_attention.radius : x.rows;
@@ -98,7 +103,7 @@ Matrix Model::self_attention(const Scope& stack_scope, int layer, const StackCon
     const Gaze gaze(t, x.rows, t - reach, causal ? t : t + reach);
     const Matrix q = qk.row(t).col_range(0, q_cols);
     const Matrix bias(stack.heads, x.rows, [&](int head, int key) {
-      return positions().bias(stack_scope, {head, stack.heads, t, 0, causal}, key);
+      return positions(causal).bias(stack_scope, {head, stack.heads, t, 0, causal}, key);
     });
     contexts = above(contexts, read(scope, stack.self_attention, stack.heads, q, kv, gaze, bias));
   }
@@ -119,7 +124,7 @@ Matrix Model::cross_attention(const Scope& scope, const Matrix& queries, const M
 }
 
 Matrix Model::transformer(const Scope& scope, const StackConfig& stack, Matrix x, const Matrix* source) {
-  x = with_positions(scope, x);
+  x = with_positions(scope, x, /*causal=*/source != nullptr);
   for (int i = 0; i < stack.layers; ++i) {
     const Scope layer = scope.layer(i);
     x = residual(layer / "self_norm", x,
@@ -139,7 +144,7 @@ Matrix Model::transformer(const Scope& scope, const StackConfig& stack, Matrix x
 
 Matrix Model::cnn_encoder(const Scope& scope, Matrix x) const {
   const EncoderConfig& own = config_.encoder;
-  x = with_positions(scope, x);
+  x = with_positions(scope, x, /*causal=*/false);
   for (int i = 0, spacing = 1; i < own.layers; ++i, spacing *= own.dilation) {
     x = residual(scope.layer(i) / "norm", x, [&](const Matrix& in) {
       const Scope convolution = scope.layer(i) / "convolution";

@@ -26,9 +26,9 @@ class Model {
  private:
   using Sublayer = std::function<Matrix(const Matrix&)>;
 
-  const PositionFormula& positions() const { return formula_of(layer_formulas().positions, config_.positions); }
+  const PositionFormula& positions(bool causal) const;
   Matrix embedded(const std::string& side, std::span<const int> ids) const;
-  Matrix with_positions(const Scope& stack, const Matrix& x) const;
+  Matrix with_positions(const Scope& stack, const Matrix& x, bool causal) const;
   Matrix normed(const Scope& scope, const Matrix& x) const;
   Matrix residual(const Scope& norm, const Matrix& x, const Sublayer& sublayer) const;
   Matrix stack_output(const Scope& stack, const Matrix& x) const;

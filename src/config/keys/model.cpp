@@ -16,6 +16,17 @@ std::optional<double> word_dropout_for_epochs(const Config& config, const RunFac
   return log_ramp(expected_epochs(config, run), 10, 30, 0, 0.1);
 }
 
+// Rotary positions in the decoder gain nothing more, and cost it the head that aligns words best. Adam keeps the
+// textbook's model.
+std::optional<std::string_view> positions_for_transformers(const Config& config, const RunFacts& /*run*/) {
+  const ModelConfig& model = config.model;
+  if (config.training.optimizer != OptimizerType::muon || model.encoder.type != EncoderType::transformer ||
+      model.decoder.type != DecoderType::transformer || model.encoder.head_width(model.dim) % 2 != 0) {
+    return {};
+  }
+  return "rotary_encoder";
+}
+
 std::optional<double> ffn_dim_for_width(const Config& config, const RunFacts& /*run*/) {
   return default_ffn_dim(config.model.dim);
 }
@@ -135,7 +146,10 @@ void model_keys(const Section& key, ModelConfig& model, const TokenizerConfig& t
   key("positions", one_of(model.positions, position_names()), "How the model is told the order of the tokens.",
       policy::architecture)
       .only_with(not_only_rnns)
-      .exportable({"sinusoidal", "learned", "none", "rotary", "relative"});
+      .default_by(Stage::after_size, positions_for_transformers,
+                  "With Muon, two Transformer parts and heads of even width it is `rotary_encoder`, except in "
+                  "`heed compare`.")
+      .exportable({"sinusoidal", "learned", "none", "rotary", "rotary_encoder", "relative"});
   key("max_positions", &model.max_positions, {1, 65536},
       "The number of rows in the position table. Later tokens share its last row.",
       policy::architecture.with(Export::any_value))
